@@ -5,7 +5,7 @@ from collections import Counter
 
 from benchmarks.calls import one_firing
 from benchmarks.rig import MONDAY, running
-from tickler.aws.items import WAKE_SHARDS
+from tickler.engine.table import WAKE_SHARDS
 from tickler_cli.local.cloud import Call
 from tickler_cli.local.template import Template
 from tickler_cli.local.writes import WireItem, writes_in

@@ -12,7 +12,8 @@ from unittest.mock import patch
 
 import urllib3
 
-from tickler.aws.items import to_item
+from tickler.aws.table import to_attributes
+from tickler.engine.items import to_item
 from tickler.records.record import Record
 from tickler.records.signal import Signal
 from tickler_cli.local.server import Options, Server, serving
@@ -40,7 +41,7 @@ class Rig:
         stack = self.server.stack
         for number, record in enumerate(records):
             placed = replace(record, token="seeded", position=f"{0:011}-{number:020}")
-            stack.cloud.load(stack.services.settings.table, to_item(placed))
+            stack.cloud.load(stack.resources.table, to_attributes(to_item(placed)))
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from botocore.exceptions import ClientError
 
-from tickler.aws.queues import WakeUp
+from tickler.engine.queues import WakeUp
 from tickler.records.record import Home
 from tickler.schedules import format_instant, parse_duration
 from tickler_cli.local.clocks import StoppedClock
@@ -186,12 +186,12 @@ class World:
 
     def entries(self):
         """The Scheduler entries that exist."""
-        group = self.services.settings.schedule_group
+        group = self.stack.resources.schedule_group
         listed = self.aws["scheduler"].list_schedules(GroupName=group)["Schedules"]
         return [self.aws["scheduler"].get_schedule(GroupName=group, Name=each["Name"]) for each in listed]
 
     def table(self):
-        pages = self.aws["dynamodb"].get_paginator("scan").paginate(TableName=self.services.settings.table)
+        pages = self.aws["dynamodb"].get_paginator("scan").paginate(TableName=self.stack.resources.table)
         return [item for page in pages for item in page["Items"]]
 
     def record_calls(self):

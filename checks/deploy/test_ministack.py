@@ -15,7 +15,7 @@ from checks.processes import ROOT, TOOLS, free_ports, listening, run, wait_for
 from tests.harness import Answer, block
 from tests.model_server import ModelServer
 from tickler.aws.alarms import LEAD, NEAR
-from tickler.clock import real_time
+from tickler.engine.clock import real_time
 from tickler.schedules import format_instant
 from tickler_cli.local.gateway import api_event
 from tickler_cli.local.template import Template

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable
 
-from tickler.loading import loading
+from tickler.runtime.cold_start import fast_imports
 from tickler_cli.client.trouble import ExitCode
 
 
@@ -32,6 +32,6 @@ def main() -> None:
 
 
 def _load() -> Callable[[], object]:
-    with loading():
+    with fast_imports():
         from tickler_cli.app import app
     return app

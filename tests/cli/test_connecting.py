@@ -133,7 +133,7 @@ def cloudformation(receiver, monkeypatch):
 
 
 def test_a_stacks_first_key_is_stored_saved_and_then_used(bare, cloudformation, gateway, world):
-    cloudformation.script(described(Url=gateway.url, Table=world.services.settings.table))
+    cloudformation.script(described(Url=gateway.url, Table=world.stack.resources.table))
     table = AwsPort(0, world.stack.cloud).start()
     try:
         made = bare(

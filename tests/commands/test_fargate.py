@@ -20,7 +20,7 @@ from botocore.exceptions import EndpointConnectionError
 from tests.model.service_model import validate
 from tickler import limits
 from tickler.aws.fargate import DEFAULT_IMAGE, Fargate, FargateSettings
-from tickler.commands import Exit
+from tickler.engine.commands import Exit
 from tickler.errors import Failure
 
 NAME = "run-0123456789abcdef0123456789abcdef"

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tickler import limits
-from tickler.output import Collector, cut
+from tickler.text.truncation import Collector, cut
 
 MARK = re.compile(r"\n\[… ([\d,]+) bytes cut …\]\n")
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)

@@ -9,7 +9,7 @@ from datetime import timedelta
 import pytest
 
 from tickler import limits
-from tickler.commands import Exit
+from tickler.engine.commands import Exit
 from tickler.errors import Failure
 from tickler_cli.local import processes as module
 from tickler_cli.local.processes import Processes

@@ -183,6 +183,6 @@ def courier_delivery(stage):
 def sweeper_minute(stage):
     stage.overdue(reminder="Call the bank.")
     assert stage.send() == {"woken": 1}
-    queue = stage.world.services.settings.delay_queue
+    queue = stage.world.stack.resources.delay_queue
     (message,) = stage.world.aws["sqs"].receive_message(QueueUrl=queue)["Messages"]
     assert json.loads(message["Body"])["sk"] == f"task#{TASK}"

@@ -11,7 +11,8 @@ from tests.harness import block, calling, writing
 from tests.model_server import Call, Reply
 from tests.receiver import Answer
 from tickler import services
-from tickler.aws.items import attributes_of
+from tickler.aws.engine import build_commands
+from tickler.aws.table import key_attributes
 from tickler_cli.local.template import ACCOUNT, REGION, Template
 from tickler_courier import sending
 
@@ -34,7 +35,7 @@ class Outside:
         self.families = set()
         self.exit_code = None
         """While there is none, commands keep running."""
-        fargate = services.fargate_from(world.stack.environment, world.aws)
+        fargate = build_commands(world.stack.environment, world.aws)
         services.install(replace(world.services, commands=fargate))
         world.intercept(self._around)
 
@@ -86,8 +87,8 @@ def test_every_permission_is_used(make_world, model, receiver, monkeypatch):
 def chatting(world, api, model, **_):
     """The runner carries out a model's blocks, so it needs much of what the api does."""
     kept, corrupt = (api.create(reminder=text, when="in 2 days") for text in ("Kept.", "Corrupt."))
-    item = attributes_of(world.home.key("task", corrupt))
-    world.aws["dynamodb"].put_item(TableName=world.services.settings.table, Item=item)
+    item = key_attributes(world.home.key("task", corrupt))
+    world.aws["dynamodb"].put_item(TableName=world.stack.resources.table, Item=item)
     blocks = [
         block(action="create", prompt="Soon.", type="interval", value="3m"),
         block(action="create", reminder="Later.", when="in 3 days"),
@@ -157,10 +158,10 @@ def delivering(world, api, receiver, monkeypatch, **_):
 def erasing(world, api, **_):
     """The timer erases a second time, for what handlers in flight left behind."""
     other = api.in_session("other")
-    left = attributes_of(replace(world.home, session="other").key("history", "late"))
+    left = key_attributes(replace(world.home, session="other").key("history", "late"))
     other.create(reminder="Never.", when="in 2 days")
     assert other.delete().status < 300
-    world.aws["dynamodb"].put_item(TableName=world.services.settings.table, Item=left)
+    world.aws["dynamodb"].put_item(TableName=world.stack.resources.table, Item=left)
     world.advance("17m")
     assert [item for item in world.table() if "#other" in item["pk"]["S"]] == []
 
@@ -188,7 +189,7 @@ def commanding(world, api, outside, **_):
 
 def test_a_call_outside_the_role_is_noticed(world, denied):
     with world.stack.cloud.acting_as("Sweeper"):
-        world.services.queues.run(world.home.key("run", "1"))
+        world.services.queues.send_run(world.home.key("run", "1"))
 
     assert denied == [Need("SweeperRole", "sqs:SendMessage", world.stack.template.arn("RunQueue"))]
     denied.clear()

@@ -14,7 +14,7 @@ from tests.conftest import pytest_configure
 from tests.harness import Killed, World, kill, writing
 from tests.model_server import Call, Error, ModelServer, Reply
 from tests.receiver import Receiver
-from tickler.aws.items import FORMAT
+from tickler.engine.items import FORMAT
 from tickler_cli.local.processes import Processes
 
 FOLDER = Path(__file__).parent

@@ -11,7 +11,7 @@ from standardwebhooks import Webhook
 from tests.formats.make import FOLDER, REPEATED
 from tests.harness import Client
 from tickler import records
-from tickler.aws.items import FORMAT
+from tickler.engine.items import FORMAT
 from tickler.records.record import Record
 
 

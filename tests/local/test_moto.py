@@ -2,14 +2,15 @@
 
 from moto.dynamodb.responses import DynamoResult
 
-from tickler.aws.items import BEGINNING, WAKE_SHARDS, attributes_of
+from tickler.aws.table import key_attributes
+from tickler.engine.table import BEGINNING, WAKE_SHARDS
 from tickler.records.record import Home
 from tickler_cli.local import cloud
 from tickler_cli.local.stack import TENANT
 
 
 def test_sqs_delays_follow_the_stopped_clock(world):
-    sqs, queue = world.aws["sqs"], world.services.settings.delay_queue
+    sqs, queue = world.aws["sqs"], world.stack.resources.delay_queue
     sqs.send_message(QueueUrl=queue, MessageBody="later", DelaySeconds=600)
     world.pass_time("599s")
     assert "Messages" not in sqs.receive_message(QueueUrl=queue)
@@ -30,8 +31,8 @@ def test_a_quick_read_gives_motos_own_answer(world, api, monkeypatch):
     task = api.create(reminder="Grüße. " * 2_000, when="daily")
 
     def read():
-        key = attributes_of(world.home.key("task", task))
-        return world.aws["dynamodb"].get_item(TableName=world.services.settings.table, Key=key)["Item"]
+        key = key_attributes(world.home.key("task", task))
+        return world.aws["dynamodb"].get_item(TableName=world.stack.resources.table, Key=key)["Item"]
 
     quick = read()
     monkeypatch.delattr(DynamoResult, "execute_result")
@@ -45,11 +46,11 @@ def test_the_quick_query_gives_motos_own_answers(world, api):
     store, end = world.services.store, world.clock.now().replace(year=2100)
 
     def orders():
-        waking = [list(store.waking(shard, BEGINNING, end)) for shard in range(WAKE_SHARDS)]
-        listed = [list(store.listed(home.list_of("tasks"), None, page)) for page in (1, 4, 15, 100)]
-        later = list(store.listed(home.list_of("tasks"), listed[0][5][0], 4))
-        return waking, listed, later, list(store.keys_in(home.partition))
+        waking = [list(store.table.waking(shard, BEGINNING, end)) for shard in range(WAKE_SHARDS)]
+        listed = [list(store.table.listed(home.list_of("tasks"), None, page)) for page in (1, 4, 15, 100)]
+        later = list(store.table.listed(home.list_of("tasks"), listed[0][5][0], 4))
+        return waking, listed, later, list(store.table.keys_in(home.partition))
 
-    quick, table = orders(), cloud._table(world.services.settings.table)
+    quick, table = orders(), cloud._table(world.stack.resources.table)
     del table.query, table.sorted_items
     assert orders() == quick

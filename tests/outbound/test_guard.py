@@ -94,7 +94,8 @@ def test_nothing_is_sent_to_a_private_address(receiver, host):
 @pytest.fixture
 def two_faced(receiver, monkeypatch):
     """Answers for a resolver. Both lead to `receiver`, and only the first is made to count as public."""
-    monkeypatch.setattr("tickler.outbound.is_public", lambda address: str(address) == "127.0.0.1")
+    for module in ("client", "guard"):
+        monkeypatch.setattr(f"tickler.outbound.{module}.is_public", lambda address: str(address) == "127.0.0.1")
     return (
         (socket.AF_INET, socket.SOCK_STREAM, 0, "", ("127.0.0.1", receiver.port)),
         (socket.AF_INET6, socket.SOCK_STREAM, 0, "", ("::ffff:127.0.0.1", receiver.port, 0, 0)),

@@ -5,7 +5,7 @@ import pytest
 from botocore.config import Config
 
 from tests.receiver import Answer
-from tickler.aws.topic import Topic
+from tickler.aws.topic import SnsTopic
 from tickler.errors import Failure
 
 ARN = "arn:aws:sns:us-east-1:123456789012:tickler"
@@ -19,7 +19,7 @@ def session():
 @pytest.fixture
 def topic(session, receiver):
     config = Config(retries={"total_max_attempts": 1}, proxies={})
-    return Topic(session.client("sns", endpoint_url=receiver.url, config=config), ARN)
+    return SnsTopic(session.client("sns", endpoint_url=receiver.url, config=config), ARN)
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from tests.receiver import Answer
-from tickler import webhooks
 from tickler.errors import Failure
+from tickler.outbound import webhooks
 
 SECRET = webhooks.new_secret()
 LONG_AGO = datetime(2020, 1, 1, 9, tzinfo=ZoneInfo("Asia/Tokyo"))

@@ -7,7 +7,7 @@ import pytest
 from standardwebhooks import Webhook
 
 from tests.receiver import Answer, Receiver
-from tickler import telemetry
+from tickler.runtime import telemetry
 from tickler_cli.local.workers import Workers
 
 LONG = " ".join(f"{number:04}👩‍👩‍👧" for number in range(900))
@@ -178,7 +178,7 @@ def test_an_sns_channel_publishes_only_to_the_stacks_topic(world, api):
     calls = world.record_calls()
     signal = api.post("channels/mail/test").ok
     world.settle()
-    assert [call.params["TopicArn"] for call in calls if call.operation == "Publish"] == [world.services.settings.topic]
+    assert [call.params["TopicArn"] for call in calls if call.operation == "Publish"] == [world.stack.resources.topic]
     assert states(api.get(f"signals/{signal['id']}").ok) == [("mail", "delivered", 1)]
 
 

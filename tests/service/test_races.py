@@ -170,7 +170,7 @@ def test_a_run_stuck_in_the_queue_is_resent_less_and_less_often_and_ends_at_last
     sends = []
 
     def note(call, proceed):
-        if call.params.get("QueueUrl") == world.services.settings.run_queue:
+        if call.params.get("QueueUrl") == world.stack.resources.run_queue:
             sends.append(world.now[11:16])
         return proceed()
 

@@ -111,7 +111,7 @@ def test_lists_page_backwards(api, status):
 def test_a_corrupt_task_does_not_stop_its_neighbours(world, api):
     bad, good = (api.create(reminder=text, when="every 10 minutes") for text in ("Bad.", "Good."))
     item = next(item for item in world.table() if item["sk"]["S"] == f"task#{bad}")
-    world.aws["dynamodb"].put_item(TableName=world.services.settings.table, Item=item | {"body": {"S": "{nonsense"}})
+    world.aws["dynamodb"].put_item(TableName=world.stack.resources.table, Item=item | {"body": {"S": "{nonsense"}})
     calls = world.record_calls()
 
     world.advance("30m")

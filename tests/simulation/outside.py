@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from tests.harness import block
-from tickler.commands import Exit
+from tickler.engine.commands import Exit
 from tickler.errors import Failure
 from tickler.outbound import Response
 from tickler_runner import model

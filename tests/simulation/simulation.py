@@ -19,9 +19,11 @@ from tests.simulation.table import Moment, Table
 from tests.simulation.weather import Fault
 from tickler import services
 from tickler.actions.keys import store_key
-from tickler.aws.store import Overloaded, Stale
+from tickler.aws.clients import Clients
+from tickler.aws.engine import build_engine
+from tickler.engine.errors import Stale, Unavailable
 from tickler.errors import Failure
-from tickler.settings import Settings
+from tickler.runtime.settings import Settings
 from tickler_cli.local.clocks import StoppedClock
 from tickler_cli.local.stack import TENANT, Context
 from tickler_cli.local.template import Template
@@ -71,15 +73,16 @@ class Simulation:
     def __enter__(self):
         self._patches = ExitStack()
         for name, stand_in in {
-            "tickler.ids.secrets": SimpleNamespace(token_hex=lambda size: self._ids.randbytes(size).hex()),
+            "tickler.records.ids.secrets": SimpleNamespace(token_hex=lambda size: self._ids.randbytes(size).hex()),
             "tickler.services._installed": None,
-            "tickler.telemetry.event": lambda *args, **facts: None,
-            "tickler.telemetry.measure": lambda *args: None,
-            "tickler.telemetry.fault": self._logged,
+            "tickler.runtime.telemetry.event": lambda *args, **facts: None,
+            "tickler.runtime.telemetry.measure": lambda *args: None,
+            "tickler.runtime.telemetry.fault": self._logged,
             "tickler_runner.model.ask": self.model.ask,
         }.items():
             self._patches.enter_context(patch(name, stand_in))
-        current = services.install(services.Services(self._settings, _Clients(self), self.clock.now, self.commands))
+        engine = build_engine(self._template.environment(), _Clients(self), self.clock.now)
+        current = services.install(services.Services(self._settings, engine, self.clock.now, self.commands))
         vars(current)["outbound"] = self.receivers
         self.add_key(ADMIN_KEY, "admin")
         return self
@@ -190,7 +193,7 @@ class Simulation:
             return None
 
     def _logged(self, message, error, key=None, **facts):
-        if not isinstance(error, ClientError | Failure | Overloaded | Stale) or "Validation" in str(error):
+        if not isinstance(error, ClientError | Failure | Unavailable | Stale) or "Validation" in str(error):
             self.surprises.append(f"{message}: {error!r} {key or ''}")
 
     def _through(self, operation, params, effect):
@@ -226,16 +229,12 @@ class Simulation:
             self.surprises.append(f"{self._current.function.name} waited for a model or a user's address")
 
 
-class _Clients:
-    """In place of `tickler.aws.clients.Clients`."""
-
+class _Clients(Clients):
     def __init__(self, simulation):
         self._simulation = simulation
 
     def __getitem__(self, service):
         return _Client(partial(self._simulation.call, service))
-
-    lazy = __getitem__
 
 
 class _Client:
@@ -244,14 +243,6 @@ class _Client:
 
     def __getattr__(self, operation):
         return partial(self._call, operation)
-
-    def get_paginator(self, operation):
-        return SimpleNamespace(paginate=partial(self._pages, operation))
-
-    def _pages(self, operation, **params):
-        yield (page := self._call(operation, **params))
-        while start := page.get("LastEvaluatedKey"):
-            yield (page := self._call(operation, **params, ExclusiveStartKey=start))
 
 
 @cache

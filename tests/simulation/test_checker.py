@@ -6,7 +6,7 @@ from tests.simulation import histories, scenarios
 from tests.simulation.table import Table
 from tests.simulation.weather import Calm
 from tickler.actions import announcing
-from tickler.ids import random_token
+from tickler.records.ids import random_token
 from tickler.records.session import Session
 from tickler.records.task import Task
 

@@ -5,8 +5,8 @@ import pytest
 from tests.harness import Killed, calling, kill, writing
 from tests.simulation import scenarios
 from tests.simulation.weather import Calm, Fault, OneFault
-from tickler.aws.items import attributes_of
-from tickler.aws.store import Stale
+from tickler.aws.table import key_attributes
+from tickler.engine.errors import Stale
 from tickler.records.history import Entry
 
 NINE = "2027-01-11T09:00:00Z"
@@ -21,7 +21,7 @@ def kinds_stored(world):
 
 
 def corrupt(world, kind, name):
-    table, key = world.services.settings.table, attributes_of(world.home.key(kind, name))
+    table, key = world.stack.resources.table, key_attributes(world.home.key(kind, name))
     item = world.aws["dynamodb"].get_item(TableName=table, Key=key)["Item"]
     world.aws["dynamodb"].put_item(TableName=table, Item=item | {"body": {"S": "{"}})
 

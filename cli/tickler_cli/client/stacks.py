@@ -1,7 +1,5 @@
 """A deployed stack's first key, made with AWS credentials since there is no key to ask with."""
 
-from datetime import UTC, datetime
-
 import boto3
 from botocore.exceptions import (
     BotoCoreError,
@@ -13,8 +11,10 @@ from botocore.exceptions import (
 from botocore.parsers import ResponseParserError
 
 from tickler.actions.keys import new_secret, store_key
-from tickler.aws.clients import Clients, error_code
-from tickler.aws.store import Store
+from tickler.aws.clients import AwsError, Clients, error_code
+from tickler.aws.table import DynamoTable
+from tickler.engine.clock import real_time
+from tickler.engine.store import Store
 from tickler.errors import quoted
 from tickler_cli.client.finding import Server
 from tickler_cli.client.trouble import ExitCode, Trouble
@@ -29,7 +29,11 @@ def make_admin_key(stack: str, tenant: str, region: str | None, profile: str | N
         clients = Clients(boto3.Session(region_name=region, profile_name=profile))
         outputs = _outputs(clients, stack)
         secret = new_secret()
-        key = store_key(Store(clients, outputs["Table"], _now), _now, secret, tenant, ["admin"])
+        store = Store(DynamoTable(clients, outputs["Table"]), real_time)
+        try:
+            key = store_key(store, real_time, secret, tenant, ["admin"])
+        except AwsError as error:
+            raise error.__cause__ or error from None
     except (NoCredentialsError, PartialCredentialsError):
         raise Trouble("no_credentials", f"No AWS credentials were found. {SIGN_IN}", ExitCode.DENIED) from None
     except NoRegionError:
@@ -39,10 +43,6 @@ def make_admin_key(stack: str, tenant: str, region: str | None, profile: str | N
     except (BotoCoreError, ResponseParserError) as error:
         raise Trouble("aws_error", f"AWS could not be asked: {error}") from None
     return key.grant.key_id, Server(outputs["Url"].rstrip("/"), secret, f"the stack {stack}")
-
-
-def _now() -> datetime:
-    return datetime.now(UTC).replace(microsecond=0)
 
 
 def _outputs(clients: Clients, stack: str) -> dict[str, str]:

@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 
 from tickler.records.signal import Signal
 from tickler.schedules import format_local
-from tickler.signal_view import SignalView
+from tickler.views.signal import SignalView
 from tickler_cli.client.api import Api, Json
 from tickler_cli.client.finding import Server
 from tickler_cli.client.session import Session

@@ -19,9 +19,9 @@ from pathlib import Path
 
 import tickler
 from tickler import limits
-from tickler.commands import Exit
+from tickler.engine.commands import Exit
 from tickler.errors import Failure
-from tickler.output import cut, well_formed
+from tickler.text.truncation import cut, well_formed
 from tickler_cli.local import supervisor
 from tickler_cli.local.supervisor import LOCK, RESULT, STARTED, STOP
 

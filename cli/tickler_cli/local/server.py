@@ -13,11 +13,12 @@ from typing import TypeVar
 
 from dotenv import dotenv_values
 
-from tickler import telemetry
-from tickler.aws.items import from_item
+from tickler.aws.table import from_attributes
+from tickler.engine.items import from_item
 from tickler.errors import Conflict, Invalid, quoted
 from tickler.records.signal import Signal
-from tickler.settings import PROVIDERS
+from tickler.runtime import telemetry
+from tickler.runtime.settings import PROVIDERS
 from tickler_cli.local.aws_port import AwsPort
 from tickler_cli.local.clocks import RealClock, StoppedClock
 from tickler_cli.local.cloud import Call
@@ -135,7 +136,7 @@ def _watch_signals(call: Call, on_signal: Callable[[Signal], None]) -> None:
     for key, item in writes_in(call):
         if key.kind == "signal" and item and item["version"]["N"] == "1":
             body = {"B": base64.b64decode(item["body"]["B"])} if "B" in item["body"] else item["body"]
-            on_signal(from_item(Signal, item | {"body": body}))
+            on_signal(from_item(Signal, from_attributes(item | {"body": body})))
 
 
 @contextmanager

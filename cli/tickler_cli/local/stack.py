@@ -5,13 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from tickler import services, telemetry
+from tickler import services
 from tickler.actions.keys import store_key
 from tickler.actions.rearming import rearm
-from tickler.aws.items import key_of
-from tickler.commands import Commands
+from tickler.aws.engine import build_engine
+from tickler.aws.resources import Resources
+from tickler.aws.table import key_of
+from tickler.engine.commands import Commands
+from tickler.runtime import telemetry
+from tickler.runtime.settings import Settings
 from tickler.services import Services
-from tickler.settings import Settings
 from tickler_cli.local.clocks import RealClock, StoppedClock
 from tickler_cli.local.cloud import Cloud
 from tickler_cli.local.journal import Journal
@@ -56,8 +59,10 @@ class Stack:
         self.cloud = Cloud(setup.clock)
         self.cloud.provision(self.template)
         settings = Settings.read(self.environment)
-        self.services = services.install(Services(settings, self.cloud.clients, setup.clock.now, setup.commands))
-        self.triggers = Triggers(self.cloud, setup.clock, settings.table)
+        self.resources = Resources.read(self.environment)
+        engine = build_engine(self.environment, self.cloud.clients, setup.clock.now)
+        self.services = services.install(Services(settings, engine, setup.clock.now, setup.commands))
+        self.triggers = Triggers(self.cloud, setup.clock, self.resources.table)
         self.cloud.watchers.append(self.triggers.watch)
         # Before the journal watches, so that a key which is no longer given stops working.
         store_key(self.services.store, self.clock.now, setup.key, TENANT, ["admin"])
@@ -109,7 +114,7 @@ class Stack:
 
     def _restore(self, journal: Journal) -> Journal:
         for item in journal.open():
-            self.cloud.load(self.services.settings.table, item)
+            self.cloud.load(self.resources.table, item)
             self.triggers.note_item(key_of(item), item)
         self.cloud.watchers.insert(0, journal.watch)
         rearm(self.services, workers_gone=True)

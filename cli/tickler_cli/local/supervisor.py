@@ -17,7 +17,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from tickler.output import Collector
+from tickler.text.truncation import Collector
 
 # The files in a command's folder.
 LOCK = "lock"  # held for as long as the supervisor lives

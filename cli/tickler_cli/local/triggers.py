@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from tickler.aws.items import attributes_of
+from tickler.aws.table import key_attributes
 from tickler.records.record import Key
 from tickler_cli.local.agenda import Agenda
 from tickler_cli.local.clocks import RealClock
@@ -147,4 +147,4 @@ class Triggers:
 
     def _expire(self, now: float) -> None:
         for key in self._expiries.take(now):
-            self._cloud.clients["dynamodb"].delete_item(TableName=self._table, Key=attributes_of(key))
+            self._cloud.clients["dynamodb"].delete_item(TableName=self._table, Key=key_attributes(key))

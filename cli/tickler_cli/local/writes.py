@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from tickler.aws.items import key_of
+from tickler.aws.table import key_of
 from tickler.records.record import Key
 from tickler_cli.local.cloud import Call
 

@@ -4,16 +4,15 @@ import time
 from dataclasses import replace
 from typing import Any
 
-from tickler.loading import loading
+from tickler.runtime.cold_start import fast_imports
 
-with loading():
-    from tickler import services, telemetry
+with fast_imports():
+    from tickler import services
     from tickler.actions.caller import Occasion
     from tickler.actions.keys import authenticate
-    from tickler.aws.clients import AWS_ERRORS
-    from tickler.aws.items import Corrupt
-    from tickler.aws.store import Gone, Overloaded, Stale
+    from tickler.engine.errors import Corrupt, Gone, Stale, Unavailable
     from tickler.errors import NotFound, Refusal, Unauthorized, quoted
+    from tickler.runtime import telemetry
     from tickler_api import idempotency, routes  # noqa: F401  importing the routes registers them
     from tickler_api.http import Request, Response, problem, refused
     from tickler_api.routing import ROUTES, Call, Route
@@ -33,9 +32,10 @@ def _respond(event: dict[str, Any]) -> Response:
     except Corrupt as corrupt:
         telemetry.fault("corrupt item", corrupt, corrupt.key)
         return problem(409, "corrupt_record", f"The stored {corrupt.key.kind} cannot be read. Delete it.")
-    except (*AWS_ERRORS, Overloaded, Stale) as error:
+    except (Unavailable, Stale) as error:
         telemetry.fault("request failed", error)
-        detail = "The store did not answer. The request may have taken effect: repeat it with its Idempotency-Key."
+        cause = error.detail if isinstance(error, Unavailable) else "Another request changed the same record"
+        detail = f"{cause}. The request may have taken effect: repeat it with its Idempotency-Key."
         return problem(503, "unavailable", detail, {"retry-after": "1"})
     except Exception as error:
         telemetry.fault("request failed", error)

@@ -12,9 +12,9 @@ from dataclasses import replace
 from datetime import timedelta
 
 from tickler.actions.caller import SESSION_ID, Occasion
-from tickler.aws.store import Gone, Stale
+from tickler.engine.errors import Gone, Stale
 from tickler.errors import Conflict, Invalid, Refusal
-from tickler.ids import digest
+from tickler.records.ids import digest
 from tickler.records.receipt import Receipt
 from tickler.records.record import session_key, tenant_key
 from tickler_api.http import Response
@@ -38,7 +38,7 @@ def once(call: Call, answer: Callable[[Occasion], Response], shown_once: tuple[s
     try:
         response = answer(Occasion(receipt.received_at, receipt.cause))
     except Refusal:
-        store.discard([receipt.key])  # nothing was done, so the key may be used for the corrected request
+        store.table.discard([receipt.key])  # nothing was done, so the key may be used for the corrected request
         raise
     except Exception:
         with suppress(Exception):  # the first error is the one to tell

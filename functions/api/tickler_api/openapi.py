@@ -16,7 +16,7 @@ from pydantic_core.core_schema import ModelSchema, WithDefaultSchema
 from tickler import __version__, channels
 from tickler.actions.caller import SESSION_ID
 from tickler.requests import Fields
-from tickler.signal_view import View
+from tickler.views.base import View
 from tickler_api.http import JSON, PROBLEM
 from tickler_api.routes.channels import ChannelFields
 from tickler_api.routes.conversation import ContextQuery

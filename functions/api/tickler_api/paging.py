@@ -7,9 +7,9 @@ from typing import Generic, TypeVar
 from pydantic import Field
 
 from tickler import limits
-from tickler.aws.items import R
-from tickler.aws.store import Store
-from tickler.signal_view import View
+from tickler.engine.items import R
+from tickler.engine.store import Store
+from tickler.views.base import View
 from tickler_api.routing import Query
 
 V = TypeVar("V", bound=View)
@@ -35,7 +35,7 @@ def read_list(
 ) -> tuple[list[R], str | None]:
     """A page of a stored list, and the cursor after it."""
     size = paging.limit + 1
-    positions = store.listed(name, paging.cursor, size)
+    positions = store.table.listed(name, paging.cursor, size)
     found: list[R] = []
     read = 0
     while batch := list(islice(positions, size)):

@@ -9,14 +9,15 @@ from pydantic import Field
 from tickler.actions.conversation import Answer
 from tickler.actions.requests import Result
 from tickler.errors import Refusal
-from tickler.output import cut
 from tickler.records.job import JobKind
 from tickler.records.outcome import RunStatus
 from tickler.records.run import Run
 from tickler.records.step import Step, ToolOutput
 from tickler.records.task import Task, TaskStatus
 from tickler.schedules import ScheduleType, format_duration
-from tickler.signal_view import SignalView, View
+from tickler.text.truncation import cut
+from tickler.views.base import View
+from tickler.views.signal import SignalView
 
 # Shared among a run's tool calls, so that its page fits a Lambda's answer however many there were.
 TOOL_OUTPUT_BYTES = 1_500_000

@@ -3,8 +3,8 @@
 from typing import Any
 
 from tickler import services
-from tickler.aws.batches import handle_batch
-from tickler.aws.queues import key_in
+from tickler.engine.batches import handle_batch
+from tickler.engine.queues import key_in
 from tickler_courier.sending import deliver
 
 

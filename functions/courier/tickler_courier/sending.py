@@ -10,13 +10,13 @@ from tickler.actions.channels import wires
 from tickler.actions.deliveries import hold_delivery, refuse_delivery
 from tickler.actions.inbox import channels_of
 from tickler.errors import Failure
-from tickler.ids import digest
 from tickler.records.channel import Channel
 from tickler.records.delivery import Delivery
+from tickler.records.ids import digest
 from tickler.records.record import Key
 from tickler.records.signal import Signal
 from tickler.services import Services
-from tickler.signal_view import SignalView
+from tickler.views.signal import SignalView
 
 # A long text's remaining parts go back on the queue after this, well within the function's timeout.
 WORK_SECONDS = 30
@@ -44,7 +44,7 @@ def _send_parts(services: Services, delivery: Delivery, signal: Signal, channel:
     stop_at = time.monotonic() + WORK_SECONDS
     for count, part in enumerate(parts[sent:], sent + 1):
         if time.monotonic() > stop_at:
-            services.queues.deliver(delivery.key, delivery.lane)
+            services.queues.send_delivery(delivery.key, delivery.lane)
             return
         try:
             channels.send(channel, message, part, wires(services))

@@ -8,8 +8,8 @@ from tickler.actions.requests import Result
 from tickler.errors import Failure, Refusal
 from tickler.language.blocks import Block, Reply, read_reply, with_errors
 from tickler.language.instructions import correction_request
-from tickler.output import cut
 from tickler.records.step import Correction, ModelAnswer
+from tickler.text.truncation import cut
 from tickler_runner.consulting import continue_conversation, open_conversation
 from tickler_runner.worker import Skip, Worker
 

@@ -5,9 +5,9 @@ from datetime import timedelta
 
 from tickler.actions.conversation import read_run_output
 from tickler.actions.tasks import COMMANDS_OFF
-from tickler.commands import Exit
+from tickler.engine.commands import Exit
 from tickler.errors import Failure
-from tickler.ids import derived_id
+from tickler.records.ids import derived_id
 from tickler.records.run import Command, Run
 from tickler.schedules import format_instant
 from tickler_runner import report

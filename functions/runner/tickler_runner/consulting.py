@@ -6,11 +6,11 @@ from datetime import timedelta
 
 from tickler.actions.conversation import question_id, recent_history
 from tickler.errors import Failure
-from tickler.output import cut
 from tickler.records.history import Role
 from tickler.records.job import EXTERNAL
 from tickler.records.run import Usage
 from tickler.records.step import Call, ModelAnswer, Opening, ToolOutput
+from tickler.text.truncation import cut
 from tickler_runner import model, spending
 from tickler_runner.worker import Limit, Pause, Worker
 
@@ -78,5 +78,5 @@ def _provider(worker: Worker) -> model.Provider:
         raise Failure("there is no longer a model to ask. Set one again", permanent=True)
     key = settings.model_key
     if settings.model_key_parameter:
-        key = worker.services.parameters.secret(settings.model_key_parameter)
+        key = worker.services.engine.read_secret(settings.model_key_parameter)
     return model.Provider(name, settings.model_url, key)

@@ -4,8 +4,8 @@ from datetime import timedelta
 from typing import Any, Protocol
 
 from tickler import services
-from tickler.aws.batches import handle_batch
-from tickler.aws.queues import key_in
+from tickler.engine.batches import handle_batch
+from tickler.engine.queues import key_in
 from tickler_runner import chat, command, prompt, report, skill
 from tickler_runner.worker import Worker, work_on
 

@@ -6,8 +6,8 @@ from tickler.actions.conversation import RunOutput, read_run_output
 from tickler.errors import Failure
 from tickler.language.blocks import with_errors_of
 from tickler.language.instructions import REPORT, SILENT, report_request
-from tickler.output import cut, excerpt
 from tickler.records.job import EXTERNAL
+from tickler.text.truncation import cut, excerpt
 from tickler_runner import model
 from tickler_runner.consulting import consult
 from tickler_runner.worker import Skip, Worker

@@ -3,13 +3,13 @@
 import json
 from dataclasses import replace
 
-from tickler import webhooks
 from tickler.actions.caller import Caller, Occasion
 from tickler.actions.invoking import do_built_in
 from tickler.actions.skills import SIGNAL_RAISE, check_call
 from tickler.errors import Failure, Refusal
-from tickler.output import cut
+from tickler.outbound import webhooks
 from tickler.records.skill import Skill
+from tickler.text.truncation import cut
 from tickler_runner.worker import Worker
 
 REQUEST_SECONDS = 30

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from datetime import date
 
-from tickler import telemetry
 from tickler.actions.announcing import signal_about
 from tickler.actions.inbox import raise_signal
 from tickler.records.record import Key, tenant_key
 from tickler.records.signal import signal_id
 from tickler.records.spend import Spend
+from tickler.runtime import telemetry
 from tickler.schedules import to_wall
 from tickler_runner.worker import Skip, Worker
 

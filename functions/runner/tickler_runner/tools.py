@@ -7,12 +7,12 @@ from typing import Any
 from tickler.actions.caller import Caller, Occasion
 from tickler.actions.invoking import Invocation, invoke
 from tickler.errors import Failure, Refusal
-from tickler.ids import digest
-from tickler.output import cut
 from tickler.records.grant import Grant
+from tickler.records.ids import digest
 from tickler.records.job import SkillCall
 from tickler.records.run import Run
 from tickler.records.step import Call, ToolOutput
+from tickler.text.truncation import cut
 from tickler_runner import skill
 from tickler_runner.command import OutOfTime, run_command
 from tickler_runner.fetch import fetch

@@ -6,19 +6,19 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Literal
 
-from tickler import telemetry
 from tickler.actions.caller import session_of
 from tickler.actions.settling import close_prompt_due, settle_run, stop_command
 from tickler.actions.skills import skills_for_prompts
-from tickler.aws.store import Gone
+from tickler.engine.errors import Gone
 from tickler.errors import Failure
-from tickler.ids import random_token
+from tickler.records.ids import random_token
 from tickler.records.record import Key
 from tickler.records.run import Run
 from tickler.records.session import Session
 from tickler.records.skill import Skill
 from tickler.records.step import Content, Step
 from tickler.records.turn import Turn
+from tickler.runtime import telemetry
 from tickler.services import Services
 
 # Left over after a step, to store what came of it.
@@ -146,7 +146,7 @@ def work_on(services: Services, key: Key, ends_at: datetime, step: Callable[[Wor
         return
     run = worker.run
     if run.turn and run.turn.resend_at:
-        services.queues.run(run.key)
+        services.queues.send_run(run.key)
     settle_run(services, run)
 
 

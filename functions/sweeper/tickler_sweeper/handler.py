@@ -4,9 +4,10 @@ from datetime import timedelta
 from itertools import islice
 from typing import Any
 
-from tickler import services, telemetry
-from tickler.aws.items import BEGINNING, WAKE_SHARDS
-from tickler.aws.queues import WakeUp
+from tickler import services
+from tickler.engine.queues import WakeUp
+from tickler.engine.table import BEGINNING, WAKE_SHARDS
+from tickler.runtime import telemetry
 
 # Anything less overdue is probably being handled right now.
 OVERDUE = timedelta(seconds=15)
@@ -18,9 +19,9 @@ def handle(event: object, context: object) -> dict[str, Any]:
     current = services.current()
     until, woken = current.now() - OVERDUE, 0
     for shard in range(WAKE_SHARDS):
-        overdue = islice(current.store.waking(shard, BEGINNING, until), MOST_IN_A_SHARD)
+        overdue = islice(current.store.table.waking(shard, BEGINNING, until), MOST_IN_A_SHARD)
         wake_ups = [WakeUp(key, at) for key, at in overdue]
-        current.queues.wake_now(wake_ups)
+        current.queues.send_overdue(wake_ups)
         woken += len(wake_ups)
     telemetry.measure("SweeperRepairs", woken)
     return {"woken": woken}

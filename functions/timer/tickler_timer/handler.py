@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from tickler.loading import loading
+from tickler.runtime.cold_start import fast_imports
 
-with loading():
+with fast_imports():
     from tickler import services
     from tickler.actions.waking import wake
-    from tickler.aws.batches import handle_batch
-    from tickler.aws.queues import WakeUp
+    from tickler.engine.batches import handle_batch
+    from tickler.engine.queues import WakeUp
 
 
 def handle(event: dict[str, Any], context: object) -> dict[str, Any]:

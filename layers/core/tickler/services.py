@@ -1,4 +1,4 @@
-"""Everything outside the process that an action may touch, built once from the settings."""
+"""Everything outside the process that an action may touch, built once."""
 
 import os
 from collections.abc import Mapping
@@ -6,15 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from tickler.aws.alarms import Alarms
-from tickler.aws.clients import Clients
-from tickler.aws.parameters import Parameters
-from tickler.aws.queues import Queues
-from tickler.aws.store import Store
-from tickler.aws.topic import Topic
-from tickler.clock import Clock, real_time
-from tickler.commands import Commands
-from tickler.settings import Settings
+from tickler.engine.clock import Clock, real_time
+from tickler.engine.commands import Commands
+from tickler.engine.engine import Engine
+from tickler.engine.queues import Alarms, Queues
+from tickler.engine.store import Store
+from tickler.runtime.settings import Settings
 
 if TYPE_CHECKING:
     from tickler.outbound import Outbound
@@ -23,22 +20,22 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Services:
     settings: Settings
-    clients: Clients
+    engine: Engine
     now: Clock
     commands: Commands | None
     """None when commands are off."""
 
     @cached_property
     def store(self) -> Store:
-        return Store(self.clients, self.settings.table, self.now)
+        return Store(self.engine.table, self.now)
 
-    @cached_property
+    @property
     def queues(self) -> Queues:
-        return Queues(self.clients, self.settings)
+        return self.engine.queues
 
-    @cached_property
+    @property
     def alarms(self) -> Alarms:
-        return Alarms(self.clients, self.queues, self.settings, self.now)
+        return self.engine.alarms
 
     @cached_property
     def outbound(self) -> "Outbound":
@@ -46,38 +43,30 @@ class Services:
 
         return Outbound(self.settings.allow_private_hosts)
 
-    @cached_property
-    def parameters(self) -> Parameters:
-        return Parameters(self.clients.lazy("ssm"))
-
-    @cached_property
-    def topic(self) -> Topic:
-        return Topic(self.clients.lazy("sns"), self.settings.topic)
-
 
 _installed: Services | None = None
 
 
 def current() -> Services:
+    """What the local stack installed, or else a deployed stack's services."""
     return _installed or install(from_environment(os.environ))
 
 
 def install(services: Services) -> Services:
-    """The local stack calls this before any handler, with its own clock and command back end."""
     global _installed
     _installed = services
     return services
 
 
 def from_environment(environment: Mapping[str, str]) -> Services:
+    """The one place that chooses AWS. It is imported here so that a local server never loads boto3."""
+    from tickler.aws.clients import Clients
+    from tickler.aws.engine import build_commands, build_engine
+
     clients = Clients(endpoint_url=environment.get("TICKLER_AWS_ENDPOINT") or None)
-    return Services(Settings.read(environment), clients, real_time, fargate_from(environment, clients))
+    engine = build_engine(environment, clients, real_time)
+    return Services(Settings.read(environment), engine, real_time, build_commands(environment, clients))
 
 
-def fargate_from(environment: Mapping[str, str], clients: Clients) -> Commands | None:
-    if not environment.get("TICKLER_COMMANDS_CLUSTER"):
-        return None
-    from tickler.aws.fargate import Fargate, FargateSettings
-
-    settings = FargateSettings.from_environment(environment)
-    return Fargate(clients.lazy("ecs"), clients.lazy("logs"), settings, clients.lazy("ssm")) if settings else None
+if "AWS_LAMBDA_FUNCTION_NAME" in os.environ:
+    import tickler.aws.engine  # noqa: F401  during Lambda's init, so that the first request does not wait for boto3

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from tickler.output import cut
 from tickler.schedules import to_wall, zone
+from tickler.text.truncation import cut
 from tickler_api.mcp.protocol import Json
 
 # Room for a report. A list is for finding things, and the tool that gets one of them has its whole text.

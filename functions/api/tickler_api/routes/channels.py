@@ -10,7 +10,8 @@ from tickler.actions.channels import ChannelBook
 from tickler.records.channel import Channel, Scope
 from tickler.records.signal import SignalKind
 from tickler.requests import Fields, Short
-from tickler.signal_view import SignalView, View
+from tickler.views.base import View
+from tickler.views.signal import SignalView
 from tickler_api.paging import Page, Paging
 from tickler_api.routes.signals import shown
 from tickler_api.routing import Call, S, route

@@ -11,7 +11,7 @@ from tickler.errors import Invalid
 from tickler.records.history import Entry, Role
 from tickler.records.run import Run
 from tickler.requests import Fields, NotBlank, Short
-from tickler.signal_view import View
+from tickler.views.base import View
 from tickler_api.paging import Page, Paging, page_of, read_list
 from tickler_api.routing import Call, Query, S, route
 from tickler_api.views import AnswerView

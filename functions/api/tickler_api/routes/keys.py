@@ -9,7 +9,7 @@ from tickler.actions import keys
 from tickler.records.api_key import ApiKey, keys_of
 from tickler.records.grant import Permission
 from tickler.requests import Fields, Short
-from tickler.signal_view import View
+from tickler.views.base import View
 from tickler_api.paging import Page, Paging, page_of, read_list
 from tickler_api.routing import Call, route
 

@@ -12,7 +12,7 @@ from tickler.language.description import describe
 from tickler.records.job import JobKind
 from tickler.requests import Create, ScheduleFields, Short, Update
 from tickler.schedules import Schedule, ScheduleType, find_zone, parse_instant, upcoming
-from tickler.signal_view import View
+from tickler.views.base import View
 from tickler_api.routes.conversation import MessageFields
 from tickler_api.routing import Call, S, route
 

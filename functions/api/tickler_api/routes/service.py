@@ -10,7 +10,7 @@ from tickler import __version__
 from tickler.actions import rearming
 from tickler.records.grant import Permission
 from tickler.requests import Fields
-from tickler.signal_view import View
+from tickler.views.base import View
 from tickler_api.http import Response
 from tickler_api.routing import Call, route
 

@@ -11,7 +11,7 @@ from tickler.errors import Invalid
 from tickler.records.session import Session, sessions_of
 from tickler.requests import Fields, SessionFields, Short
 from tickler.schedules import parse_duration
-from tickler.signal_view import View
+from tickler.views.base import View
 from tickler_api.paging import Page, Paging, page_of, read_list
 from tickler_api.routing import Call, S, route
 

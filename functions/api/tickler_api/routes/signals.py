@@ -10,7 +10,7 @@ from tickler.errors import Invalid
 from tickler.records.signal import Answer, Signal
 from tickler.requests import Fields, Short
 from tickler.schedules import parse_duration
-from tickler.signal_view import SignalView
+from tickler.views.signal import SignalView
 from tickler_api.paging import Page, Paging, page_of, read_list
 from tickler_api.routing import Call, S, route
 

@@ -10,7 +10,7 @@ from tickler.actions.invoking import invoke
 from tickler.records.job import SkillCall
 from tickler.records.skill import Policy, Skill
 from tickler.requests import Fields, Short, SkillFields, SkillInput
-from tickler.signal_view import View
+from tickler.views.base import View
 from tickler_api.paging import Page, Paging, cut_list, page_of
 from tickler_api.routing import Call, S, route
 

@@ -9,7 +9,7 @@ from tickler import limits
 from tickler.actions import tasks
 from tickler.records.task import Task
 from tickler.requests import TaskFields
-from tickler.signal_view import View
+from tickler.views.base import View
 from tickler_api.paging import Page, Paging, cut_list, page_of, read_list
 from tickler_api.routing import Call, Query, S, route
 from tickler_api.views import RunView, TaskView

@@ -14,7 +14,7 @@ from pydantic_ai.messages import (
     ToolCallPart,
 )
 
-from tickler.output import well_formed
+from tickler.text.truncation import well_formed
 from tickler_runner.model.conversation import MAX_TOKENS, Answer, NoAnswer, ToolCall
 from tickler_runner.model.tool_names import ToolNames
 

@@ -18,7 +18,7 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 
-from tickler.output import well_formed
+from tickler.text.truncation import well_formed
 from tickler_runner.model.conversation import Answered, Said, ToolResult, Turn
 from tickler_runner.model.tool_names import ToolNames
 

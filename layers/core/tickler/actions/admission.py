@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from tickler.actions.caller import Caller, session_of
 from tickler.actions.settling import change_task
-from tickler.aws.store import Stale
+from tickler.engine.errors import Stale
 from tickler.errors import Conflict
 from tickler.records.session import Session
 from tickler.records.task import Task

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from tickler.actions.inbox import raise_signal
 from tickler.errors import quoted
-from tickler.ids import derived_id
 from tickler.records.history import Entry
+from tickler.records.ids import derived_id
 from tickler.records.run import Run
 from tickler.records.signal import Signal, SignalKind, signal_id
 from tickler.records.task import FAILURES_TO_PAUSE

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import count
 
-from tickler.aws.store import Gone, Stale
+from tickler.engine.errors import Gone, Stale
 from tickler.errors import Invalid, NotFound, quoted
-from tickler.ids import derived_id, random_token
 from tickler.records.grant import Grant
+from tickler.records.ids import derived_id, random_token
 from tickler.records.record import Home
 from tickler.records.session import Session
 from tickler.schedules import find_zone

@@ -21,7 +21,7 @@ Channels = dict[str, Channel]
 
 
 def wires(services: Services) -> channels.Wires:
-    return channels.Wires(services.outbound, services.topic.publish)
+    return channels.Wires(services.outbound, services.engine.topic.publish)
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,11 @@ from tickler.actions.requests import Result, carry_out
 from tickler.actions.settling import change_run
 from tickler.drafts.schedule import refuse_habitual_z
 from tickler.errors import Conflict, Failure, Invalid, Refusal
-from tickler.ids import derived_id
 from tickler.language.blocks import Block, Reply, read_reply, with_errors
 from tickler.language.confirmations import NOT_UNDERSTOOD
 from tickler.language.instructions import SILENT, context_text
-from tickler.output import cut
 from tickler.records.history import Entry, Role
+from tickler.records.ids import derived_id
 from tickler.records.job import EXTERNAL, Job
 from tickler.records.outcome import Stop
 from tickler.records.record import Home
@@ -24,6 +23,7 @@ from tickler.records.run import Run
 from tickler.records.turn import Turn
 from tickler.requests import Cancel, Create, ListTasks, Pause, Update
 from tickler.services import Services
+from tickler.text.truncation import cut
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def remember(caller: Caller, role: Role, text: str, entry_id: str | None = None)
 
 def recent_history(services: Services, home: Home, count: int) -> list[Entry]:
     """Oldest first."""
-    keys = [key for _, key in islice(services.store.listed(home.list_of("history"), None, count), count)]
+    keys = [key for _, key in islice(services.store.table.listed(home.list_of("history"), None, count), count)]
     return services.store.get_many(Entry, keys)[::-1]
 
 
@@ -181,5 +181,5 @@ def _chat_turn(caller: Caller, text: str) -> Run:
         turn=Turn.queued(now),
     )
     run = services.store.create(run)
-    services.queues.run(run.key)
+    services.queues.send_run(run.key)
     return run

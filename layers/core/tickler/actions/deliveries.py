@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from tickler import telemetry
 from tickler.actions.caller import session_of
 from tickler.actions.inbox import raise_signal
 from tickler.errors import Failure
@@ -12,6 +11,7 @@ from tickler.records.delivery import BACKOFF, LONGEST_HOLD, Delivery
 from tickler.records.session import Session
 from tickler.records.signal import Signal, signal_id
 from tickler.records.tenant import Tenant
+from tickler.runtime import telemetry
 from tickler.services import Services
 
 

@@ -47,7 +47,7 @@ def _make_delivery(services: Services, signal: Signal, route: Route) -> None:
     wanted = Delivery(home=signal.home, signal_id=signal.id, route=route, started_at=now, turn=Turn.queued(now))
     delivery = services.store.create(wanted)
     if delivery.is_ready(now):
-        services.queues.deliver(delivery.key, delivery.lane)
+        services.queues.send_delivery(delivery.key, delivery.lane)
 
 
 def _make_run(services: Services, signal: Signal) -> None:
@@ -64,4 +64,4 @@ def _make_run(services: Services, signal: Signal) -> None:
         turn=Turn.queued(now),
     )
     if services.store.create(run).is_ready(now):
-        services.queues.run(run.key)
+        services.queues.send_run(run.key)

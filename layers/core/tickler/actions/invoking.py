@@ -70,7 +70,7 @@ def invoke(caller: Caller, call: SkillCall, *, by: Run | None = None) -> Invocat
         return Invocation(output)
     run = services.store.create(replace(run, turn=Turn.queued(now)))
     if by is None:
-        services.queues.run(run.key)
+        services.queues.send_run(run.key)
     return Invocation({"run_id": run.id}, run=run)
 
 

@@ -5,8 +5,8 @@ import re
 import secrets
 
 from tickler.actions.caller import SESSION_ID
-from tickler.aws.store import Store
-from tickler.clock import Clock
+from tickler.engine.clock import Clock
+from tickler.engine.store import Store
 from tickler.errors import Invalid, NotFound, Unauthorized, quoted
 from tickler.records.api_key import ApiKey, hash_of, id_of, key_of
 from tickler.records.grant import Grant, Permission
@@ -52,5 +52,5 @@ def delete_key(services: Services, grant: Grant, key_id: str) -> ApiKey:
     key = services.store.get(ApiKey, key_of(key_id)) if KEY_ID.fullmatch(key_id) else None
     if key is None or key.grant.tenant != grant.tenant:
         raise NotFound("not_found", f"There is no key {quoted(key_id)}.")
-    services.store.discard([key.key])
+    services.store.table.discard([key.key])
     return key

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import groupby
 
-from tickler.aws.items import BEGINNING, WAKE_SHARDS
+from tickler.engine.table import BEGINNING, WAKE_SHARDS
 from tickler.records.record import Key
 from tickler.records.run import Run
 from tickler.services import Services
@@ -63,7 +63,7 @@ def _lease_ended(services: Services, key: Key, wake_at: datetime) -> datetime:
 
 def _waiting(services: Services, start: Place) -> Iterator[tuple[Place, Key]]:
     for shard in range(start.shard, WAKE_SHARDS):
-        found = services.store.waking(shard, start.at if shard == start.shard else BEGINNING, END)
+        found = services.store.table.waking(shard, start.at if shard == start.shard else BEGINNING, END)
         for at, together in groupby(found, key=lambda each: each[1]):
             for passed, (key, _) in enumerate(together):
                 if (place := Place(shard, at, passed)) >= start:

@@ -9,9 +9,9 @@ from tickler.actions.upkeep import cancel_every_task, erase, rewrite
 from tickler.errors import Invalid, quoted
 from tickler.records.session import DEFAULT_DAILY_TOKENS, Session
 from tickler.requests import SessionFields
+from tickler.runtime.settings import PROVIDERS
 from tickler.schedules import find_zone
 from tickler.services import Services
-from tickler.settings import PROVIDERS
 
 
 def check_model(services: Services, model: str | None) -> None:
@@ -71,6 +71,6 @@ def delete_session(caller: Caller) -> None:
         session = services.store.update(session, lambda it: it.delete(services.now()) if it.home == home else it)
     for each in session.remains:  # also when it was deleted already, since that request may have died here
         erase(services, replace(home, life=each.life))
-    services.store.discard([key for key in services.store.keys_in(session.key.pk) if key != session.key])
+    services.store.table.discard([key for key in services.store.table.keys_in(session.key.pk) if key != session.key])
     if session.wake_at:
         services.alarms.arm(session.key, session.wake_at)

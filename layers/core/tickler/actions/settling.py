@@ -8,16 +8,16 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 
-from tickler import telemetry
 from tickler.actions.announcing import announce, announce_pause, prompt_due
 from tickler.actions.caller import living, session_of
-from tickler.aws.items import Corrupt
+from tickler.engine.errors import Corrupt
 from tickler.errors import Failure
 from tickler.records.run import Run
 from tickler.records.session import Session, Slot
 from tickler.records.signal import Signal
 from tickler.records.task import Claim, Task
 from tickler.records.turn import Turn
+from tickler.runtime import telemetry
 from tickler.services import Services
 
 
@@ -109,7 +109,7 @@ def _make_run(services: Services, task: Task, claim: Claim, session: Session | N
         announce(services, run)
         return _write(services, task, lambda it: it.after(run.outcome, now))
     if run.is_ready(now):
-        services.queues.run(run.key)
+        services.queues.send_run(run.key)
     return _write(services, task, lambda it: it.made(claim.number))
 
 

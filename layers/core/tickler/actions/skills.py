@@ -52,7 +52,7 @@ def check_call(services: Services, tenant: str, call: SkillCall, field: str = ""
         except Invalid as refusal:
             raise Invalid("invalid_input", f"{field}input for {skill.name}: {refusal.detail}") from None
     else:
-        from tickler.json_schema import check_input  # slow to import, and most requests name no skill
+        from tickler.requests.json_schema import check_input  # slow to import, and most requests name no skill
 
         check_input(skill.input_schema, call.input, f"{field}input")
     return skill
@@ -66,8 +66,8 @@ def check_tools(services: Services, tenant: str, tools: Sequence[str]) -> None:
 
 def register_skill(services: Services, grant: Grant, name: str, fields: SkillFields) -> tuple[Skill, bool]:
     """The skill, and whether it is new. One that is put again keeps its secret."""
-    from tickler.json_schema import check_schema
-    from tickler.webhooks import new_secret
+    from tickler.outbound.webhooks import new_secret
+    from tickler.requests.json_schema import check_schema
 
     grant.require_tenant_admin("Registering a skill")
     _require_own_name(name)
@@ -108,7 +108,7 @@ def delete_skill(services: Services, grant: Grant, name: str) -> Skill:
     skill = find_skill(services, grant.tenant, name)
     if skill is None:
         raise NotFound("not_found", f"There is no skill {quoted(name)}.")
-    services.store.discard([skill.key])
+    services.store.table.discard([skill.key])
     return skill
 
 

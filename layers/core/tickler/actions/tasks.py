@@ -10,9 +10,9 @@ from tickler.actions.caller import Caller, living, session_of
 from tickler.actions.sessions import check_model
 from tickler.actions.settling import change_task, settle_task
 from tickler.actions.upkeep import cancel_every_task, live_tasks
-from tickler.aws.items import Corrupt
 from tickler.drafts.job import new_job, revised_job
 from tickler.drafts.schedule import new_schedule, revised_schedule
+from tickler.engine.errors import Corrupt
 from tickler.errors import Conflict, Invalid, NotFound, quoted
 from tickler.language.description import describe
 from tickler.records.job import Job
@@ -123,7 +123,7 @@ def cancel_task(caller: Caller, task_id: str) -> Task:
     except Corrupt as corrupt:
         if caller.session.exists:
             services.store.update(caller.session, lambda it: living(it, caller.home).release(task_id))
-        services.store.discard([corrupt.key])
+        services.store.table.discard([corrupt.key])
         raise Conflict("corrupt_record", f"{task_id} could not be read, so it has been removed instead.") from None
     return change_task(services, task, lambda it: it.cancel(services.now()))
 

@@ -54,8 +54,8 @@ def settle_session(services: Services, session: Session) -> None:
 
 def erase(services: Services, home: Home) -> bool:
     """Whether that was all of it."""
-    keys = list(islice(services.store.keys_in(home.partition), ERASE_AT_ONCE))
-    services.store.discard(keys)
+    keys = list(islice(services.store.table.keys_in(home.partition), ERASE_AT_ONCE))
+    services.store.table.discard(keys)
     return len(keys) < ERASE_AT_ONCE
 
 

@@ -5,17 +5,14 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any, TypeVar
 
-from tickler import telemetry
 from tickler.actions.admission import finish_admission
 from tickler.actions.caller import SessionGone, living, session_of
 from tickler.actions.deliveries import refuse_delivery
 from tickler.actions.inbox import raise_signal, settle_signal
 from tickler.actions.settling import change_run, settle_run, settle_task, stop_if_unwanted, task_of
 from tickler.actions.upkeep import settle_session
-from tickler.aws.clients import AWS_ERRORS
-from tickler.aws.items import Corrupt
-from tickler.aws.queues import WakeUp
-from tickler.aws.store import Gone, Overloaded, Stale
+from tickler.engine.errors import Corrupt, Gone, Stale, Unavailable
+from tickler.engine.queues import WakeUp
 from tickler.errors import Failure
 from tickler.records.delivery import Delivery
 from tickler.records.record import Home, Key, Record
@@ -23,6 +20,7 @@ from tickler.records.run import Run
 from tickler.records.session import Session
 from tickler.records.signal import Signal, signal_id
 from tickler.records.task import Task
+from tickler.runtime import telemetry
 from tickler.services import Services
 
 Parkable = TypeVar("Parkable", Task, Run, Signal)
@@ -34,20 +32,20 @@ PUSH_BACK = timedelta(hours=1)
 def wake(services: Services, wake_up: WakeUp) -> None:
     now, key = services.now(), wake_up.key
     if wake_up.at > now:
-        services.queues.delay(wake_up, now)
+        services.queues.send_wake_up(wake_up, now)
         return
     try:
         _attend(services, key)
     except SessionGone:
         if key.kind != "session":  # that item outlives a deletion, and may by now hold the next life
-            services.store.discard([key])
+            services.store.table.discard([key])
     except Gone:
         pass
-    except (*AWS_ERRORS, Overloaded, Failure):
+    except (Unavailable, Failure):
         raise  # these pass, so let it come again
     except Exception as error:
         telemetry.fault("wake-up failed", error, key)
-        services.store.postpone(key, now + PUSH_BACK)
+        services.store.table.postpone(key, now + PUSH_BACK)
         if key.kind == "task" and isinstance(error, Corrupt) and error.key == key:
             _tell_of_corrupt_task(services, key)
 
@@ -109,7 +107,7 @@ def _send_to_runner(services: Services, run: Run) -> None:
             return
     if run.status == "retrying" and _parked(services, session_of(services, run.home), run):
         return
-    services.queues.run(run.key)
+    services.queues.send_run(run.key)
     _note_sent(services, run)
 
 
@@ -118,7 +116,7 @@ def _wake_delivery(services: Services, delivery: Delivery) -> None:
         error = "no courier took it for a day. Look at the courier function's logs"
         refuse_delivery(services, delivery, Failure(error, permanent=True), delivery.sent_to)
         return
-    services.queues.deliver(delivery.key, delivery.lane)
+    services.queues.send_delivery(delivery.key, delivery.lane)
     _note_sent(services, delivery)
 
 

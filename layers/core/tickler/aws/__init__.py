@@ -1,1 +1,1 @@
-"""The table, the alarms, the queues and Fargate: the only boto3 in the package."""
+"""The engine of a deployed stack, and Fargate: the only boto3 in the package."""

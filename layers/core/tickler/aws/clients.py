@@ -7,12 +7,21 @@ import boto3
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
-AWS_ERRORS = (BotoCoreError, ClientError)
+from tickler.engine.errors import Unavailable
 
 # boto3 would wait 60 s for an answer, which is twice the life of an API request.
 CONFIG = Config(connect_timeout=2, read_timeout=5, retries={"mode": "standard", "total_max_attempts": 4})
 # A delivery has retries of its own.
 ONE_TRY = Config(retries={"mode": "standard", "total_max_attempts": 1})
+
+
+class AwsError(Unavailable):
+    """A call that failed. Its cause is boto3's error."""
+
+    def __init__(self, code: str) -> None:
+        super().__init__()
+        self.code = code
+        """AWS's, or "" if no answer came."""
 
 
 class Clients:
@@ -28,6 +37,15 @@ class Clients:
                 config = CONFIG.merge(ONE_TRY) if service == "sns" else CONFIG
                 self._made[service] = self._session.client(service, config=config, endpoint_url=self._endpoint_url)
             return self._made[service]
+
+    def call(self, service: str, operation: str, **params: Any) -> Any:
+        """One call, with boto3's errors turned into the engine's."""
+        try:
+            return getattr(self[service], operation)(**params)
+        except ClientError as error:
+            raise AwsError(error_code(error)) from error
+        except BotoCoreError as error:
+            raise AwsError("") from error
 
     def lazy(self, service: str) -> Any:
         """Stands in for a client that may never be called."""

@@ -17,9 +17,9 @@ from typing import Any, Self
 from botocore.exceptions import BotoCoreError, ClientError
 
 from tickler import limits
-from tickler.commands import Exit
+from tickler.engine.commands import Exit
 from tickler.errors import Failure, quoted
-from tickler.output import cut, well_formed
+from tickler.text.truncation import cut, well_formed
 
 DEFAULT_IMAGE = "public.ecr.aws/docker/library/buildpack-deps:bookworm-scm"
 

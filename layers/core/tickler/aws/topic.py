@@ -11,7 +11,7 @@ _SUBJECT_BYTES = 99  # SNS wants under 100 characters; bytes are safe however it
 _PERMANENT = {"NotFound", "InvalidParameter", "ParameterValueInvalid", "ValidationException"}
 
 
-class Topic:
+class SnsTopic:
     def __init__(self, client: Any, arn: str) -> None:
         self._client = client
         self._arn = arn

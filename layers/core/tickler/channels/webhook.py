@@ -1,7 +1,7 @@
 """The whole signal, signed, to a URL of the user's own."""
 
-from tickler import webhooks
 from tickler.channels._interface import SEND_SECONDS, Message, Settings, UrlChannelType, UrlFields, Wires
+from tickler.outbound import webhooks
 
 
 class Webhook(UrlChannelType):

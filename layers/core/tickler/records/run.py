@@ -5,12 +5,12 @@ from datetime import datetime, timedelta
 
 from tickler import limits
 from tickler.errors import Failure
-from tickler.output import excerpt
 from tickler.records.grant import Grant
 from tickler.records.job import Job
 from tickler.records.outcome import Outcome, RunStatus, Stop
 from tickler.records.record import Home, Key, Record
 from tickler.records.turn import Turn
+from tickler.text.truncation import excerpt
 
 RETRY_DELAYS = (timedelta(minutes=1), timedelta(minutes=2), timedelta(minutes=4))
 LONGEST_RETRY_AFTER = timedelta(minutes=15)

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from tickler import limits
 from tickler.errors import Conflict, Invalid
-from tickler.ids import derived_id
 from tickler.records.channel import Route
 from tickler.records.grant import Grant
+from tickler.records.ids import derived_id
 from tickler.records.job import SkillCall
 from tickler.records.record import Home, Key, Record
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from tickler import limits
 from tickler.errors import Conflict
-from tickler.ids import digest
+from tickler.records.ids import digest
 from tickler.records.job import Job
 from tickler.records.outcome import Outcome
 from tickler.records.record import Home, Key, Record

@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable
 from typing import Any
 
-from tickler import telemetry
-from tickler.aws.store import Gone
+from tickler.engine.errors import Gone
+from tickler.runtime import telemetry
 
 
 def handle_batch(event: dict[str, Any], handle: Callable[[dict[str, Any]], None]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def loading() -> Iterator[None]:
+def fast_imports() -> Iterator[None]:
     """For an entry point's imports. Modules are never garbage, so the collector is kept off them, now and later."""
     gc.disable()
     try:

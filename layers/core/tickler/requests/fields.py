@@ -1,20 +1,12 @@
-"""What REST calls, MCP tools, blocks and sentences all become before anything is done about them."""
+"""The fields of tasks, sessions and skills, as callers write them."""
 
 import json
-from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
-from pydantic_core import ErrorDetails
+from pydantic import AfterValidator, Field
 
 from tickler import limits
-from tickler.errors import Invalid, quoted
-
-
-class Fields(BaseModel):
-    """Input from outside. Types are not coerced, and an unknown field is refused by name."""
-
-    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, defer_build=True)
+from tickler.requests.validation import Fields
 
 
 def _not_blank(text: str) -> str:
@@ -104,95 +96,3 @@ class ScheduleCreateInput(Fields):
     when: When
     title: Title
     action: SkillInput | None = Field(None, description="`{skill, input}` to offer, or any other data to carry.")
-
-
-@dataclass(frozen=True)
-class Create:
-    action: ClassVar[str] = "create"
-    fields: TaskFields
-
-
-@dataclass(frozen=True)
-class Update:
-    action: ClassVar[str] = "update"
-    task_id: str
-    fields: TaskFields
-
-
-@dataclass(frozen=True)
-class Reword:
-    """A new job from a sentence, which does not say what kind of job the task has."""
-
-    action: ClassVar[str] = "update"
-    task_id: str
-    text: str
-    command: str | None = None
-    """The command in `text`, if `text` is one. A command task takes nothing else."""
-
-
-@dataclass(frozen=True)
-class Pause:
-    action: ClassVar[str] = "pause"
-    task_id: str
-
-
-@dataclass(frozen=True)
-class Resume:
-    action: ClassVar[str] = "resume"
-    task_id: str
-
-
-@dataclass(frozen=True)
-class Cancel:
-    action: ClassVar[str] = "cancel"
-    task_id: str
-
-
-@dataclass(frozen=True)
-class RunNow:
-    action: ClassVar[str] = "run"
-    task_id: str
-
-
-@dataclass(frozen=True)
-class ListTasks:
-    action: ClassVar[str] = "list"
-
-
-@dataclass(frozen=True)
-class CancelAll:
-    action: ClassVar[str] = "cancel"
-
-
-Request = Create | Update | Reword | Pause | Resume | Cancel | RunNow | ListTasks | CancelAll
-
-F = TypeVar("F", bound=Fields)
-
-
-def validate(model: type[F], data: object) -> F:
-    """`data` as a `model`, or a refusal that names each field at fault."""
-    try:
-        return model.model_validate(data)
-    except ValidationError as error:
-        faults = error.errors(include_url=False, include_input=False)
-    codes = {"extra_forbidden": "unknown_field", "string_too_long": "too_long", "missing": "missing_field"}
-    detail = "; ".join(_explain(fault, model) for fault in faults[:5])
-    raise Invalid(codes.get(faults[0]["type"], "invalid_field"), f"{detail}.")
-
-
-def _explain(fault: ErrorDetails, model: type[Fields]) -> str:
-    field = ".".join(map(str, fault["loc"]))
-    match fault["type"]:
-        case "extra_forbidden" if len(fault["loc"]) == 1 and model.model_fields:
-            return f"unknown field {quoted(field)}: the fields are {', '.join(model.model_fields)}"
-        case "extra_forbidden":
-            return f"unknown field {quoted(field)}: leave it out"
-        case "missing":
-            return f"{field} is required"
-        case "string_too_long":
-            return f"{field} is over the limit of {fault['ctx']['max_length']:,} characters"
-        case "model_type":
-            return f"{field or 'the body'} must be a JSON object"
-        case "value_error":
-            return f"{field} {fault['ctx']['error']}".strip()
-    return f"{field}: {fault['msg'][0].lower()}{fault['msg'][1:]}"

@@ -4,15 +4,12 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from tickler.records.channel import Scope
 from tickler.records.delivery import Delivery, DeliveryStatus
 from tickler.records.signal import Signal, SignalKind, SignalStatus
-
-
-class View(BaseModel):
-    model_config = ConfigDict(frozen=True, defer_build=True, json_schema_serialization_defaults_required=True)
+from tickler.views.base import View
 
 
 class Choice(View):

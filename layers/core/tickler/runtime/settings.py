@@ -10,14 +10,6 @@ PROVIDERS = ("bedrock", "anthropic", "openai")
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    table: str
-    delay_queue: str
-    run_queue: str
-    send_queue: str
-    schedule_group: str
-    scheduler_role: str
-    timer_arn: str
-    topic: str
     timezone: str
     model: str | None
     """`provider:ID` or `external`."""
@@ -34,14 +26,6 @@ class Settings:
 
         model = optional("TICKLER_MODEL")
         return cls(
-            table=environment["TICKLER_TABLE"],
-            delay_queue=environment["TICKLER_DELAY_QUEUE"],
-            run_queue=environment["TICKLER_RUN_QUEUE"],
-            send_queue=environment["TICKLER_SEND_QUEUE"],
-            schedule_group=environment["TICKLER_SCHEDULE_GROUP"],
-            scheduler_role=environment["TICKLER_SCHEDULER_ROLE"],
-            timer_arn=environment["TICKLER_TIMER_ARN"],
-            topic=environment["TICKLER_TOPIC"],
             timezone=environment["TICKLER_TIMEZONE"],
             model=None if model == "none" else model,
             model_url=optional("TICKLER_MODEL_URL"),

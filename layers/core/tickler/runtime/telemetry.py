@@ -20,6 +20,7 @@ def event(message: str, key: Key | None = None, **facts: object) -> None:
 def fault(message: str, error: BaseException, key: Key | None = None, **facts: object) -> None:
     """An exception's own message may quote its input, so only its type, its AWS code and its place are logged."""
     frames = [f"{frame.filename}:{frame.lineno}" for frame in traceback.extract_tb(error.__traceback__)]
+    error = error.__cause__ or error  # an engine wraps its library's errors
     response = getattr(error, "response", None)
     code = response.get("Error", {}).get("Code") if isinstance(response, dict) else None
     about = {"error": type(error).__name__, "code": code, "operation": getattr(error, "operation_name", None)}

@@ -9,7 +9,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from tickler import limits
-from tickler.outbound import Outbound, Response, raise_for_status
+from tickler.outbound.client import Outbound
+from tickler.outbound.response import Response, raise_for_status
 
 _PREFIX = "whsec_"
 _SECRET_BYTES = 32  # the standard allows 24 to 64

@@ -1,0 +1,88 @@
+"""The address guard: which URLs are well formed, and which hosts are public."""
+
+import re
+import socket
+from contextlib import suppress
+from dataclasses import dataclass, field
+from ipaddress import IPv4Address, IPv6Address, ip_network
+from urllib.parse import quote, urlsplit
+
+from tickler.errors import Invalid
+
+URL_CHARACTERS = 8000  # what RFC 9110 asks every server to accept
+_PORTS = {"http": 80, "https": 443}
+PRIVATE_ADDRESS = "is a private address, which only `tickler serve --allow-private-hosts` may reach"
+_NAT64 = ip_network("64:ff9b::/96")
+_GLOBAL_UNICAST = ip_network("2000::/3")
+# Special ranges that `is_global` lets through in some supported versions of Python.
+_SPECIAL = [ip_network(block) for block in ("192.0.0.0/24", "192.88.99.0/24", "2001::/23", "3fff::/20")]
+
+
+@dataclass(frozen=True)
+class Target:
+    scheme: str
+    host: str
+    port: int
+    path: str = field(repr=False)
+
+    @property
+    def authority(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return host if self.port == _PORTS[self.scheme] else f"{host}:{self.port}"
+
+
+def is_public(address: IPv4Address | IPv6Address) -> bool:
+    """Whether this is one host on the internet. An IPv6 address that wraps an IPv4 one is judged by that."""
+    if isinstance(address, IPv6Address):
+        if address in _NAT64:
+            return is_public(IPv4Address(address.packed[-4:]))
+        if (wrapped := address.ipv4_mapped or address.sixtofour) is not None:
+            return is_public(wrapped)
+        if address not in _GLOBAL_UNICAST:
+            return False
+    return address.is_global and not address.is_multicast and not any(address in block for block in _SPECIAL)
+
+
+def host_of(url: str) -> str:
+    """The part of a checked URL that may be shown."""
+    return parse_url(url, "url").authority
+
+
+def parse_url(url: str, field: str) -> Target:
+    def refuse(fault: str) -> Invalid:
+        return Invalid("invalid_url", f"{field} {fault}.")
+
+    url = url.strip()
+    if len(url) > URL_CHARACTERS:
+        raise refuse(f"is over the limit of {URL_CHARACTERS:,} characters")
+    if not url.isprintable():
+        raise refuse("holds a line break or another invisible character: remove it")
+    if not url.lower().startswith(("http://", "https://")):
+        raise refuse("must start with https:// or http://")
+    malformed = refuse("has a malformed host or port: write it like https://example.com/path")
+    try:
+        parts = urlsplit(url)
+        port = _PORTS[parts.scheme] if parts.port is None else parts.port
+        host = parts.hostname or ""
+        host = str(IPv6Address(host)) if "[" in parts.netloc else host.encode("idna").decode()
+    except ValueError:
+        raise malformed from None
+    if "@" in parts.netloc:
+        raise refuse("must not hold a user name or password: leave them out")
+    if not port or not re.fullmatch(r"[a-z0-9_.:-]{1,254}", host):
+        raise malformed
+    path = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
+    return Target(parts.scheme, host, port, escape_url(path.encode()))
+
+
+def escape_url(url: bytes) -> str:
+    return quote(url, safe="%/?#[]@:!$&'()*+,;=")
+
+
+def is_private_name(host: str) -> bool:
+    name = host.rstrip(".")
+    if ":" in name:
+        return not is_public(IPv6Address(name))
+    with suppress(OSError):  # inet_aton reads what resolvers do: 127.1, 0x7f000001, 0177.0.0.1.
+        return not is_public(IPv4Address(socket.inet_aton(name)))
+    return name.rpartition(".")[2] == "localhost"

@@ -1,0 +1,57 @@
+"""Input from outside, once it has been checked."""
+
+from tickler.requests.fields import (
+    JobText,
+    NotBlank,
+    OnFire,
+    ScheduleCreateInput,
+    ScheduleFields,
+    SessionFields,
+    Short,
+    SignalRaiseInput,
+    SkillFields,
+    SkillInput,
+    TaskFields,
+    When,
+)
+from tickler.requests.task_requests import (
+    Cancel,
+    CancelAll,
+    Create,
+    ListTasks,
+    Pause,
+    Request,
+    Resume,
+    Reword,
+    RunNow,
+    Update,
+)
+from tickler.requests.validation import F, Fields, validate
+
+__all__ = [
+    "Cancel",
+    "CancelAll",
+    "Create",
+    "F",
+    "Fields",
+    "JobText",
+    "ListTasks",
+    "NotBlank",
+    "OnFire",
+    "Pause",
+    "Request",
+    "Resume",
+    "Reword",
+    "RunNow",
+    "ScheduleCreateInput",
+    "ScheduleFields",
+    "SessionFields",
+    "Short",
+    "SignalRaiseInput",
+    "SkillFields",
+    "SkillInput",
+    "TaskFields",
+    "Update",
+    "When",
+    "validate",
+]
