@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from benchmarks.rig import MONDAY, Rig, running
 from tickler import limits
-from tickler.records.record import Home
+from tickler.records.record import SessionRef
 from tickler.records.task import Task
 from tickler_cli.local.cloud import Call
 from tickler_cli.local.stack import TENANT
@@ -15,10 +15,10 @@ def one_firing(rig: Rig, stored: int = 1) -> list[Call]:
     """The calls of a daily reminder's second firing, among that many stored tasks."""
     stack = rig.server.stack
     task_id = rig.remind("main", "Stand up and stretch.", when="every day at 9am")["id"]
-    task = stack.services.store.get(Task, Home(TENANT, "main").key("task", task_id))
+    task = stack.services.store.get(Task, SessionRef(TENANT, "main").key("task", task_id))
     assert task
     rig.store(
-        replace(task, home=Home(TENANT, f"s{number // limits.LIVE_TASKS}"), id=f"task-{number:08x}")
+        replace(task, session_ref=SessionRef(TENANT, f"s{number // limits.LIVE_TASKS}"), id=f"task-{number:08x}")
         for number in range(stored - 1)
     )
     rig.call("POST", "/_local/advance", by="1d")

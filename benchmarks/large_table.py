@@ -6,7 +6,7 @@ from dataclasses import replace
 from statistics import median
 
 from benchmarks.rig import MONDAY, running
-from tickler.records.record import Home
+from tickler.records.record import SessionRef
 from tickler.records.run import Run
 from tickler_cli.local.stack import TENANT
 
@@ -19,7 +19,7 @@ def main() -> None:
     with running(MONDAY) as rig:
         task = rig.remind("main", "Often.", when="every hour")["id"]
         first = rig.call("POST", f"{S}/tasks/{task}/run")["id"]
-        run = rig.server.stack.services.store.get(Run, Home(TENANT, "main").key("run", first))
+        run = rig.server.stack.services.store.get(Run, SessionRef(TENANT, "main").key("run", first))
         assert run
         rig.store(replace(run, id=f"run-0-{number}") for number in range(RUNS - 1))
         requests: dict[str, Callable[[int], object]] = {

@@ -9,7 +9,7 @@ from datetime import datetime
 from botocore.exceptions import ClientError
 
 from tickler.engine.queues import WakeUp
-from tickler.records.record import Home
+from tickler.records.record import SessionRef
 from tickler.schedules import format_instant, parse_duration
 from tickler_cli.local.clocks import StoppedClock
 from tickler_cli.local.gateway import api_event
@@ -152,7 +152,7 @@ class World:
         self.services = self.stack.services
         self.aws = self.stack.cloud.clients
         self.api = Client(self, ADMIN_KEY)
-        self.home = Home(TENANT, "main")
+        self.session_ref = SessionRef(TENANT, "main")
 
     @property
     def now(self):
@@ -182,7 +182,7 @@ class World:
     def wake(self, kind, name, at=None):
         """Deliver a wake-up as a Scheduler entry would."""
         instant = datetime.fromisoformat(at) if at else self.clock.now()
-        return self.invoke("Timer", json.loads(WakeUp(self.home.key(kind, name), instant).to_json()))
+        return self.invoke("Timer", json.loads(WakeUp(self.session_ref.key(kind, name), instant).to_json()))
 
     def entries(self):
         """The Scheduler entries that exist."""

@@ -14,7 +14,7 @@ import urllib3
 
 from tests.harness import ADMIN_KEY, block, writing
 from tests.model_server import Error
-from tickler.actions.inbox import channels_of
+from tickler.actions.signal_dispatch import load_channels
 from tickler_cli.local.gateway import Gateway
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "assistant.py"
@@ -104,7 +104,7 @@ def test_started_again_it_takes_only_signed_signals_and_has_a_failed_prompt_retr
 
     with assistant() as terminal:
         assert terminal.say("A joke in ten minutes.") == "Set."
-        (channel,) = channels_of(world.services, replace(world.home, session="assistant")).values()
+        (channel,) = load_channels(world.services, replace(world.session_ref, session="assistant")).values()
         assert urllib3.request("POST", channel.settings["url"], json={"data": {}}).status == 401
 
         world.stack.cloud.watchers.append(lambda call: writing("run", '"retrying"')(call) and answered.put(call))

@@ -29,19 +29,19 @@ class Ran:
 
 
 class PromptGateway(Gateway):
-    """Does all that is due before it answers, so that no test waits. `trouble` may stand in for an answer."""
+    """Does all that is due before it answers, so that no test waits. `error` may stand in for an answer."""
 
     def __init__(self, world):
         super().__init__(0, world.stack, world.stack.advance)
         self.world, self.requests = world, []
-        self.trouble = lambda method, target, proceed: proceed()
+        self.error = lambda method, target, proceed: proceed()
 
     def serve_forever(self, poll_interval=None):
         super().serve_forever(0.005)
 
     def answer(self, method, target, headers, body):
         self.requests.append((method, target, headers))
-        answer = self.trouble(method, target, lambda: Gateway.answer(self, method, target, headers, body))
+        answer = self.error(method, target, lambda: Gateway.answer(self, method, target, headers, body))
         self.world.settle()
         return answer
 

@@ -7,8 +7,8 @@ import pytest
 
 from tests.harness import ADMIN_KEY
 from tests.receiver import Answer
+from tickler_cli.client.errors import CliError
 from tickler_cli.client.finding import Server, find_server, save_server, saved_file
-from tickler_cli.client.trouble import Trouble
 from tickler_cli.local.aws_port import AwsPort
 from tickler_cli.local.data_folder import Address, announce_server
 
@@ -59,7 +59,7 @@ def test_no_server_and_bad_settings_name_their_cures(bare, receiver):
 def test_a_spoilt_file_of_keys_is_named_and_not_written_over():
     saved_file().parent.mkdir(parents=True)
     saved_file().write_text("{")
-    with pytest.raises(Trouble, match=r"servers\.json cannot be read"):
+    with pytest.raises(CliError, match=r"servers\.json cannot be read"):
         save_server(Server(STACK, "saved", "the stack"))
     assert saved_file().read_text() == "{"
 
@@ -76,14 +76,14 @@ def test_a_post_whose_answers_are_lost_acts_once(tickler, gateway, default):
             raise ConnectionResetError
         return 503, {}, b'{"message": "Service Unavailable"}'
 
-    gateway.trouble = flaky
+    gateway.error = flaky
     assert "Started" in tickler("run", task_id).ok
     keys = [headers["idempotency-key"] for method, _, headers in gateway.requests if method == "POST"]
     assert (len(keys), len(set(keys)), len(default.runs(task_id))) == (3, 1, 1)
 
 
 def test_retries_come_to_an_end(tickler, gateway):
-    gateway.trouble = lambda *_: (503, {}, b"")
+    gateway.error = lambda *_: (503, {}, b"")
     assert (tickler("say", "Remind me in 1 hour to a").code, len(gateway.requests)) == (3, 4)
 
 

@@ -68,11 +68,11 @@ def test_a_follower_gives_each_signal_once_in_order_however_many_come(gateway, d
 
 def test_follow_outlasts_an_outage(tickler, gateway, default, monkeypatch):
     def outage():
-        gateway.trouble = lambda *_: (503, {}, b"")
+        gateway.error = lambda *_: (503, {}, b"")
         raise_signal(default, "during")
 
     def recovery():
-        gateway.trouble = lambda method, target, proceed: proceed()
+        gateway.error = lambda method, target, proceed: proceed()
 
     class Script(threading.Event):
         steps = iter([outage, recovery, lambda: None])

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from tests.model_server import Error
+from tickler_cli.client.errors import CliError
 from tickler_cli.client.session import whole_id
-from tickler_cli.client.trouble import Trouble
 from tickler_cli.terminal.times import distance
 
 
@@ -53,11 +53,11 @@ def test_a_prefix_must_name_one_task():
     live, finished = [{"id": "task-1a000000"}, {"id": "task-1b000000"}], [{"id": "task-1a111111"}]
     assert whole_id("task", "task-1a", live, finished) == "task-1a000000"
     assert whole_id("task", "1a1", live, finished) == "task-1a111111"
-    with pytest.raises(Trouble, match="2 tasks") as raised:
+    with pytest.raises(CliError, match="2 tasks") as raised:
         whole_id("task", "1", live)
     assert raised.value.extra["candidates"] == ["task-1a000000", "task-1b000000"]
     for nothing in ("", "task-", "../x"):
-        with pytest.raises(Trouble, match="No task"):
+        with pytest.raises(CliError, match="No task"):
             whole_id("task", nothing, finished)
 
 

@@ -14,7 +14,7 @@ from tickler import services
 from tickler.aws.engine import build_commands
 from tickler.aws.table import key_attributes
 from tickler_cli.local.template import ACCOUNT, REGION, Template
-from tickler_courier import sending
+from tickler_courier import delivery as courier
 
 BEDROCK = {"Model": "bedrock:global.anthropic.claude-sonnet-5-5"}
 MODEL_KEY = {"ModelKeyParameter": "/tickler/model-key"}
@@ -87,7 +87,7 @@ def test_every_permission_is_used(make_world, model, receiver, monkeypatch):
 def chatting(world, api, model, **_):
     """The runner carries out a model's blocks, so it needs much of what the api does."""
     kept, corrupt = (api.create(reminder=text, when="in 2 days") for text in ("Kept.", "Corrupt."))
-    item = key_attributes(world.home.key("task", corrupt))
+    item = key_attributes(world.session_ref.key("task", corrupt))
     world.aws["dynamodb"].put_item(TableName=world.stack.resources.table, Item=item)
     blocks = [
         block(action="create", prompt="Soon.", type="interval", value="3m"),
@@ -151,14 +151,14 @@ def delivering(world, api, receiver, monkeypatch, **_):
     world.pass_time("1m")
     world.run_only("Timer")
     with monkeypatch.context() as slow:
-        slow.setattr(sending, "WORK_SECONDS", -1)
+        slow.setattr(courier, "WORK_SECONDS", -1)
         world.stack.run(world.stack.take(world.stack.functions["Courier"]))
 
 
 def erasing(world, api, **_):
     """The timer erases a second time, for what handlers in flight left behind."""
     other = api.in_session("other")
-    left = key_attributes(replace(world.home, session="other").key("history", "late"))
+    left = key_attributes(replace(world.session_ref, session="other").key("history", "late"))
     other.create(reminder="Never.", when="in 2 days")
     assert other.delete().status < 300
     world.aws["dynamodb"].put_item(TableName=world.stack.resources.table, Item=left)
@@ -189,7 +189,7 @@ def commanding(world, api, outside, **_):
 
 def test_a_call_outside_the_role_is_noticed(world, denied):
     with world.stack.cloud.acting_as("Sweeper"):
-        world.services.queues.send_run(world.home.key("run", "1"))
+        world.services.queues.send_run(world.session_ref.key("run", "1"))
 
     assert denied == [Need("SweeperRole", "sqs:SendMessage", world.stack.template.arn("RunQueue"))]
     denied.clear()

@@ -15,8 +15,8 @@ from tickler.records.session import ERASE_AGAIN_AFTER
 from tickler_api.idempotency import BUSY
 from tickler_cli.local import template as templates
 from tickler_cli.local.template import Template
-from tickler_courier.sending import WORK_SECONDS
-from tickler_runner.consulting import LONGEST_REQUEST
+from tickler_courier.delivery import WORK_SECONDS
+from tickler_runner.model_requests import LONGEST_REQUEST
 from tickler_runner.worker import SPARE
 
 ROOT = Path(__file__).parents[2]

@@ -4,7 +4,7 @@ from moto.dynamodb.responses import DynamoResult
 
 from tickler.aws.table import key_attributes
 from tickler.engine.table import BEGINNING, WAKE_SHARDS
-from tickler.records.record import Home
+from tickler.records.record import SessionRef
 from tickler_cli.local import cloud
 from tickler_cli.local.stack import TENANT
 
@@ -31,7 +31,7 @@ def test_a_quick_read_gives_motos_own_answer(world, api, monkeypatch):
     task = api.create(reminder="Grüße. " * 2_000, when="daily")
 
     def read():
-        key = key_attributes(world.home.key("task", task))
+        key = key_attributes(world.session_ref.key("task", task))
         return world.aws["dynamodb"].get_item(TableName=world.stack.resources.table, Key=key)["Item"]
 
     quick = read()
@@ -42,14 +42,14 @@ def test_a_quick_read_gives_motos_own_answer(world, api, monkeypatch):
 def test_the_quick_query_gives_motos_own_answers(world, api):
     for number in range(30):
         api.in_session(f"s{number % 2}").create(reminder=f"Number {number}.", when=f"in {1 + number * 7 % 5} minutes")
-    home = Home(TENANT, "s0")
+    session_ref = SessionRef(TENANT, "s0")
     store, end = world.services.store, world.clock.now().replace(year=2100)
 
     def orders():
         waking = [list(store.table.waking(shard, BEGINNING, end)) for shard in range(WAKE_SHARDS)]
-        listed = [list(store.table.listed(home.list_of("tasks"), None, page)) for page in (1, 4, 15, 100)]
-        later = list(store.table.listed(home.list_of("tasks"), listed[0][5][0], 4))
-        return waking, listed, later, list(store.table.keys_in(home.partition))
+        listed = [list(store.table.listed(session_ref.list_name("tasks"), None, page)) for page in (1, 4, 15, 100)]
+        later = list(store.table.listed(session_ref.list_name("tasks"), listed[0][5][0], 4))
+        return waking, listed, later, list(store.table.keys_in(session_ref.partition))
 
     quick, table = orders(), cloud._table(world.stack.resources.table)
     del table.query, table.sorted_items

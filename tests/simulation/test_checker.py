@@ -5,7 +5,7 @@ from datetime import timedelta
 from tests.simulation import histories, scenarios
 from tests.simulation.table import Table
 from tests.simulation.weather import Calm
-from tickler.actions import announcing
+from tickler.actions import run_signals
 from tickler.records.ids import random_token
 from tickler.records.session import Session
 from tickler.records.task import Task
@@ -35,7 +35,7 @@ def test_without_the_sweeper_a_failed_call_loses_a_reminder():
 
 
 def test_a_signal_with_a_random_id_is_found_doubled(monkeypatch):
-    monkeypatch.setattr(announcing, "signal_id", lambda *causes: f"signal-{random_token()}")
+    monkeypatch.setattr(run_signals, "signal_id", lambda *causes: f"signal-{random_token()}")
     assert "doubled" in kinds_found("one_shot_reminder")
 
 
@@ -46,7 +46,7 @@ def test_a_run_made_a_second_too_soon_is_found_early(monkeypatch):
 
 
 def test_a_failure_that_raises_no_signal_is_found_untold(monkeypatch):
-    monkeypatch.setattr(announcing, "raise_signal", lambda *signal: None)
+    monkeypatch.setattr(run_signals, "raise_signal", lambda *signal: None)
     assert "untold" in scenarios.play("failing_prompt", Calm())[1].kinds
 
 

@@ -7,7 +7,7 @@ from tests.simulation import scenarios
 from tests.simulation.weather import Calm, Fault, OneFault
 from tickler.aws.table import key_attributes
 from tickler.engine.errors import Stale
-from tickler.records.history import Entry
+from tickler.records.history import HistoryEntry
 
 NINE = "2027-01-11T09:00:00Z"
 
@@ -21,7 +21,7 @@ def kinds_stored(world):
 
 
 def corrupt(world, kind, name):
-    table, key = world.stack.resources.table, key_attributes(world.home.key(kind, name))
+    table, key = world.stack.resources.table, key_attributes(world.session_ref.key(kind, name))
     item = world.aws["dynamodb"].get_item(TableName=table, Key=key)["Item"]
     world.aws["dynamodb"].put_item(TableName=table, Item=item | {"body": {"S": "{"}})
 
@@ -86,7 +86,9 @@ def test_a_delete_that_dies_and_is_repeated_still_kills_a_command():
 
 def test_an_item_deleted_and_made_again_does_not_pass_for_the_old_one(world):
     store = world.services.store
-    entry = Entry(home=world.home, id="entry-1", role="user", text="Hello.", created_at=world.clock.now())
+    entry = HistoryEntry(
+        session_ref=world.session_ref, id="entry-1", role="user", text="Hello.", created_at=world.clock.now()
+    )
     old = store.put(entry)
     store.delete(old)
     store.put(entry)

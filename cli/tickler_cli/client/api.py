@@ -13,8 +13,8 @@ from urllib3.exceptions import HTTPError, NewConnectionError, ProtocolError, Rea
 
 from tickler import __version__
 from tickler.errors import quoted
+from tickler_cli.client.errors import CliError, ExitCode, misuse
 from tickler_cli.client.finding import Server
-from tickler_cli.client.trouble import ExitCode, Trouble, misuse
 
 Json = dict[str, Any]
 
@@ -26,7 +26,7 @@ TIMEOUT = urllib3.Timeout(connect=5, read=35)
 PASSING = (429, 502, 503, 504)
 
 
-class Passing(Trouble):
+class TemporaryError(CliError):
     """The same request may yet succeed."""
 
 
@@ -64,7 +64,7 @@ class Api:
         if method == "POST":
             headers["idempotency-key"] = secrets.token_urlsafe(18)
         for tries, pause in enumerate(PAUSES):
-            with suppress(Passing):
+            with suppress(TemporaryError):
                 return self._once(method, path, headers, body, repeated=tries > 0)
             time.sleep(pause)
         return self._once(method, path, headers, body, repeated=True)
@@ -82,15 +82,17 @@ class Api:
             raise self._unanswered(error, method, repeated) from None
         return {} if answer.status == 204 else self._read(answer.status, answer.data)
 
-    def _unanswered(self, error: HTTPError, method: str, repeated: bool) -> Trouble:
+    def _unanswered(self, error: HTTPError, method: str, repeated: bool) -> CliError:
         where = f"{self.server.url} ({self.server.source})"
         if repeated or isinstance(error, ProtocolError | ReadTimeoutError):
             caution = "" if method == "GET" else " The request may have taken effect, so look before you repeat it."
-            kind = Trouble if isinstance(error, ReadTimeoutError) else Passing  # the user has waited long enough
+            kind = (
+                CliError if isinstance(error, ReadTimeoutError) else TemporaryError
+            )  # the user has waited long enough
             return kind("no_answer", f"{where} did not answer.{caution}", ExitCode.UNREACHABLE)
         cause = getattr(error.__cause__, "strerror", None) if isinstance(error, NewConnectionError) else None
         detail = f"Cannot reach {where}: {cause or error}. Check the address, or start a server with `tickler serve`."
-        return Trouble("unreachable", detail, ExitCode.UNREACHABLE)
+        return CliError("unreachable", detail, ExitCode.UNREACHABLE)
 
     def _read(self, status: int, data: bytes) -> Json:
         try:
@@ -103,9 +105,11 @@ class Api:
             code, detail = body.pop("code"), body.pop("detail")
             if status in PASSING or code == "in_progress":
                 detail = "The server is too busy to answer. The request may have taken effect: look, then try again."
-                raise Passing(code, detail, ExitCode.UNREACHABLE, **body)
-            raise Trouble(code, detail, ExitCode.DENIED if status in (401, 403) else ExitCode.REFUSED, **body)
+                raise TemporaryError(code, detail, ExitCode.UNREACHABLE, **body)
+            raise CliError(code, detail, ExitCode.DENIED if status in (401, 403) else ExitCode.REFUSED, **body)
         if status in PASSING:
-            raise Passing("unavailable", f"{self.server.url} answers {status}. Try again later.", ExitCode.UNREACHABLE)
+            raise TemporaryError(
+                "unavailable", f"{self.server.url} answers {status}. Try again later.", ExitCode.UNREACHABLE
+            )
         detail = f"{self.server.url} answers {status}, and not as Tickler does. Check the address."
-        raise Trouble("not_tickler", detail, ExitCode.UNREACHABLE)
+        raise CliError("not_tickler", detail, ExitCode.UNREACHABLE)

@@ -14,7 +14,7 @@ from tickler.records.job import Job
 from tickler.requests import Fields, Short, TaskFields, validate
 from tickler.schedules import Schedule, format_duration, format_instant, next_after, parse_duration, parse_instant
 from tickler_cli.client.api import Json
-from tickler_cli.client.trouble import Trouble
+from tickler_cli.client.errors import CliError
 
 FORMAT = "tickler-tasks"
 VERSION = 1
@@ -77,7 +77,7 @@ def read_entries(data: bytes, name: str, now: datetime) -> list[Entry]:
         document = _document(data)
         return [_entry(fields, number, now) for number, fields in enumerate(document.tasks, 1)]
     except Refusal as refusal:
-        raise Trouble("bad_file", f"{name}: {refusal.detail} Nothing was imported.") from None
+        raise CliError("bad_file", f"{name}: {refusal.detail} Nothing was imported.") from None
 
 
 def _document(data: bytes) -> Document:

@@ -8,7 +8,7 @@ from urllib.parse import quote, urlsplit
 
 import platformdirs
 
-from tickler_cli.client.trouble import ExitCode, Trouble, misuse
+from tickler_cli.client.errors import CliError, ExitCode, misuse
 from tickler_cli.local.data_folder import running_server, write_privately
 
 DEFAULT_PORT = 8700
@@ -41,7 +41,7 @@ def find_server() -> Server:
         return Server(f"http://127.0.0.1:{DEFAULT_PORT}", key, "the default port, as TICKLER_URL is not set")
     if saved := _saved():
         return saved[-1]
-    raise Trouble(
+    raise CliError(
         "no_server",
         "No server was found. Start one with `tickler serve`, set TICKLER_URL and TICKLER_KEY, "
         "or for a deployed stack run `tickler keys create --stack NAME`.",
@@ -67,7 +67,7 @@ def _saved() -> list[Server]:
         return []
     except (OSError, ValueError, LookupError, TypeError):
         detail = f"{saved_file()} cannot be read. Delete it, and run `tickler keys create --stack NAME` again."
-        raise Trouble("unreadable_config", detail) from None
+        raise CliError("unreadable_config", detail) from None
 
 
 def _key_known_for(url: str) -> str:
@@ -76,7 +76,7 @@ def _key_known_for(url: str) -> str:
         return local.key
     if keys := [server.key for server in _saved() if server.url == url]:
         return keys[-1]
-    raise Trouble("no_key", f"No key is known for {url}. Set TICKLER_KEY too.", ExitCode.DENIED)
+    raise CliError("no_key", f"No key is known for {url}. Set TICKLER_KEY too.", ExitCode.DENIED)
 
 
 def _base_url(written: str) -> str:

@@ -14,9 +14,9 @@ from tickler.drafts.schedule import new_schedule
 from tickler.errors import Refusal
 from tickler.requests import TaskFields
 from tickler.schedules import format_local
+from tickler_cli.client.errors import CliError, ExitCode
 from tickler_cli.client.export_file import OUTLIVED, Entry, entry_of
 from tickler_cli.client.session import Session
-from tickler_cli.client.trouble import ExitCode, Trouble
 
 _COMPARED = set(TaskFields.model_fields) - {"start_at", "max_runs"}
 
@@ -40,7 +40,7 @@ def import_entries(session: Session, entries: list[Entry], now: datetime) -> Ite
             known[index] = Outcome("past", _job(entry), detail=why)
     if (new := len(entries) - len(known)) + len(live) > limits.LIVE_TASKS:
         detail = f"The session has {len(live)} live tasks, and {new} more would pass its limit of {limits.LIVE_TASKS}."
-        raise Trouble("limit_reached", f"{detail} Cancel some, or choose another --session. Nothing was imported.")
+        raise CliError("limit_reached", f"{detail} Cancel some, or choose another --session. Nothing was imported.")
     for index, entry in enumerate(entries):
         yield known.get(index) or _create(session, entry)
 
@@ -94,10 +94,10 @@ def _create(session: Session, entry: Entry) -> Outcome:
         del body["timezone"]
     try:
         task = session.send("POST", "tasks", body)
-    except Trouble as trouble:
-        if trouble.exit_code == ExitCode.UNREACHABLE:
+    except CliError as error:
+        if error.exit_code == ExitCode.UNREACHABLE:
             raise
-        return Outcome("past" if trouble.code in OUTLIVED else "refused", _job(entry), detail=trouble.detail)
+        return Outcome("past" if error.code in OUTLIVED else "refused", _job(entry), detail=error.detail)
     if task["duplicate"]:
         return Outcome("present", _job(entry), task["id"])
     if entry.status == "paused":

@@ -8,8 +8,8 @@ from itertools import islice
 
 from tickler.errors import quoted
 from tickler_cli.client.api import Api, Json, segment
+from tickler_cli.client.errors import CliError
 from tickler_cli.client.machine import machine_zone
-from tickler_cli.client.trouble import Trouble
 
 # How far back a prefix is looked for. A whole id finds anything.
 MOST_SEARCHED = 1_000
@@ -33,9 +33,9 @@ def whole_id(kind: str, written: str, *lists: Iterable[Json]) -> str:
             return found[0]
         if found:
             detail = f"{quoted(written)} starts the ids of {len(found)} {kind}s. Give more of it."
-            raise Trouble("ambiguous", detail, candidates=found[:MOST_CANDIDATES])
+            raise CliError("ambiguous", detail, candidates=found[:MOST_CANDIDATES])
     listing = {"task": "list --all", "signal": "inbox --all", "run": "runs TASK", "key": "keys"}[kind]
-    raise Trouble("not_found", f"No {kind}'s id starts with {quoted(written)}. `tickler {listing}` shows them.")
+    raise CliError("not_found", f"No {kind}'s id starts with {quoted(written)}. `tickler {listing}` shows them.")
 
 
 class Session:

@@ -16,8 +16,8 @@ from tickler.aws.table import DynamoTable
 from tickler.engine.clock import real_time
 from tickler.engine.store import Store
 from tickler.errors import quoted
+from tickler_cli.client.errors import CliError, ExitCode
 from tickler_cli.client.finding import Server
-from tickler_cli.client.trouble import ExitCode, Trouble
 
 SIGN_IN = "Sign in with `aws configure` or `aws sso login`, or choose a --profile."
 BAD_CREDENTIALS = ("ExpiredToken", "InvalidClientTokenId", "SignatureDoesNotMatch", "UnrecognizedClientException")
@@ -35,13 +35,13 @@ def make_admin_key(stack: str, tenant: str, region: str | None, profile: str | N
         except AwsError as error:
             raise error.__cause__ or error from None
     except (NoCredentialsError, PartialCredentialsError):
-        raise Trouble("no_credentials", f"No AWS credentials were found. {SIGN_IN}", ExitCode.DENIED) from None
+        raise CliError("no_credentials", f"No AWS credentials were found. {SIGN_IN}", ExitCode.DENIED) from None
     except NoRegionError:
-        raise Trouble("no_region", "No AWS region is set. Give the stack's with --region.") from None
+        raise CliError("no_region", "No AWS region is set. Give the stack's with --region.") from None
     except ClientError as error:
         raise _refused(error) from None
     except (BotoCoreError, ResponseParserError) as error:
-        raise Trouble("aws_error", f"AWS could not be asked: {error}") from None
+        raise CliError("aws_error", f"AWS could not be asked: {error}") from None
     return key.grant.key_id, Server(outputs["Url"].rstrip("/"), secret, f"the stack {stack}")
 
 
@@ -54,10 +54,10 @@ def _outputs(clients: Clients, stack: str) -> dict[str, str]:
             raise
         where = cloudformation.meta.region_name
         detail = f"This AWS account has no stack {quoted(stack)} in {where}. Check the name, --region and --profile."
-        raise Trouble("no_stack", detail) from None
+        raise CliError("no_stack", detail) from None
     outputs = {output["OutputKey"]: output["OutputValue"] for output in found.get("Outputs", [])}
     if not {"Url", "Table"} <= outputs.keys():
-        raise Trouble(
+        raise CliError(
             "no_outputs",
             f"The stack {quoted(stack)} is {found['StackStatus']} and has no Url and Table outputs. "
             "Name a Tickler stack that `sam deploy` has finished.",
@@ -65,11 +65,11 @@ def _outputs(clients: Clients, stack: str) -> dict[str, str]:
     return outputs
 
 
-def _refused(error: ClientError) -> Trouble:
+def _refused(error: ClientError) -> CliError:
     code = error_code(error)
     if code.startswith(BAD_CREDENTIALS):
-        return Trouble("bad_credentials", f"AWS refused the credentials ({code}). {SIGN_IN}", ExitCode.DENIED)
+        return CliError("bad_credentials", f"AWS refused the credentials ({code}). {SIGN_IN}", ExitCode.DENIED)
     if code.startswith("AccessDenied"):
         needs = "cloudformation:DescribeStacks, and dynamodb:PutItem on the stack's table"
-        return Trouble("access_denied", f"AWS denied {error.operation_name}. This needs {needs}.", ExitCode.DENIED)
-    return Trouble("aws_error", str(error))
+        return CliError("access_denied", f"AWS denied {error.operation_name}. This needs {needs}.", ExitCode.DENIED)
+    return CliError("aws_error", str(error))

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 import typer
 
 from tickler_cli.client.api import Json, segment
+from tickler_cli.client.errors import CliError
 from tickler_cli.client.finding import DEFAULT_SESSION
 from tickler_cli.client.session import Session
-from tickler_cli.client.trouble import Trouble
 from tickler_cli.client.watching import looks
 from tickler_cli.commands.common import Cli
 
@@ -69,7 +69,7 @@ def add(
 def remove(cli: Cli, name: Name, all_sessions: AllSessions = False) -> None:
     """Remove a channel."""
     if not all_sessions and _is_only_shared(cli, name):
-        raise Trouble("not_found", f"{name} is a channel of all sessions. Add --all-sessions to remove it from them.")
+        raise CliError("not_found", f"{name} is a channel of all sessions. Add --all-sessions to remove it from them.")
     cli.api.send("DELETE", _path(cli, name, all_sessions))
     cli.screen.data({"removed": name})
     cli.screen.line(f"Removed the channel {name}.")
@@ -80,7 +80,7 @@ def send_test(cli: Cli, name: Name, all_sessions: AllSessions = False) -> None:
     with cli.screen.waiting(f"Sending to {name}"):
         fault = try_channel(cli, name, all_sessions or _is_only_shared(cli, name))
     if fault:
-        raise Trouble("not_delivered", f"{name} did not take the message: {fault}")
+        raise CliError("not_delivered", f"{name} did not take the message: {fault}")
     cli.screen.data({"delivered": name})
     cli.screen.line(f"{name} took the message.")
 

@@ -13,9 +13,9 @@ import typer
 
 from tickler.errors import Refusal
 from tickler_cli.client.api import Api, Json
+from tickler_cli.client.errors import CliError, ExitCode, misuse
 from tickler_cli.client.finding import DEFAULT_SESSION, find_server
 from tickler_cli.client.session import Session
-from tickler_cli.client.trouble import ExitCode, Trouble, misuse
 from tickler_cli.terminal.screen import Screen
 from tickler_cli.terminal.times import Times
 
@@ -84,10 +84,10 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
         cli.inherit(invocation)
         try:
             function(**made, **given)
-        except (Trouble, Refusal) as trouble:
-            cli.screen.data({"code": trouble.code, "detail": trouble.detail} | trouble.extra)
-            complain(cli.screen, trouble)
-            raise typer.Exit(trouble.exit_code if isinstance(trouble, Trouble) else ExitCode.REFUSED) from None
+        except (CliError, Refusal) as error:
+            cli.screen.data({"code": error.code, "detail": error.detail} | error.extra)
+            complain(cli.screen, error)
+            raise typer.Exit(error.exit_code if isinstance(error, CliError) else ExitCode.REFUSED) from None
 
     run.__doc__, run.__name__ = function.__doc__, function.__name__
     run.__annotations__ = {each.name: each.annotation for each in parameters}
@@ -96,10 +96,10 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def complain(screen: Screen, trouble: Trouble | Refusal) -> None:
-    screen.note(("Error: ", "bold red"), trouble.detail)
-    candidates = trouble.extra.get("candidates") or []
-    if not all(candidate in trouble.detail for candidate in candidates):
+def complain(screen: Screen, error: CliError | Refusal) -> None:
+    screen.note(("Error: ", "bold red"), error.detail)
+    candidates = error.extra.get("candidates") or []
+    if not all(candidate in error.detail for candidate in candidates):
         screen.note("\n".join(f"  {candidate}" for candidate in candidates))
 
 
@@ -124,7 +124,7 @@ def _completer(path: str, kind: str, **query: str) -> Callable[[typer.Context, s
     def complete(context: typer.Context, incomplete: str) -> list[str]:
         cli = Cli(context.params.get("chosen_session"))
         cli.inherit(context)
-        with suppress(Trouble):
+        with suppress(CliError):
             ids = [item["id"] for item in cli.session.get(path, **query)["items"]]
             return [
                 each

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from itertools import islice
 
 from tickler_cli.client.api import Json
+from tickler_cli.client.errors import CliError, misuse
 from tickler_cli.client.session import Session
-from tickler_cli.client.trouble import Trouble, misuse
 from tickler_cli.commands.common import complain, times_in
 from tickler_cli.commands.runs import report, wait_for
 from tickler_cli.terminal.screen import Screen, brief
@@ -75,9 +75,9 @@ class Conversation:
                 break
             try:
                 well &= self._take(line)
-            except Trouble as trouble:
-                self._screen.event({"code": trouble.code, "detail": trouble.detail} | trouble.extra)
-                complain(self._screen, trouble)
+            except CliError as error:
+                self._screen.event({"code": error.code, "detail": error.detail} | error.extra)
+                complain(self._screen, error)
                 well = False
         return well
 
@@ -136,11 +136,11 @@ class Conversation:
         waiting = [signal for signal in offers if awaits_answer(signal)]
         if len(waiting) > 1:
             detail = f"{len(waiting)} signals are waiting. Add the id of one, or its start."
-            raise Trouble(
+            raise CliError(
                 "ambiguous", detail, candidates=[f"{short_id(it)}  {brief(it['text'], 60)}" for it in waiting]
             )
         if not waiting:
-            raise Trouble("not_found", "No signal is waiting for an answer.")
+            raise CliError("not_found", "No signal is waiting for an answer.")
         return str(waiting[0]["id"])
 
     def _list(self) -> None:
@@ -155,7 +155,7 @@ def tell(screen: Screen, answer: Json) -> bool:
     """Print the answer to a sentence, and say whether it was carried out."""
     errors = [result["error"] for result in answer["results"] if not result["ok"]]
     for error in errors:
-        complain(screen, Trouble(error["code"], error["detail"], candidates=error["candidates"]))
+        complain(screen, CliError(error["code"], error["detail"], candidates=error["candidates"]))
     if not errors:
         screen.line(answer["text"])
     return not errors

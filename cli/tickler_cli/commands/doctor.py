@@ -14,9 +14,9 @@ import typer
 from tickler import __version__
 from tickler.schedules import format_instant
 from tickler_cli.client.api import Json
+from tickler_cli.client.errors import CliError, ExitCode
 from tickler_cli.client.machine import machine_zone
 from tickler_cli.client.session import Session
-from tickler_cli.client.trouble import ExitCode, Trouble
 from tickler_cli.client.watching import UNFINISHED, looks
 from tickler_cli.commands.channels import every_channel, try_channel
 from tickler_cli.commands.common import Cli
@@ -62,8 +62,8 @@ def _examine(cli: Cli, update: Callable[[str], None]) -> Iterator[Finding]:
         update(f"Checking the {name}")
         try:
             yield from check(cli)
-        except Trouble as trouble:
-            yield Finding("key" if trouble.code == "no_key" else name, "fail", trouble.detail)
+        except CliError as error:
+            yield Finding("key" if error.code == "no_key" else name, "fail", error.detail)
             if name in ("address", "key", "session"):  # the rest would only fail for the same cause
                 return
 
@@ -71,7 +71,7 @@ def _examine(cli: Cli, update: Callable[[str], None]) -> Iterator[Finding]:
 def _address(cli: Cli) -> Iterator[Finding]:
     server, version = cli.api.server, cli.api.get("/v1/health").get("version")
     if version is None:
-        raise Trouble("not_tickler", f"{server.url} answers, but not as Tickler does. Check the address.")
+        raise CliError("not_tickler", f"{server.url} answers, but not as Tickler does. Check the address.")
     yield Finding("address", "ok", f"Tickler {version} is at {server.url} ({server.source}).")
     if version != __version__:
         yield Finding("address", "note", f"This command is version {__version__}.", "Upgrade the older of the two.")
@@ -167,7 +167,7 @@ def _trial(cli: Cli, due: datetime, **job: object) -> Iterator[tuple[Session, st
     try:
         yield session, task_id
     finally:
-        with suppress(Trouble):  # a task that has fired cannot be cancelled
+        with suppress(CliError):  # a task that has fired cannot be cancelled
             cli.api.send("DELETE", f"{session.path}/tasks/{task_id}" if confined else session.path)
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from tickler_cli.client.api import Json
-from tickler_cli.client.trouble import ExitCode, Trouble, misuse
+from tickler_cli.client.errors import CliError, ExitCode, misuse
 from tickler_cli.client.watching import Follower
 from tickler_cli.commands.common import Cli, complete_signal, times_in
 from tickler_cli.terminal.prompt import stopping_cleanly
@@ -68,8 +68,8 @@ def keep_following(follower: Follower, screen: Screen, show: Callable[[Json], No
             while unshown:
                 show(unshown[0])
                 del unshown[0]
-        except Trouble as trouble:
-            if trouble.exit_code != ExitCode.UNREACHABLE:
+        except CliError as error:
+            if error.exit_code != ExitCode.UNREACHABLE:
                 raise
             if not lost:
                 screen.note(("The server does not answer. Still trying.", "yellow"))

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from tickler_cli.client.errors import CliError, misuse
 from tickler_cli.client.finding import save_server, saved_file
 from tickler_cli.client.session import whole_id
-from tickler_cli.client.trouble import Trouble, misuse
 from tickler_cli.commands.common import Cli
 from tickler_cli.local.data_folder import running_server
 
@@ -65,7 +65,7 @@ def create(
     key = cli.api.post("/v1/keys", permissions=permissions, session=cli.chosen_session)
     if key["key"] is None:
         cli.api.send("DELETE", f"/v1/keys/{key['id']}")
-        raise Trouble("key_lost", "The answer with the new key was lost, so that key is deleted. Try again.")
+        raise CliError("key_lost", "The answer with the new key was lost, so that key is deleted. Try again.")
     cli.screen.data(key)
     cli.screen.note(f"Made {key['id']}. This is the only time that it is shown:")
     cli.screen.beside("", (key["key"], "bold"), whole=True)
@@ -91,7 +91,7 @@ def _create_for_stack(cli: Cli, stack: str, tenant: str, region: str | None, pro
         screen.beside((f"  {name:9}", "dim"), value, whole=True)
     try:
         save_server(server)
-    except (OSError, Trouble) as error:
+    except (OSError, CliError) as error:
         screen.note((f"It could not be saved, so set TICKLER_URL and TICKLER_KEY yourself. {error}", "yellow"))
         return
     screen.line(f"It is saved in {saved_file()}. Next: tickler doctor")

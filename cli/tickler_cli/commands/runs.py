@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from tickler_cli.client.api import Json
+from tickler_cli.client.errors import ExitCode
 from tickler_cli.client.session import Session
-from tickler_cli.client.trouble import ExitCode
 from tickler_cli.client.watching import run_states
 from tickler_cli.commands.common import Cli, TaskId, complete_task
 from tickler_cli.terminal.screen import Screen

@@ -12,9 +12,9 @@ from tickler.records.signal import Signal
 from tickler.schedules import format_local
 from tickler.views.signal import SignalView
 from tickler_cli.client.api import Api, Json
+from tickler_cli.client.errors import CliError
 from tickler_cli.client.finding import Server
 from tickler_cli.client.session import Session
-from tickler_cli.client.trouble import Trouble
 from tickler_cli.commands.common import Cli, warn_if_closed
 from tickler_cli.commands.conversation import COMMANDS, EXAMPLES, Conversation
 from tickler_cli.local.server import Options, serving
@@ -36,13 +36,13 @@ def run_server(cli: Cli, options: Options) -> None:
             local = stack.enter_context(serving(options, os.environ, fired.put))
         except OSError as error:
             detail = f"Cannot use {error.filename or options.data}: {error.strerror}. Choose another --data."
-            raise Trouble("unusable_folder", detail) from None
+            raise CliError("unusable_folder", detail) from None
         session = Session(Api(Server(local.address.url, local.address.key, "this server")), cli.session_name)
         timezone, interactive = options.timezone, at_a_terminal() and not screen.as_json
         try:
             timezone = session.settings["timezone"]
-        except Trouble as trouble:  # one session's fault must not stop the server
-            screen.note((f"The session {session.name} cannot be used here. {trouble.detail}", "yellow"))
+        except CliError as error:  # one session's fault must not stop the server
+            screen.note((f"The session {session.name} cannot be used here. {error.detail}", "yellow"))
             interactive = False
         _introduce(screen, session, timezone, options, local.stack.services.settings.model)
 

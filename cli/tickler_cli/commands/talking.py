@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from tickler_cli.client.api import Json
+from tickler_cli.client.errors import CliError, ExitCode
 from tickler_cli.client.machine import machine_zone
-from tickler_cli.client.trouble import ExitCode, Trouble
 from tickler_cli.client.watching import Follower
 from tickler_cli.commands.common import Cli, complain, times_in, warn_if_closed
 from tickler_cli.commands.conversation import COMMANDS, Conversation, tell
@@ -84,8 +84,8 @@ def _following(cli: Cli, follower: Follower, conversation: Conversation, *, to_t
         try:
             with suppress(BrokenPipeError):
                 keep_following(follower, cli.screen, show, stop)
-        except Trouble as trouble:
-            complain(cli.screen, trouble)
+        except CliError as error:
+            complain(cli.screen, error)
 
     following = threading.Thread(target=follow, name="following", daemon=True)
     following.start()
@@ -95,7 +95,7 @@ def _following(cli: Cli, follower: Follower, conversation: Conversation, *, to_t
         stop.set()
     if to_the_end:
         following.join()
-        with suppress(Trouble):  # they are in the inbox
+        with suppress(CliError):  # they are in the inbox
             for signal in follower.news():
                 show(signal)
 
@@ -106,7 +106,7 @@ def _held_open(cli: Cli) -> Iterator[None]:
 
     def renew() -> None:
         while not stop.wait(RENEW_SECONDS):
-            with suppress(Trouble):  # the follower says when the server is away
+            with suppress(CliError):  # the follower says when the server is away
                 cli.session.post("open", ttl=OPEN_FOR)
 
     cli.session.post("open", ttl=OPEN_FOR)

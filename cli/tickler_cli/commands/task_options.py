@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from tickler_cli.client.api import Json
-from tickler_cli.client.trouble import misuse
+from tickler_cli.client.errors import misuse
 from tickler_cli.commands.common import json_object
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tickler.schedules import find_zone, parse_instant
-from tickler_cli.client.trouble import misuse
+from tickler_cli.client.errors import misuse
 from tickler_cli.commands.common import Cli, TaskId, complete_task, warn_if_closed
 from tickler_cli.commands.task_options import ScheduleOptions, TaskOptions, schedule_fields
 from tickler_cli.terminal.signals import show_signal

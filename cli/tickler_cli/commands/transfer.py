@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from tickler_cli.client.trouble import ExitCode, Trouble
+from tickler_cli.client.errors import CliError, ExitCode
 from tickler_cli.commands.common import Cli
 from tickler_cli.terminal.screen import brief
 
@@ -35,7 +35,7 @@ def export(
     try:
         Path(file).write_text(json.dumps(document, indent=2) + "\n")  # ASCII, which no editor's encoding can spoil
     except OSError as error:
-        raise Trouble("unwritable", f"Cannot write {file}: {error.strerror}.") from None
+        raise CliError("unwritable", f"Cannot write {file}: {error.strerror}.") from None
     cli.screen.data({"file": file, "tasks": len(tasks)})
     cli.screen.line(f"Wrote {len(tasks)} task{'' if len(tasks) == 1 else 's'} to {file}.")
 
@@ -52,7 +52,7 @@ def import_tasks(
         with sys.stdin.buffer if file == "-" else Path(file).open("rb") as source:
             data = source.read(MOST_BYTES + 1)
     except OSError as error:
-        raise Trouble("unreadable", f"Cannot read {file}: {error.strerror}.") from None
+        raise CliError("unreadable", f"Cannot read {file}: {error.strerror}.") from None
     now = cli.session.now()
     entries = read_entries(data, "Standard input" if file == "-" else file, now)
     cli.session.begin()

@@ -6,7 +6,7 @@ It asks for no key, so it is off unless `--aws-port` is given.
 import re
 
 from tickler.errors import Forbidden
-from tickler_cli.local.cloud import Answer, Call, Cloud
+from tickler_cli.local.cloud import Answer, AwsCall, Cloud
 from tickler_cli.local.gateway import LoopbackServer
 
 _SIGNED_FOR = re.compile(r"Credential=[^/]*/\d+/[\w-]+/([a-z0-9-]+)/aws4_request")
@@ -27,4 +27,4 @@ class AwsPort(LoopbackServer):
         if signed[1] == "scheduler" and target.startswith("/schedules/"):
             operation = _SCHEDULER.get(method, "")
         kept = {name: value for name, value in headers.items() if name.lower() != "host"}
-        return self._cloud.handle(Call(None, signed[1], operation, method, target, kept, body))
+        return self._cloud.handle(AwsCall(None, signed[1], operation, method, target, kept, body))

@@ -32,7 +32,7 @@ Answer = tuple[int, dict[str, str], bytes]
 
 
 @dataclass(frozen=True)
-class Call:
+class AwsCall:
     """One request to AWS."""
 
     function: str | None
@@ -60,7 +60,7 @@ class Cloud:
     def __init__(self, clock: RealClock) -> None:
         # moto is not thread-safe: without this, two writers can both win one conditional write.
         self.lock = threading.RLock()
-        self.watchers: list[Callable[[Call], None]] = []
+        self.watchers: list[Callable[[AwsCall], None]] = []
         """Told of each call that succeeded, under the lock and before its caller hears."""
         self._acting = threading.local()
         self._moto = BotocoreStubber()
@@ -98,7 +98,7 @@ class Cloud:
         finally:
             self._acting.function = outer
 
-    def handle(self, call: Call) -> Answer:
+    def handle(self, call: AwsCall) -> Answer:
         url = f"https://{call.service}.{REGION}.amazonaws.com{call.path}"
         request = AWSPreparedRequest(call.method, url, call.headers, call.body, stream_output=False)
         with self.lock:
@@ -125,7 +125,7 @@ class Cloud:
         body = request.body.encode() if isinstance(request.body, str) else request.body or b""
         headers = {name: each.decode() if isinstance(each, bytes) else each for name, each in request.headers.items()}
         function, path = getattr(self._acting, "function", None), request.url.removeprefix(ENDPOINT)
-        call = Call(function, service.removeprefix("cloudwatch-"), operation, request.method, path, headers, body)
+        call = AwsCall(function, service.removeprefix("cloudwatch-"), operation, request.method, path, headers, body)
         status, answer_headers, answer = self.handle(call)
         return AWSResponse(request.url, status, answer_headers, MockRawResponse(answer))
 

@@ -13,7 +13,7 @@ from typing import Any, Self
 from tickler.errors import Conflict, Forbidden, Refusal, TooLarge, Unreadable
 from tickler.requests import Fields, Short, validate
 from tickler.schedules import format_instant, parse_duration
-from tickler_api.http import Request, Response, refused
+from tickler_api.http import HttpRequest, HttpResponse, refused
 from tickler_cli.local.clocks import StoppedClock
 from tickler_cli.local.stack import Stack
 
@@ -78,10 +78,10 @@ class Gateway(LoopbackServer):
     ) -> tuple[int, dict[str, str], bytes]:
         event = api_event(method, target, headers, body)
         if (method, target) == ("POST", ADVANCE):
-            return _unpacked(self._advanced(Request.of(event)).to_event())
+            return _unpacked(self._advanced(HttpRequest.of(event)).to_event())
         return _unpacked(self._stack.invoke(self._api, event))
 
-    def _advanced(self, request: Request) -> Response:
+    def _advanced(self, request: HttpRequest) -> HttpResponse:
         if request.headers.get("origin", self.url) != self.url:  # it takes no key, so no web page may call it
             raise Forbidden("forbidden", "A page from another origin may not move the clock.")
         if not isinstance(self._stack.clock, StoppedClock):
@@ -91,7 +91,7 @@ class Gateway(LoopbackServer):
         by = validate(AdvanceFields, request.json).by
         length = timedelta(0) if by in ("0", "0s") else parse_duration(by, field="by")
         self._advance(length.total_seconds())
-        return Response(200, json.dumps({"now": format_instant(self._stack.clock.now())}))
+        return HttpResponse(200, json.dumps({"now": format_instant(self._stack.clock.now())}))
 
 
 def _unpacked(answer: dict[str, Any]) -> tuple[int, dict[str, str], bytes]:

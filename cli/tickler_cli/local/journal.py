@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tickler.errors import Conflict
-from tickler_cli.local.cloud import Call
+from tickler_cli.local.cloud import AwsCall
 from tickler_cli.local.writes import WireItem, writes_in
 
 # NORMAL survives the death of the process. A power cut may cost the last moments, but never the file.
@@ -34,7 +34,7 @@ class Journal:
             detail = f"{self._path} cannot be read ({error}). Restore it from a backup, or start with another --data."
             raise Conflict("corrupt_data", detail) from None
 
-    def watch(self, call: Call) -> None:
+    def watch(self, call: AwsCall) -> None:
         with self._database:
             for key, item in writes_in(call):
                 if item is None:

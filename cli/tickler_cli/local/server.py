@@ -21,7 +21,7 @@ from tickler.runtime import telemetry
 from tickler.runtime.settings import PROVIDERS
 from tickler_cli.local.aws_port import AwsPort
 from tickler_cli.local.clocks import RealClock, StoppedClock
-from tickler_cli.local.cloud import Call
+from tickler_cli.local.cloud import AwsCall
 from tickler_cli.local.data_folder import Address, DataFolder, announce_server, withdraw_server
 from tickler_cli.local.gateway import Gateway, LoopbackServer
 from tickler_cli.local.processes import Processes
@@ -132,7 +132,7 @@ def _listening(bind: Callable[[], Listener], option: str) -> Listener:
         ) from None
 
 
-def _watch_signals(call: Call, on_signal: Callable[[Signal], None]) -> None:
+def _watch_signals(call: AwsCall, on_signal: Callable[[Signal], None]) -> None:
     for key, item in writes_in(call):
         if key.kind == "signal" and item and item["version"]["N"] == "1":
             body = {"B": base64.b64decode(item["body"]["B"])} if "B" in item["body"] else item["body"]

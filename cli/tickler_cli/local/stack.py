@@ -7,7 +7,7 @@ from typing import Any
 
 from tickler import services
 from tickler.actions.keys import store_key
-from tickler.actions.rearming import rearm
+from tickler.actions.rearm import rearm
 from tickler.aws.engine import build_engine
 from tickler.aws.resources import Resources
 from tickler.aws.table import key_of

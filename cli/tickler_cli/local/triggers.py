@@ -14,7 +14,7 @@ from tickler.aws.table import key_attributes
 from tickler.records.record import Key
 from tickler_cli.local.agenda import Agenda
 from tickler_cli.local.clocks import RealClock
-from tickler_cli.local.cloud import Call, Cloud
+from tickler_cli.local.cloud import AwsCall, Cloud
 from tickler_cli.local.template import REGION, Function, QueueTrigger
 from tickler_cli.local.writes import WireItem, writes_in
 from tickler_sweeper.handler import OVERDUE
@@ -50,7 +50,7 @@ class Triggers:
         self.on_change: Callable[[], None] = lambda: None
         """Called when a function may have something new to do."""
 
-    def watch(self, call: Call) -> None:
+    def watch(self, call: AwsCall) -> None:
         for key, item in writes_in(call):
             self.note_item(key, item)
         match call.operation:

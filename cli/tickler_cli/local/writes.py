@@ -5,12 +5,12 @@ from typing import Any
 
 from tickler.aws.table import key_of
 from tickler.records.record import Key
-from tickler_cli.local.cloud import Call
+from tickler_cli.local.cloud import AwsCall
 
 WireItem = dict[str, Any]
 
 
-def writes_in(call: Call) -> Iterator[tuple[Key, WireItem | None]]:
+def writes_in(call: AwsCall) -> Iterator[tuple[Key, WireItem | None]]:
     """Each key with its new item, or None if it was deleted. The store writes only whole items."""
     match call.operation if call.service == "dynamodb" else None:
         case "PutItem":

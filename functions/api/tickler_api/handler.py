@@ -8,23 +8,23 @@ from tickler.runtime.cold_start import fast_imports
 
 with fast_imports():
     from tickler import services
-    from tickler.actions.caller import Occasion
+    from tickler.actions.caller import RequestContext
     from tickler.actions.keys import authenticate
     from tickler.engine.errors import Corrupt, Gone, Stale, Unavailable
     from tickler.errors import NotFound, Refusal, Unauthorized, quoted
     from tickler.runtime import telemetry
     from tickler_api import idempotency, routes  # noqa: F401  importing the routes registers them
-    from tickler_api.http import Request, Response, problem, refused
-    from tickler_api.routing import ROUTES, Call, Route
+    from tickler_api.http import HttpRequest, HttpResponse, problem, refused
+    from tickler_api.routing import ROUTES, ApiCall, Route
 
 
 def handle(event: dict[str, Any], context: object) -> dict[str, Any]:
     return _respond(event).to_event()
 
 
-def _respond(event: dict[str, Any]) -> Response:
+def _respond(event: dict[str, Any]) -> HttpResponse:
     try:
-        return _dispatch(Request.of(event))
+        return _dispatch(HttpRequest.of(event))
     except Refusal as refusal:
         return refused(refusal)
     except Gone:
@@ -42,7 +42,7 @@ def _respond(event: dict[str, Any]) -> Response:
         return problem(500, "internal", "Something went wrong in Tickler. The api function's log has the place.")
 
 
-def _dispatch(request: Request) -> Response:
+def _dispatch(request: HttpRequest) -> HttpResponse:
     matches = [(route, names) for route in ROUTES if (names := route.match(request.path)) is not None]
     if not matches:
         raise NotFound("not_found", f"There is no route {quoted(request.path)}. /v1/openapi.json lists them.")
@@ -53,25 +53,27 @@ def _dispatch(request: Request) -> Response:
     return problem(405, "method_not_allowed", f"This route takes {allowed}.", {"allow": allowed})
 
 
-def _with_key(route: Route, names: dict[str, str], request: Request) -> Response:
+def _with_key(route: Route, names: dict[str, str], request: HttpRequest) -> HttpResponse:
     current, began = services.current(), time.monotonic()
     grant = authenticate(current, _bearer(request))
-    call = Call(current, request, grant, Occasion(current.now()), names.get("session", grant.session or "default"))
+    call = ApiCall(
+        current, request, grant, RequestContext(current.now()), names.get("session", grant.session or "default")
+    )
 
-    def answer(occasion: Occasion) -> Response:
-        return route.answer(request, names, replace(call, occasion=occasion))
+    def answer(context: RequestContext) -> HttpResponse:
+        return route.answer(request, names, replace(call, request=context))
 
     if request.method == "POST" and idempotency.HEADER in request.headers:
         response = idempotency.once(call, answer, route.shown_once)
     else:
-        response = answer(call.occasion)
+        response = answer(call.request)
     milliseconds = round((time.monotonic() - began) * 1000)
     facts = {"tenant": grant.tenant, "key_id": grant.key_id, "status": response.status, "ms": milliseconds}
     telemetry.event(f"{route.method} {route.path}", None, **facts)
     return response
 
 
-def _bearer(request: Request) -> str:
+def _bearer(request: HttpRequest) -> str:
     scheme, _, secret = request.headers.get("authorization", "").strip().partition(" ")
     if scheme.lower() != "bearer" or not secret.strip():
         raise Unauthorized("unauthorized", "Send a key in the header: Authorization: Bearer KEY")

@@ -17,7 +17,7 @@ PROBLEM = "application/problem+json"
 
 
 @dataclass(frozen=True)
-class Request:
+class HttpRequest:
     method: str
     path: str
     """Still percent-encoded."""
@@ -62,7 +62,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Response:
+class HttpResponse:
     status: int
     body: str = ""
     content_type: str = JSON
@@ -75,13 +75,13 @@ class Response:
         return {"statusCode": self.status, "headers": headers, "body": self.body, "isBase64Encoded": False}
 
 
-def problem(status: int, code: str, detail: str, headers: dict[str, str] | None = None, **extra: Any) -> Response:
+def problem(status: int, code: str, detail: str, headers: dict[str, str] | None = None, **extra: Any) -> HttpResponse:
     """RFC 9457."""
     body = {"type": "about:blank", "title": HTTPStatus(status).phrase, "status": status, "code": code, "detail": detail}
-    return Response(status, json.dumps(body | extra), PROBLEM, headers or {})
+    return HttpResponse(status, json.dumps(body | extra), PROBLEM, headers or {})
 
 
-def refused(refusal: Refusal) -> Response:
+def refused(refusal: Refusal) -> HttpResponse:
     headers = {"www-authenticate": "Bearer"} if refusal.status == HTTPStatus.UNAUTHORIZED else None
     return problem(refusal.status, refusal.code, refusal.detail, headers, **refusal.extra)
 

@@ -11,14 +11,14 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 
-from tickler.actions.caller import SESSION_ID, Occasion
+from tickler.actions.caller import SESSION_ID, RequestContext
 from tickler.engine.errors import Gone, Stale
 from tickler.errors import Conflict, Invalid, Refusal
 from tickler.records.ids import digest
 from tickler.records.receipt import Receipt
 from tickler.records.record import session_key, tenant_key
-from tickler_api.http import Response
-from tickler_api.routing import Call
+from tickler_api.http import HttpResponse
+from tickler_api.routing import ApiCall
 
 HEADER = "idempotency-key"
 KEY_CHARACTERS = 255
@@ -28,15 +28,15 @@ BUSY = timedelta(seconds=35)
 ANSWER_BYTES = 300_000
 
 
-def once(call: Call, answer: Callable[[Occasion], Response], shown_once: tuple[str, ...]) -> Response:
+def once(call: ApiCall, answer: Callable[[RequestContext], HttpResponse], shown_once: tuple[str, ...]) -> HttpResponse:
     store = call.services.store
     receipt = _claim(call)
     if receipt.status is not None:
         if receipt.body is None:
             raise Conflict("already_done", "This request was carried out, but its answer was too large to keep.")
-        return Response(receipt.status, receipt.body, headers={"idempotent-replayed": "true"})
+        return HttpResponse(receipt.status, receipt.body, headers={"idempotent-replayed": "true"})
     try:
-        response = answer(Occasion(receipt.received_at, receipt.cause))
+        response = answer(RequestContext(receipt.received_at, receipt.request_id))
     except Refusal:
         store.table.discard([receipt.key])  # nothing was done, so the key may be used for the corrected request
         raise
@@ -51,16 +51,16 @@ def once(call: Call, answer: Callable[[Occasion], Response], shown_once: tuple[s
     return response
 
 
-def _claim(call: Call) -> Receipt:
-    store, now, key = call.services.store, call.occasion.at, call.request.headers[HEADER].strip()
+def _claim(call: ApiCall) -> Receipt:
+    store, now, key = call.services.store, call.request.received_at, call.http.headers[HEADER].strip()
     if not 0 < len(key) <= KEY_CHARACTERS:
         raise Invalid("invalid_field", f"Idempotency-Key must be 1 to {KEY_CHARACTERS} characters.")
     name, tenant = f"receipt#{digest(call.grant.key_id, key.encode(errors='replace'), length=32)}", call.grant.tenant
     # Beside the session that it is about, so that deleting that erases the answers too.
-    in_session = call.request.path.startswith(("/v1/sessions/", "/api/studio/")) and SESSION_ID.fullmatch(call.session)
+    in_session = call.http.path.startswith(("/v1/sessions/", "/api/studio/")) and SESSION_ID.fullmatch(call.session)
     at = session_key(tenant, call.session, name) if in_session else tenant_key(tenant, name)
-    request = digest(call.request.path, json.dumps(call.request.json, sort_keys=True), length=32)
-    mine = Receipt(at=at, request=request, cause=call.occasion.cause, received_at=now, busy_until=now + BUSY)
+    request = digest(call.http.path, json.dumps(call.http.json, sort_keys=True), length=32)
+    mine = Receipt(at=at, request=request, request_id=call.request.id, received_at=now, busy_until=now + BUSY)
     with suppress(Stale):
         return store.put(mine)
     found = store.get(Receipt, at)

@@ -7,11 +7,11 @@ from urllib.parse import unquote
 
 from pydantic import BaseModel, ConfigDict
 
-from tickler.actions.caller import Caller, Occasion, enter
+from tickler.actions.caller import Caller, RequestContext, open_caller
 from tickler.records.grant import Grant
 from tickler.requests import Fields, validate
 from tickler.services import Services
-from tickler_api.http import Request, Response
+from tickler_api.http import HttpRequest, HttpResponse
 
 S = "/v1/sessions/{session}"
 
@@ -25,18 +25,18 @@ class Query(Fields):
 
 
 @dataclass(frozen=True)
-class Call:
+class ApiCall:
     """An authenticated request."""
 
     services: Services
-    request: Request
+    http: HttpRequest
     grant: Grant
-    occasion: Occasion
+    request: RequestContext
     session: str
     """From the path. Otherwise the key's own, or `default`."""
 
     def caller(self, timezone: str | None = None) -> Caller:
-        return enter(self.services, self.grant, self.session, self.occasion, timezone)
+        return open_caller(self.services, self.grant, self.session, self.request, timezone)
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Route:
     answers: Mapping[int, type[BaseModel] | None]
     """By status. The first is the usual one; for another, the function returns the view and the status."""
     public: bool
-    """It needs no key, and its function takes no `Call`."""
+    """It needs no key, and its function takes no `ApiCall`."""
     documented: bool
     shown_once: tuple[str, ...]
     """Members of its answer that must not be stored."""
@@ -69,17 +69,17 @@ class Route:
             return None
         return {part.strip("{}"): value for part, value in pairs if part.startswith("{")}
 
-    def answer(self, request: Request, names: dict[str, str], call: Call | None) -> Response:
+    def answer(self, request: HttpRequest, names: dict[str, str], call: ApiCall | None) -> HttpResponse:
         arguments: dict[str, Any] = {name: value for name, value in names.items() if name != "session"}
         if self.documented:
             arguments |= self._validated(request)
         result = self.function(**arguments) if call is None else self.function(call, **arguments)
-        if isinstance(result, Response):
+        if isinstance(result, HttpResponse):
             return result
         view, status = result if isinstance(result, tuple) else (result, next(iter(self.answers)))
-        return Response(status, "" if view is None else view.model_dump_json())
+        return HttpResponse(status, "" if view is None else view.model_dump_json())
 
-    def _validated(self, request: Request) -> dict[str, Fields]:
+    def _validated(self, request: HttpRequest) -> dict[str, Fields]:
         """A route that takes no query or no body still refuses one, since it would be ignored."""
         query = validate(self.query or Query, request.query)
         body = validate(self.body or Fields, request.json)

@@ -6,8 +6,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field
 
-from tickler.actions.conversation import Answer
-from tickler.actions.requests import Result
+from tickler.actions.conversation import MessageResult
+from tickler.actions.task_requests import Result
 from tickler.errors import Refusal
 from tickler.records.job import JobKind
 from tickler.records.outcome import RunStatus
@@ -101,7 +101,7 @@ class TaskView(View):
             counts_from=schedule.anchor if counts else None,
             until=schedule.until,
             max_runs=schedule.max_runs,
-            counted_runs=task.counted,
+            counted_runs=task.counted_runs,
             catch_up=task.catch_up,
             overlap=task.overlap,
             timeout=format_duration(job.timeout),
@@ -238,5 +238,5 @@ class AnswerView(View):
     results: list[ResultView]
 
     @classmethod
-    def of(cls, answer: Answer) -> Self:
+    def of(cls, answer: MessageResult) -> Self:
         return cls(text=answer.text, results=[ResultView.of(result) for result in answer.results])

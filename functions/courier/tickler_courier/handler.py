@@ -5,7 +5,7 @@ from typing import Any
 from tickler import services
 from tickler.engine.batches import handle_batch
 from tickler.engine.queues import key_in
-from tickler_courier.sending import deliver
+from tickler_courier.delivery import deliver
 
 
 def handle(event: dict[str, Any], context: object) -> dict[str, Any]:

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from tickler.actions.caller import Caller, Occasion
-from tickler.actions.conversation import carry_out_blocks, context, errors_in
-from tickler.actions.requests import Result
+from tickler.actions.caller import Caller, RequestContext
+from tickler.actions.conversation import context, errors_in, execute_blocks
+from tickler.actions.task_requests import Result
 from tickler.errors import Failure, Refusal
 from tickler.language.blocks import Block, Reply, read_reply, with_errors
 from tickler.language.instructions import correction_request
 from tickler.records.step import Correction, ModelAnswer
 from tickler.text.truncation import cut
-from tickler_runner.consulting import continue_conversation, open_conversation
-from tickler_runner.worker import Skip, Worker
+from tickler_runner.model_requests import continue_conversation, open_conversation
+from tickler_runner.worker import SkipRun, Worker
 
 
 def step(worker: Worker) -> None:
@@ -25,10 +25,10 @@ def step(worker: Worker) -> None:
         case [_, _, Correction() as correction]:
             try:
                 continue_conversation(worker)
-            except (Failure, Skip):  # some blocks have taken effect, so the turn must not start again
+            except (Failure, SkipRun):  # some blocks have taken effect, so the turn must not start again
                 _reply(worker, correction.reply, list(correction.errors))
         case [_, _, Correction() as correction, ModelAnswer() as answer]:
-            reply, results = _carry_out(worker, answer)
+            reply, results = _execute_blocks(worker, answer)
             uncorrected = correction.errors[len(results) :]
             _reply(worker, reply.text or correction.reply or _confirmed(results), [*errors_in(results), *uncorrected])
         case _:
@@ -36,7 +36,7 @@ def step(worker: Worker) -> None:
 
 
 def _take_answer(worker: Worker, answer: ModelAnswer) -> None:
-    reply, results = _carry_out(worker, answer)
+    reply, results = _execute_blocks(worker, answer)
     failed = [(block.source, it.error.detail) for block, it in zip(reply.blocks, results, strict=True) if it.error]
     text = reply.text or _confirmed(results)
     if failed:
@@ -45,12 +45,12 @@ def _take_answer(worker: Worker, answer: ModelAnswer) -> None:
         _reply(worker, text, [])
 
 
-def _carry_out(worker: Worker, answer: ModelAnswer) -> tuple[Reply, list[Result]]:
+def _execute_blocks(worker: Worker, answer: ModelAnswer) -> tuple[Reply, list[Result]]:
     try:
         reply = read_reply(answer.text)
     except Refusal as refusal:
         reply = Reply("", [Block("", error=refusal)])
-    return reply, carry_out_blocks(_caller(worker), reply)
+    return reply, execute_blocks(_caller(worker), reply)
 
 
 def _caller(worker: Worker) -> Caller:
@@ -58,7 +58,12 @@ def _caller(worker: Worker) -> Caller:
     run, services = worker.run, worker.services
     assert run.grant
     at = worker.steps[0].at if worker.steps else services.now()
-    return Caller(services, run.grant, worker.session, Occasion(at, f"{run.home.partition} {run.id} {len(run.steps)}"))
+    return Caller(
+        services,
+        run.grant,
+        worker.session,
+        RequestContext(at, f"{run.session_ref.partition} {run.id} {len(run.steps)}"),
+    )
 
 
 def _confirmed(results: list[Result]) -> str:

@@ -11,7 +11,7 @@ from tickler.records.ids import derived_id
 from tickler.records.run import Command, Run
 from tickler.schedules import format_instant
 from tickler_runner import report
-from tickler_runner.worker import Limit, Pause, Worker
+from tickler_runner.worker import Deadline, Suspend, Worker
 
 # The wait for the next look is a quarter of the command's age, so a short one is seen soon and a long one cheaply.
 SOONEST_LOOK = timedelta(seconds=1)
@@ -35,7 +35,7 @@ def step(worker: Worker) -> None:
     report.work_done(worker, read_run_output(worker.run, ended.output))
 
 
-def run_command(worker: Worker, text: str, limit: Limit) -> Exit:
+def run_command(worker: Worker, text: str, limit: Deadline) -> Exit:
     """How it ended. While it runs this pauses the attempt, and the step is taken again later."""
     commands, now = worker.services.commands, worker.services.now()
     if commands is None:
@@ -43,7 +43,7 @@ def run_command(worker: Worker, text: str, limit: Limit) -> Exit:
     run = worker.run
     command = run.command
     if command is None:
-        name = derived_id("run", run.home.partition, run.id, len(run.attempts), len(run.steps), length=24)
+        name = derived_id("run", run.session_ref.partition, run.id, len(run.attempts), len(run.steps), length=24)
         command = _keep(worker, Command(name, now))
     handle = command.handle
     if handle is None:
@@ -55,7 +55,7 @@ def run_command(worker: Worker, text: str, limit: Limit) -> Exit:
     if ended:
         return ended
     wait = timedelta(seconds=(now - command.started_at).total_seconds() // 4)
-    raise Pause(min(now + max(SOONEST_LOOK, min(wait, LATEST_LOOK)), limit.at))
+    raise Suspend(min(now + max(SOONEST_LOOK, min(wait, LATEST_LOOK)), limit.at))
 
 
 def _keep(worker: Worker, command: Command) -> Command:

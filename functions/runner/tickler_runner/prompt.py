@@ -3,15 +3,15 @@
 from dataclasses import replace
 
 from tickler import limits
-from tickler.actions.announcing import prompt_due
 from tickler.actions.conversation import read_run_output
-from tickler.actions.inbox import raise_signal
+from tickler.actions.run_signals import prompt_due
+from tickler.actions.signal_dispatch import raise_signal
 from tickler.errors import Failure
 from tickler.language.instructions import run_note, with_previous_error
 from tickler.records.job import EXTERNAL
-from tickler.records.step import Call, ModelAnswer, Step, ToolOutput
+from tickler.records.step import ModelAnswer, Step, ToolCall, ToolOutput
 from tickler_runner import report, tools
-from tickler_runner.consulting import continue_conversation, open_conversation
+from tickler_runner.model_requests import continue_conversation, open_conversation
 from tickler_runner.worker import Worker
 
 
@@ -31,7 +31,7 @@ def step(worker: Worker) -> None:
         continue_conversation(worker, tools.offered(worker))
 
 
-def _unanswered(steps: list[Step]) -> Call | None:
+def _unanswered(steps: list[Step]) -> ToolCall | None:
     """Calls are made in the order asked, each leaving one step."""
     for made, each in enumerate(reversed(steps)):
         if isinstance(each.content, ModelAnswer):
@@ -42,5 +42,5 @@ def _unanswered(steps: list[Step]) -> Call | None:
 def _hand_over(worker: Worker) -> None:
     worker.write(lambda run: replace(run, handed_over=True))  # first, since the agent may answer at once
     raise_signal(worker.services, prompt_due(worker.run, worker.services.now()))
-    worker.write(lambda run: run.released(None))
+    worker.write(lambda run: run.release_lease(None))
     worker.services.alarms.arm(worker.run.key, worker.run.deadline)

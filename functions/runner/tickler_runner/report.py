@@ -9,19 +9,19 @@ from tickler.language.instructions import REPORT, SILENT, report_request
 from tickler.records.job import EXTERNAL
 from tickler.text.truncation import cut, excerpt
 from tickler_runner import model
-from tickler_runner.consulting import consult
-from tickler_runner.worker import Skip, Worker
+from tickler_runner.model_requests import ask_model
+from tickler_runner.worker import SkipRun, Worker
 
 LONG_CHARACTERS = 1_000
 
 
 def work_done(worker: Worker, output: RunOutput) -> None:
-    run = output.kept_by(worker.run)
+    run = output.apply_to(worker.run)
     if run.job.summarize and (run.job.kind == "command" or len(output.text) > LONG_CHARACTERS):
         now = worker.services.now()
-        worker.write(lambda it: replace(output.kept_by(it).without_command(), report_started_at=now))
+        worker.write(lambda it: replace(output.apply_to(it).without_command(), report_started_at=now))
     else:
-        worker.succeed(output.kept_by)
+        worker.succeed(output.apply_to)
 
 
 def step(worker: Worker) -> None:
@@ -35,8 +35,8 @@ def _summary(worker: Worker) -> str:
         return excerpt(run.output or "", "no model is configured")
     limit = worker.limit("model", run.report_started_at)
     try:
-        answer = consult(worker, REPORT, [model.Said("user", report_request(run))], [], limit)
-    except (Failure, Skip) as error:
+        answer = ask_model(worker, REPORT, [model.Said("user", report_request(run))], [], limit)
+    except (Failure, SkipRun) as error:
         return excerpt(run.output or "", str(error))
     summary = read_run_output(run, answer.text).text.strip()
     if summary in ("", SILENT):

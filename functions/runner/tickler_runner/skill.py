@@ -3,8 +3,8 @@
 import json
 from dataclasses import replace
 
-from tickler.actions.caller import Caller, Occasion
-from tickler.actions.invoking import do_built_in
+from tickler.actions.caller import Caller, RequestContext
+from tickler.actions.skill_calls import run_built_in_skill
 from tickler.actions.skills import SIGNAL_RAISE, check_call
 from tickler.errors import Failure, Refusal
 from tickler.outbound import webhooks
@@ -20,13 +20,13 @@ def step(worker: Worker) -> None:
     run = worker.run
     assert run.job.call
     try:
-        skill = check_call(worker.services, run.home.tenant, run.job.call)
+        skill = check_call(worker.services, run.session_ref.tenant, run.job.call)
         output = _post(worker, skill, skill.url) if skill.url else _built_in(worker)
     except Refusal as refusal:
         raise Failure(refusal.detail, permanent=True) from None
     summary = f"{skill.name} succeeded{': ' if output else '.'}{cut(output, SUMMARY_BYTES)}"
-    quiet = run.quiet or skill.name == SIGNAL_RAISE  # the signal that it raised is its outcome
-    worker.succeed(lambda it: replace(it, output=output, summary=summary, quiet=quiet))
+    silent = run.silent or skill.name == SIGNAL_RAISE  # the signal that it raised is its outcome
+    worker.succeed(lambda it: replace(it, output=output, summary=summary, silent=silent))
 
 
 def _post(worker: Worker, skill: Skill, url: str) -> str:
@@ -35,7 +35,7 @@ def _post(worker: Worker, skill: Skill, url: str) -> str:
     data = {
         "name": skill.name,
         "input": run.job.call.input,
-        "session": run.home.session,
+        "session": run.session_ref.session,
         "run_id": run.id,
         "approved_by": run.approved_by,
     }
@@ -55,7 +55,9 @@ def _post(worker: Worker, skill: Skill, url: str) -> str:
 def _built_in(worker: Worker) -> str:
     run = worker.run
     assert run.grant
-    output = do_built_in(Caller(worker.services, run.grant, worker.session, Occasion(run.due_at, run.id)), run)
+    output = run_built_in_skill(
+        Caller(worker.services, run.grant, worker.session, RequestContext(run.due_at, run.id)), run
+    )
     if output.get("scheduled") is False:
         raise Failure(output["note"], permanent=True)
     return json.dumps(output, ensure_ascii=False)

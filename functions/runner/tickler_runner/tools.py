@@ -4,20 +4,20 @@ import json
 from datetime import timedelta
 from typing import Any
 
-from tickler.actions.caller import Caller, Occasion
-from tickler.actions.invoking import Invocation, invoke
+from tickler.actions.caller import Caller, RequestContext
+from tickler.actions.skill_calls import Invocation, call_skill
 from tickler.errors import Failure, Refusal
 from tickler.records.grant import Grant
 from tickler.records.ids import digest
 from tickler.records.job import SkillCall
 from tickler.records.run import Run
-from tickler.records.step import Call, ToolOutput
+from tickler.records.step import ToolCall, ToolOutput
 from tickler.text.truncation import cut
 from tickler_runner import skill
 from tickler_runner.command import OutOfTime, run_command
 from tickler_runner.fetch import fetch
 from tickler_runner.model import Tool
-from tickler_runner.worker import Worker, work_on
+from tickler_runner.worker import Worker, work_on_run
 
 # Each result is sent again with every later request, so its size is paid for many times.
 RESULT_BYTES = 30_000
@@ -48,7 +48,7 @@ def offered(worker: Worker) -> list[Tool]:
     return [tool for tool in tools if job.may_use(tool.name)]
 
 
-def step(worker: Worker, call: Call) -> None:
+def step(worker: Worker, call: ToolCall) -> None:
     limit = worker.limit("model")
     allowed = worker.time_for(LONGEST_CALL, limit)
     try:
@@ -60,7 +60,7 @@ def step(worker: Worker, call: Call) -> None:
     worker.checkpoint(ToolOutput(call, cut(text, RESULT_BYTES), failed), Run.without_command)
 
 
-def _result(worker: Worker, call: Call, allowed: timedelta) -> tuple[str, bool]:
+def _result(worker: Worker, call: ToolCall, allowed: timedelta) -> tuple[str, bool]:
     names = [tool.name for tool in offered(worker)]
     if call.tool not in names:
         raise Failure(f"there is no tool {call.tool}. The tools are: {', '.join(names) or 'none'}")
@@ -88,7 +88,7 @@ def _call_skill(worker: Worker, call: SkillCall) -> str:
         return AWAITED if invocation.approval.status == "open" else ANSWERED
     if invocation.run is None:
         return json.dumps(invocation.output, ensure_ascii=False)
-    work_on(worker.services, invocation.run.key, worker.ends_at, skill.step)
+    work_on_run(worker.services, invocation.run.key, worker.ends_at, skill.step)
     made = worker.services.store.reload(invocation.run)
     note = NOT_REPEATED if made.due_at < worker.steps[0].at else ""
     if made.status != "succeeded":
@@ -99,8 +99,8 @@ def _call_skill(worker: Worker, call: SkillCall) -> str:
 def _invoked(worker: Worker, call: SkillCall) -> Invocation:
     """A call is known by what it asks. So a retry, which starts afresh, finds that it was made."""
     services, run = worker.services, worker.run
-    grant = Grant(key_id=str(run.task_id), tenant=run.home.tenant, session=run.home.session)
+    grant = Grant(key_id=str(run.task_id), tenant=run.session_ref.tenant, session=run.session_ref.session)
     made = [each.content.call for each in worker.steps if isinstance(each.content, ToolOutput)]
     alike = sum(SkillCall(each.tool, each.input or {}) == call for each in made)
-    cause = digest(run.home.partition, run.id, call.skill, json.dumps(call.input, sort_keys=True), alike)
-    return invoke(Caller(services, grant, worker.session, Occasion(services.now(), cause)), call, by=run)
+    cause = digest(run.session_ref.partition, run.id, call.skill, json.dumps(call.input, sort_keys=True), alike)
+    return call_skill(Caller(services, grant, worker.session, RequestContext(services.now(), cause)), call, by=run)

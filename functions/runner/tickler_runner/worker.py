@@ -6,18 +6,18 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import Literal
 
-from tickler.actions.caller import session_of
-from tickler.actions.settling import close_prompt_due, settle_run, stop_command
+from tickler.actions.caller import load_session
+from tickler.actions.reconcile import close_prompt_due, reconcile_run, stop_command
 from tickler.actions.skills import skills_for_prompts
 from tickler.engine.errors import Gone
 from tickler.errors import Failure
 from tickler.records.ids import random_token
+from tickler.records.queue_entry import QueueEntry
 from tickler.records.record import Key
 from tickler.records.run import Run
 from tickler.records.session import Session
 from tickler.records.skill import Skill
 from tickler.records.step import Content, Step
-from tickler.records.turn import Turn
 from tickler.runtime import telemetry
 from tickler.services import Services
 
@@ -29,19 +29,19 @@ class LeaseLost(Exception):
     """The run was cancelled, or given up for lost. It is no longer this worker's to write."""
 
 
-class Pause(Exception):
+class Suspend(Exception):
     """The attempt goes on at `until`, in another invocation."""
 
     def __init__(self, until: datetime) -> None:
         self.until = until
 
 
-class Skip(Exception):
+class SkipRun(Exception):
     """The run must not go on, through no fault of its own."""
 
 
 @dataclass(frozen=True)
-class Limit:
+class Deadline:
     at: datetime
     error: str
 
@@ -61,7 +61,7 @@ class Worker:
     @property
     def session(self) -> Session:
         if self._session is None:
-            self._session = session_of(self.services, self.run.home)
+            self._session = load_session(self.services, self.run.session_ref)
         return self._session
 
     @property
@@ -69,7 +69,7 @@ class Worker:
         """The current conversation with the model."""
         if self._steps is None:
             run = self.run
-            keys = [run.home.key("step", run.id, step_id) for step_id in run.steps[run.first_step :]]
+            keys = [run.session_ref.key("step", run.id, step_id) for step_id in run.steps[run.first_step :]]
             steps = self.services.store.get_many(Step, keys)
             if len(steps) < len(keys):
                 raise Failure("a checkpoint could not be read")
@@ -80,7 +80,7 @@ class Worker:
     def skills(self) -> list[Skill]:
         if self._skills is None:
             wanted = self.run.job.tools != ()
-            self._skills = skills_for_prompts(self.services, self.run.home.tenant) if wanted else []
+            self._skills = skills_for_prompts(self.services, self.run.session_ref.tenant) if wanted else []
         return self._skills
 
     @property
@@ -100,42 +100,49 @@ class Worker:
         run, steps = self.run, self.steps
         step_id = f"{len(run.steps):04}-{self._token}"
         step = Step(
-            home=run.home, run_id=run.id, id=step_id, attempt=len(run.attempts), at=self.services.now(), content=content
+            session_ref=run.session_ref,
+            run_id=run.id,
+            id=step_id,
+            attempt=len(run.attempts),
+            at=self.services.now(),
+            content=content,
         )
         self.services.store.create(step)
         self.write(lambda it: it if step_id in it.steps else replace(change(it), steps=(*it.steps, step_id)))
         steps.append(step)
 
     def succeed(self, change: Callable[[Run], Run]) -> None:
-        self.write(lambda run: change(run).ended("succeeded", self.services.now()))
+        self.write(lambda run: change(run).end("succeeded", self.services.now()))
 
-    def limit(self, which: Literal["model", "command"], since: datetime | None = None) -> Limit:
+    def limit(self, which: Literal["model", "command"], since: datetime | None = None) -> Deadline:
         """That limit, counted from `since` or the attempt's start; or the run's own, if it ends first."""
         job = self.run.job
         length = job.model_limit if which == "model" else job.command_limit
         at = (since or self.run.attempts[-1].started_at) + length
         return (
-            Limit(at, job.exceeded(which)) if at < self.run.deadline else Limit(self.run.deadline, job.exceeded("run"))
+            Deadline(at, job.exceeded(which))
+            if at < self.run.deadline
+            else Deadline(self.run.deadline, job.exceeded("run"))
         )
 
-    def time_for(self, longest: timedelta, limit: Limit) -> timedelta:
+    def time_for(self, longest: timedelta, limit: Deadline) -> timedelta:
         """How long the next step may take. If this invocation has less, the run is handed on."""
         now = self.services.now()
         if now >= limit.at:
             raise Failure(limit.error)
         allowed = min(longest, limit.at - now)
         if now + allowed + SPARE > self.ends_at:
-            raise Pause(now)
+            raise Suspend(now)
         return allowed
 
 
-def work_on(services: Services, key: Key, ends_at: datetime, step: Callable[[Worker], None]) -> None:
+def work_on_run(services: Services, key: Key, ends_at: datetime, step: Callable[[Worker], None]) -> None:
     run, token = services.store.get(Run, key), random_token()
     if run is None:
         return
     if run.status == "retrying" and run.is_ready(services.now()):
-        run = settle_run(services, run)  # whoever ended the last attempt may have died before settling it
-    run = services.store.update(run, lambda it: it.taken(token, ends_at, services.now()))
+        run = reconcile_run(services, run)  # whoever ended the last attempt may have died before settling it
+    run = services.store.update(run, lambda it: it.take_lease(token, ends_at, services.now()))
     if run.lease is None or run.lease.token != token:
         return
     worker = Worker(services, run, ends_at)
@@ -145,9 +152,9 @@ def work_on(services: Services, key: Key, ends_at: datetime, step: Callable[[Wor
         _clear_up(worker)
         return
     run = worker.run
-    if run.turn and run.turn.resend_at:
+    if run.queue_entry and run.queue_entry.resend_at:
         services.queues.send_run(run.key)
-    settle_run(services, run)
+    reconcile_run(services, run)
 
 
 def _take_steps(worker: Worker, step: Callable[[Worker], None]) -> None:
@@ -155,18 +162,18 @@ def _take_steps(worker: Worker, step: Callable[[Worker], None]) -> None:
     try:
         while worker.run.lease:
             step(worker)
-    except Pause as pause:
-        turn = Turn(pause.until) if pause.until > clock() else Turn.queued(clock())
-        worker.write(lambda run: run.released(turn))
-    except Skip as skip:
-        worker.write(partial(Run.ended, status="skipped", now=clock(), error=str(skip)))
+    except Suspend as pause:
+        queue_entry = QueueEntry(pause.until) if pause.until > clock() else QueueEntry.sent_at(clock())
+        worker.write(lambda run: run.release_lease(queue_entry))
+    except SkipRun as skip:
+        worker.write(partial(Run.end, status="skipped", now=clock(), error=str(skip)))
     except Failure as failure:
-        worker.write(partial(Run.failed, failure=failure, now=clock()))
+        worker.write(partial(Run.fail_attempt, failure=failure, now=clock()))
     except (LeaseLost, Gone):
         raise
     except Exception as error:  # say so now, sooner than the lease would
         telemetry.fault("step failed", error, worker.run.key, task_id=worker.run.task_id)
-        worker.write(lambda run: run.interrupted(clock()))
+        worker.write(lambda run: run.interrupt_attempt(clock()))
 
 
 def _clear_up(worker: Worker) -> None:

@@ -6,7 +6,7 @@ from tickler.runtime.cold_start import fast_imports
 
 with fast_imports():
     from tickler import services
-    from tickler.actions.waking import wake
+    from tickler.actions.wake_ups import wake
     from tickler.engine.batches import handle_batch
     from tickler.engine.queues import WakeUp
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from tickler.errors import Invalid, Refusal, quoted
 from tickler.requests import F, Fields, validate
-from tickler_api.http import Request
+from tickler_api.http import HttpRequest
 from tickler_api.mcp.protocol import Json
 
 
@@ -74,5 +74,5 @@ def _members(written: Json, properties: Json) -> Json:
 def _parsed(text: str) -> Any:
     """Under the rules for a request's body, which this text escaped by being a string."""
     with suppress(Refusal):
-        return Request("POST", "", "", {}, text.encode()).json
+        return HttpRequest("POST", "", "", {}, text.encode()).json
     return None

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 from tickler import __version__
 from tickler.errors import Refusal, quoted
-from tickler_api.http import Request, Response
+from tickler_api.http import HttpRequest, HttpResponse
 
 Json = dict[str, Any]
 
@@ -51,14 +51,14 @@ class RpcError(Exception):
         self.error = {"code": code, "message": message} | ({"data": data} if data else {})
 
 
-def answer(request: Request, tools: Tools) -> Response:
+def answer(request: HttpRequest, tools: Tools) -> HttpResponse:
     message_id = None
     try:
         message = _message(request)
         message_id = _id(message)
         method, params = _method(message), _object(message, "params")
         if message_id is None:  # a notification, and none of them needs anything done
-            return Response(202)
+            return HttpResponse(202)
         if _is_older(request, method, params):
             result = _older_result(method, params, tools)
         else:
@@ -104,7 +104,7 @@ def _called(params: Json, tools: Tools) -> Json:
     return tools.use(name, _object(params, "arguments", status=200))
 
 
-def _message(request: Request) -> Json:
+def _message(request: HttpRequest) -> Json:
     try:
         message = request.json
     except Refusal as refusal:
@@ -132,7 +132,7 @@ def _object(parent: Json, name: str, status: int = 400) -> Json:
     return value or {}
 
 
-def _is_older(request: Request, method: str, params: Json) -> bool:
+def _is_older(request: HttpRequest, method: str, params: Json) -> bool:
     if method == "server/discover" or _object(params, "_meta").get(_VERSION) not in (None, *OLDER):
         return False
     version = request.headers.get("mcp-protocol-version")
@@ -142,7 +142,7 @@ def _is_older(request: Request, method: str, params: Json) -> bool:
     return False
 
 
-def _check_envelope(request: Request, method: str, params: Json) -> None:
+def _check_envelope(request: HttpRequest, method: str, params: Json) -> None:
     meta = _object(params, "_meta")
     if not isinstance(meta.get(_VERSION), str) or not isinstance(meta.get(_CLIENT_CAPABILITIES), dict):
         raise RpcError(INVALID_PARAMS, f"params._meta needs {_VERSION}, a string, and {_CLIENT_CAPABILITIES}.")
@@ -177,5 +177,5 @@ def _no_method(method: str, status: int) -> RpcError:
     )
 
 
-def _reply(status: int, **members: Any) -> Response:
-    return Response(status, json.dumps({"jsonrpc": "2.0"} | members, ensure_ascii=False))
+def _reply(status: int, **members: Any) -> HttpResponse:
+    return HttpResponse(status, json.dumps({"jsonrpc": "2.0"} | members, ensure_ascii=False))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from tickler.actions.caller import Caller
-from tickler.actions.requests import carry_out
+from tickler.actions.task_requests import execute_request
 from tickler.drafts.schedule import refuse_habitual_z
 from tickler.errors import Refusal
 from tickler.requests import (
@@ -17,7 +17,7 @@ from tickler.requests import (
 from tickler_api.mcp.arguments import read_arguments, schema_of
 from tickler_api.mcp.protocol import Json
 from tickler_api.mcp.results import tool_result
-from tickler_api.routing import Call, Function
+from tickler_api.routing import ApiCall, Function
 from tickler_api.views import ErrorView, ResultView
 
 INSTRUCTIONS = """\
@@ -77,7 +77,7 @@ def tool(
 class Toolbox:
     """The tools, in the hands of one key in one session."""
 
-    call: Call
+    call: ApiCall
     caller: Caller
     instructions: str = INSTRUCTIONS
 
@@ -85,19 +85,19 @@ class Toolbox:
         return _definitions()
 
     def use(self, name: str, arguments: Json) -> Json:
-        used, timezone, now = TOOLS[name], self.caller.session.timezone, self.caller.occasion.at
+        used, timezone, now = TOOLS[name], self.caller.session.timezone, self.caller.request.received_at
         try:
             return tool_result(used.function(self, read_arguments(used.arguments, arguments)), timezone, now)
         except Refusal as refusal:
             error = ErrorView.of(refusal)
             return tool_result({"error": error}, timezone, now, failed=True)
 
-    def carry_out(self, request: Request) -> Json:
-        result = carry_out(self.caller, request)
+    def execute_request(self, request: Request) -> Json:
+        result = execute_request(self.caller, request)
         return {"text": result.text} | ResultView.of(result).model_dump(exclude_none=True)
 
     def refuse_habitual_z(self, fields: ScheduleFields, timezone: str | None = None) -> None:
-        refuse_habitual_z(fields, timezone or self.caller.session.timezone, self.caller.occasion.at)
+        refuse_habitual_z(fields, timezone or self.caller.session.timezone, self.caller.request.received_at)
 
 
 @cache

@@ -74,7 +74,7 @@ def create_task(box: Toolbox, arguments: TaskFields) -> Json:
     English ("in 10 minutes", "tomorrow 9am", "every other Tuesday at 17:00"), or else `type` and `value`. Times are
     local: put no Z after them. If a live task is the same, that one is returned, with `duplicate`."""
     box.refuse_habitual_z(arguments)
-    return box.carry_out(Create(arguments))
+    return box.execute_request(Create(arguments))
 
 
 @tool("List tasks", reads=True)
@@ -104,32 +104,32 @@ def edit_task(box: Toolbox, arguments: Edit) -> Json:
     fields = validate(TaskFields, changes | dict.fromkeys(arguments.reset or ()))
     task = find_task(box.caller, arguments.task_id)
     box.refuse_habitual_z(fields, None if "timezone" in fields.model_fields_set else task.schedule.timezone)
-    return box.carry_out(Update(task.id, fields))
+    return box.execute_request(Update(task.id, fields))
 
 
 @tool("Pause a task")
 def pause_task(box: Toolbox, arguments: OneTask) -> Json:
     """Stop a task from running until it is resumed."""
-    return box.carry_out(Pause(arguments.task_id))
+    return box.execute_request(Pause(arguments.task_id))
 
 
 @tool("Resume a task", starts_work=True)
 def resume_task(box: Toolbox, arguments: OneTask) -> Json:
     """Let a paused task go on from its next future time. A one-shot whose time has passed runs now."""
-    return box.carry_out(Resume(arguments.task_id))
+    return box.execute_request(Resume(arguments.task_id))
 
 
 @tool("Cancel a task", destroys=True)
 def cancel_task(box: Toolbox, arguments: OneTask) -> Json:
     """End a task for good, with any run of it that is under way. To stop it only for a while, use pause_task."""
-    return box.carry_out(Cancel(arguments.task_id))
+    return box.execute_request(Cancel(arguments.task_id))
 
 
 @tool("Run a task now", destroys=True, repeats=True, starts_work=True)
 def run_task(box: Toolbox, arguments: OneTask) -> Json:
     """Start an extra run of a task now, without shifting its schedule. It does not wait: read the outcome later with
     get_run."""
-    return box.carry_out(RunNow(arguments.task_id))
+    return box.execute_request(RunNow(arguments.task_id))
 
 
 @tool("Preview a time", reads=True)
@@ -137,7 +137,7 @@ def preview_time(box: Toolbox, arguments: Preview) -> Json:
     """Say how a time would be read, and list its next occurrences, without scheduling anything. Give `when`, or else
     `type` and `value`."""
     box.refuse_habitual_z(arguments)
-    now = box.caller.occasion.at
+    now = box.caller.request.received_at
     schedule = new_schedule(arguments, box.caller.session.timezone, now)
     return preview.PreviewView.of(schedule, now, arguments.count).model_dump()
 

@@ -6,7 +6,7 @@ from typing import Self
 from pydantic import ConfigDict, Field
 
 from tickler import channels
-from tickler.actions.channels import ChannelBook
+from tickler.actions.channels import ChannelSet
 from tickler.records.channel import Channel, Scope
 from tickler.records.signal import SignalKind
 from tickler.requests import Fields, Short
@@ -14,7 +14,7 @@ from tickler.views.base import View
 from tickler.views.signal import SignalView
 from tickler_api.paging import Page, Paging
 from tickler_api.routes.signals import shown
-from tickler_api.routing import Call, S, route
+from tickler_api.routing import ApiCall, S, route
 
 
 class ChannelFields(Fields):
@@ -49,32 +49,35 @@ class ChannelView(View):
         )
 
 
-def _book(call: Call) -> ChannelBook:
-    return ChannelBook(call.caller(), "tenant" if call.request.path.startswith("/v1/channels") else "session")
+def _channel_set(call: ApiCall) -> ChannelSet:
+    return ChannelSet(call.caller(), "tenant" if call.http.path.startswith("/v1/channels") else "session")
 
 
 @route("GET", f"{S}/channels", "/v1/channels")
-def list_channels(call: Call, query: Paging) -> Page[ChannelView]:
+def list_channels(call: ApiCall, query: Paging) -> Page[ChannelView]:
     """The channels. There are never more than a page."""
-    book = _book(call)
-    return Page(items=[ChannelView.of(channel, book.scope) for channel in reversed(book.all().values())], next=None)
+    channel_set = _channel_set(call)
+    return Page(
+        items=[ChannelView.of(channel, channel_set.scope) for channel in reversed(channel_set.all().values())],
+        next=None,
+    )
 
 
 @route("PUT", f"{S}/channels/{{name}}", "/v1/channels/{name}")
-def put_channel(call: Call, name: str, body: ChannelFields) -> ChannelView:
+def put_channel(call: ApiCall, name: str, body: ChannelFields) -> ChannelView:
     """Add a channel, or change one."""
-    book = _book(call)
-    channel, secret = book.put(name, body.type, body.kinds, body.model_extra or {})
-    return ChannelView.of(channel, book.scope, secret)
+    channel_set = _channel_set(call)
+    channel, secret = channel_set.put(name, body.type, body.kinds, body.model_extra or {})
+    return ChannelView.of(channel, channel_set.scope, secret)
 
 
 @route("DELETE", f"{S}/channels/{{name}}", "/v1/channels/{name}", status=204)
-def delete_channel(call: Call, name: str) -> None:
+def delete_channel(call: ApiCall, name: str) -> None:
     """Delete a channel."""
-    _book(call).delete(name)
+    _channel_set(call).delete(name)
 
 
 @route("POST", f"{S}/channels/{{name}}/test", "/v1/channels/{name}/test", status=202)
-def test_channel(call: Call, name: str) -> SignalView:
+def test_channel(call: ApiCall, name: str) -> SignalView:
     """Send a test message to this channel alone. Its signal's `deliveries` say how that went."""
-    return shown(call, _book(call).test(name))
+    return shown(call, _channel_set(call).test(name))

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 
 from tickler.errors import NotFound, quoted
-from tickler_api.http import Response
+from tickler_api.http import HttpResponse
 from tickler_api.routing import route
 
 PAGE = "index.html"
@@ -40,18 +40,18 @@ FOR_GOOD = {"cache-control": "public, max-age=31536000, immutable"}
 
 
 @route("GET", "/", public=True, documented=False)
-def console_page() -> Response:
+def console_page() -> HttpResponse:
     page = (files("tickler_api") / "console" / PAGE).read_text(encoding="utf-8")
-    return Response(200, page.replace("{version}", _version()), _content_type(PAGE), HEADERS)
+    return HttpResponse(200, page.replace("{version}", _version()), _content_type(PAGE), HEADERS)
 
 
 @route("GET", "/console/{version}/{folder}/{name}", public=True, documented=False)
-def console_file(version: str, folder: str, name: str) -> Response:
+def console_file(version: str, folder: str, name: str) -> HttpResponse:
     """A page from before a deployment still gets its files, but may not keep them under its older version."""
     text = _files().get(path := f"{folder}/{name}")
     if text is None:
         raise NotFound("not_found", f"The console has no file {quoted(path)}. It starts at /.")
-    return Response(200, text, _content_type(name), HEADERS | (FOR_GOOD if version == _version() else {}))
+    return HttpResponse(200, text, _content_type(name), HEADERS | (FOR_GOOD if version == _version() else {}))
 
 
 @cache

@@ -8,12 +8,12 @@ from pydantic import Field
 from tickler import limits
 from tickler.actions import conversation
 from tickler.errors import Invalid
-from tickler.records.history import Entry, Role
+from tickler.records.history import HistoryEntry, Role
 from tickler.records.run import Run
 from tickler.requests import Fields, NotBlank, Short
 from tickler.views.base import View
 from tickler_api.paging import Page, Paging, page_of, read_list
-from tickler_api.routing import Call, Query, S, route
+from tickler_api.routing import ApiCall, Query, S, route
 from tickler_api.views import AnswerView
 
 ZONE_IF_NEW = "The session's zone, if this request makes it."
@@ -55,12 +55,12 @@ class EntryView(View):
     created_at: datetime
 
     @classmethod
-    def of(cls, entry: Entry) -> Self:
+    def of(cls, entry: HistoryEntry) -> Self:
         return cls(id=entry.id, role=entry.role, text=entry.text, created_at=entry.created_at)
 
 
 @route("POST", f"{S}/replies")
-def take_reply(call: Call, body: ReplyFields) -> AnswerView:
+def take_reply(call: ApiCall, body: ReplyFields) -> AnswerView:
     """Carry out the blocks in an assistant's reply, and give back its text without them."""
     if body.error is not None and (body.run_id is None or body.text):
         raise Invalid("invalid_field", "error goes with run_id, and in place of text.")
@@ -68,30 +68,33 @@ def take_reply(call: Call, body: ReplyFields) -> AnswerView:
         raise Invalid("missing_field", "text is required.")
     caller = call.caller(body.timezone)
     if body.run_id is not None:
-        return AnswerView.of(conversation.take_agents_answer(caller, body.run_id, body.text, body.error))
-    return AnswerView.of(conversation.take_reply(caller, body.text or ""))
+        return AnswerView.of(conversation.handle_agent_answer(caller, body.run_id, body.text, body.error))
+    return AnswerView.of(conversation.handle_reply(caller, body.text or ""))
 
 
 @route("POST", f"{S}/messages", answers={200: AnswerView, 202: ChatTurnView})
-def take_message(call: Call, body: MessageFields) -> AnswerView | tuple[ChatTurnView, int]:
+def take_message(call: ApiCall, body: MessageFields) -> AnswerView | tuple[ChatTurnView, int]:
     """Carry out a sentence in plain English. Anything else is a chat turn, answered by a `reply` signal."""
-    answer = conversation.take_message(call.caller(body.timezone), body.text)
+    answer = conversation.handle_message(call.caller(body.timezone), body.text)
     return (ChatTurnView(run_id=answer.id), 202) if isinstance(answer, Run) else AnswerView.of(answer)
 
 
 @route("GET", f"{S}/context")
-def get_context(call: Call, query: ContextQuery) -> ContextView:
+def get_context(call: ApiCall, query: ContextQuery) -> ContextView:
     """Text for a system prompt: how to write blocks, the local time and the live tasks."""
     return ContextView(text=conversation.context(call.caller(query.timezone)))
 
 
 @route("GET", f"{S}/history")
-def list_history(call: Call, query: Paging) -> Page[EntryView]:
+def list_history(call: ApiCall, query: Paging) -> Page[EntryView]:
     """What was said in the session."""
-    return page_of(read_list(call.services.store, Entry, call.caller().home.list_of("history"), query), EntryView.of)
+    return page_of(
+        read_list(call.services.store, HistoryEntry, call.caller().session_ref.list_name("history"), query),
+        EntryView.of,
+    )
 
 
 @route("POST", f"{S}/history", status=201)
-def add_history(call: Call, body: EntryFields) -> EntryView:
+def add_history(call: ApiCall, body: EntryFields) -> EntryView:
     """Add to the history, which prompts in `group` context see."""
-    return EntryView.of(conversation.remember(call.caller(), body.role, body.text))
+    return EntryView.of(conversation.add_history_entry(call.caller(), body.role, body.text))

@@ -11,7 +11,7 @@ from tickler.records.grant import Permission
 from tickler.requests import Fields, Short
 from tickler.views.base import View
 from tickler_api.paging import Page, Paging, page_of, read_list
-from tickler_api.routing import Call, route
+from tickler_api.routing import ApiCall, route
 
 
 class KeyFields(Fields):
@@ -39,20 +39,20 @@ class NewKeyView(KeyView):
 
 
 @route("GET", "/v1/keys")
-def list_keys(call: Call, query: Paging) -> Page[KeyView]:
+def list_keys(call: ApiCall, query: Paging) -> Page[KeyView]:
     """The tenant's keys."""
     call.grant.require_tenant_admin("Listing keys")
     return page_of(read_list(call.services.store, ApiKey, keys_of(call.grant.tenant), query), KeyView.of)
 
 
 @route("POST", "/v1/keys", status=201, shown_once=("key",))
-def create_key(call: Call, body: KeyFields) -> NewKeyView:
+def create_key(call: ApiCall, body: KeyFields) -> NewKeyView:
     """Make a key."""
     stored, secret = keys.create_key(call.services, call.grant, body.permissions or [], body.session)
     return NewKeyView.of(stored, key=secret)
 
 
 @route("DELETE", "/v1/keys/{key_id}", status=204)
-def delete_key(call: Call, key_id: str) -> None:
+def delete_key(call: ApiCall, key_id: str) -> None:
     """Delete a key. The tasks that it made go on."""
     keys.delete_key(call.services, call.grant, key_id)

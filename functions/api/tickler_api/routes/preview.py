@@ -14,7 +14,7 @@ from tickler.requests import Create, ScheduleFields, Short, Update
 from tickler.schedules import Schedule, ScheduleType, find_zone, parse_instant, upcoming
 from tickler.views.base import View
 from tickler_api.routes.conversation import MessageFields
-from tickler_api.routing import Call, S, route
+from tickler_api.routing import ApiCall, S, route
 
 COUNT = 5
 
@@ -51,19 +51,19 @@ class ReadingView(View):
 
 
 @route("POST", "/v1/preview")
-def preview(call: Call, body: PreviewFields) -> PreviewView:
+def preview(call: ApiCall, body: PreviewFields) -> PreviewView:
     """Read a schedule, and list its next times."""
     timezone = body.timezone or call.services.settings.timezone
-    now = call.occasion.at if body.now is None else parse_instant(body.now, find_zone(timezone), field="now")
+    now = call.request.received_at if body.now is None else parse_instant(body.now, find_zone(timezone), field="now")
     return PreviewView.of(new_schedule(body, timezone, now), now, body.count or COUNT)
 
 
 @route("POST", f"{S}/messages/preview")
-def preview_message(call: Call, body: MessageFields) -> ReadingView:
+def preview_message(call: ApiCall, body: MessageFields) -> ReadingView:
     """Say what a sentence would do if it were sent to /messages."""
     from tickler.language.sentences import read_sentence  # the grammar is slow to load, and most requests need none
 
-    timezone, now = call.caller(body.timezone).session.timezone, call.occasion.at
+    timezone, now = call.caller(body.timezone).session.timezone, call.request.received_at
     request = read_sentence(body.text, timezone=timezone, now=now)
     if isinstance(request, Create):
         job, schedule = new_job(request.fields), new_schedule(request.fields, timezone, now)

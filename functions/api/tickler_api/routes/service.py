@@ -7,12 +7,12 @@ from typing import Literal
 from pydantic import Field
 
 from tickler import __version__
-from tickler.actions import rearming
+from tickler.actions import rearm as rearming
 from tickler.records.grant import Permission
 from tickler.requests import Fields
 from tickler.views.base import View
-from tickler_api.http import Response
-from tickler_api.routing import Call, route
+from tickler_api.http import HttpResponse
+from tickler_api.routing import ApiCall, route
 
 # What one request can arm well within its 30 seconds.
 REARM_AT_ONCE = 200
@@ -50,14 +50,14 @@ def health() -> HealthView:
 
 
 @route("GET", "/v1/openapi.json", public=True, documented=False)
-def openapi() -> Response:
+def openapi() -> HttpResponse:
     from tickler_api.openapi import document  # builds every model, which a cold start should not
 
-    return Response(200, json.dumps(document()))
+    return HttpResponse(200, json.dumps(document()))
 
 
 @route("GET", "/v1/whoami")
-def whoami(call: Call) -> WhoAmIView:
+def whoami(call: ApiCall) -> WhoAmIView:
     """What this key may do, and how the service is set up."""
     grant, services = call.grant, call.services
     return WhoAmIView(
@@ -73,10 +73,10 @@ def whoami(call: Call) -> WhoAmIView:
 
 
 @route("POST", "/v1/rearm")
-def rearm(call: Call, body: RearmFields) -> RearmView:
+def rearm(call: ApiCall, body: RearmFields) -> RearmView:
     """Arm the tenant's wake-ups again, as after restoring a backup. Repeat with `next` until that is null."""
     call.grant.require_tenant_admin("Rearming")
     shard, seconds, passed = map(int, (body.cursor or "0-0-0").split("-"))
-    start = rearming.Place(shard, datetime.fromtimestamp(seconds, UTC), passed)
+    start = rearming.Cursor(shard, datetime.fromtimestamp(seconds, UTC), passed)
     armed, end = rearming.rearm(call.services, call.grant.tenant, start, REARM_AT_ONCE)
     return RearmView(armed=armed, next=end and f"{end.shard}-{int(end.at.timestamp())}-{end.passed}")

@@ -13,7 +13,7 @@ from tickler.requests import Fields, SessionFields, Short
 from tickler.schedules import parse_duration
 from tickler.views.base import View
 from tickler_api.paging import Page, Paging, page_of, read_list
-from tickler_api.routing import Call, S, route
+from tickler_api.routing import ApiCall, S, route
 
 
 class OpenFields(Fields):
@@ -33,7 +33,7 @@ class SessionView(View):
     @classmethod
     def of(cls, session: Session, now: datetime) -> Self:
         return cls(
-            id=session.home.session,
+            id=session.session_ref.session,
             timezone=session.timezone,
             model=session.model,
             daily_token_limit=session.daily_token_limit,
@@ -45,44 +45,44 @@ class SessionView(View):
 
 
 @route("GET", "/v1/sessions")
-def list_sessions(call: Call, query: Paging) -> Page[SessionView]:
+def list_sessions(call: ApiCall, query: Paging) -> Page[SessionView]:
     """The sessions that this key sees."""
     if call.grant.session is None:
         found = read_list(call.services.store, Session, sessions_of(call.grant.tenant), query, lambda it: it.exists)
     else:
         own = call.caller().session
         found = [own] if own.exists else [], None
-    return page_of(found, lambda session: SessionView.of(session, call.occasion.at))
+    return page_of(found, lambda session: SessionView.of(session, call.request.received_at))
 
 
 @route("GET", S)
-def get_session(call: Call) -> SessionView:
+def get_session(call: ApiCall) -> SessionView:
     """A session. One that has not been used yet shows its defaults."""
-    return SessionView.of(call.caller().session, call.occasion.at)
+    return SessionView.of(call.caller().session, call.request.received_at)
 
 
 @route("PATCH", S)
-def edit_session(call: Call, body: SessionFields) -> SessionView:
+def edit_session(call: ApiCall, body: SessionFields) -> SessionView:
     """Change a session's zone, model or token limit."""
-    return SessionView.of(sessions.edit_session(call.caller(), body), call.occasion.at)
+    return SessionView.of(sessions.edit_session(call.caller(), body), call.request.received_at)
 
 
 @route("DELETE", S, status=204)
-def delete_session(call: Call) -> None:
+def delete_session(call: ApiCall) -> None:
     """Erase a session and all that it holds."""
     sessions.delete_session(call.caller())
 
 
 @route("POST", f"{S}/close")
-def close_session(call: Call) -> SessionView:
+def close_session(call: ApiCall) -> SessionView:
     """Close a session. Nothing fires while it is closed."""
-    return SessionView.of(sessions.close_session(call.caller()), call.occasion.at)
+    return SessionView.of(sessions.close_session(call.caller()), call.request.received_at)
 
 
 @route("POST", f"{S}/open")
-def open_session(call: Call, body: OpenFields) -> SessionView:
+def open_session(call: ApiCall, body: OpenFields) -> SessionView:
     """Open a session, for good or for a time. What it missed fires now."""
     ttl = None if body.ttl is None else parse_duration(body.ttl, field="ttl")
     if ttl and ttl > limits.LONGEST_GAP:
         raise Invalid("out_of_range", "ttl is over the limit of 10 years. Leave it out to stay open.")
-    return SessionView.of(sessions.open_session(call.caller(), ttl), call.occasion.at)
+    return SessionView.of(sessions.open_session(call.caller(), ttl), call.request.received_at)

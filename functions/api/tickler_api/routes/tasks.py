@@ -11,7 +11,7 @@ from tickler.records.task import Task
 from tickler.requests import TaskFields
 from tickler.views.base import View
 from tickler_api.paging import Page, Paging, cut_list, page_of, read_list
-from tickler_api.routing import Call, Query, S, route
+from tickler_api.routing import ApiCall, Query, S, route
 from tickler_api.views import RunView, TaskView
 
 TASK = f"{S}/tasks/{{task_id}}"
@@ -38,15 +38,15 @@ class TimelineView(View):
 
 
 @route("POST", f"{S}/tasks", answers={201: TaskView, 200: TaskView})
-def create_task(call: Call, body: TaskFields) -> tuple[TaskView, int]:
+def create_task(call: ApiCall, body: TaskFields) -> tuple[TaskView, int]:
     """Create a task. If a live one is the same, that is returned instead, with status 200."""
     caller = call.caller()
     task, duplicate = tasks.create_task(caller, body)
-    return TaskView.of(task, duplicate=duplicate, note=tasks.note_on(caller, task)), 200 if duplicate else 201
+    return TaskView.of(task, duplicate=duplicate, note=tasks.notes_for(caller, task)), 200 if duplicate else 201
 
 
 @route("GET", f"{S}/tasks")
-def list_tasks(call: Call, query: TasksQuery) -> Page[TaskView]:
+def list_tasks(call: ApiCall, query: TasksQuery) -> Page[TaskView]:
     """The live tasks, or those of another status."""
     caller = call.caller()
 
@@ -55,49 +55,51 @@ def list_tasks(call: Call, query: TasksQuery) -> Page[TaskView]:
 
     if query.status in ("live", "active", "paused"):
         return page_of(cut_list(list(filter(wanted, tasks.list_tasks(caller))), query), TaskView.of)
-    return page_of(read_list(call.services.store, Task, caller.home.list_of("tasks"), query, wanted), TaskView.of)
+    return page_of(
+        read_list(call.services.store, Task, caller.session_ref.list_name("tasks"), query, wanted), TaskView.of
+    )
 
 
 @route("GET", TASK)
-def get_task(call: Call, task_id: str) -> TaskView:
+def get_task(call: ApiCall, task_id: str) -> TaskView:
     """A task."""
     return TaskView.of(tasks.find_task(call.caller(), task_id))
 
 
 @route("PATCH", TASK)
-def edit_task(call: Call, task_id: str, body: TaskFields) -> TaskView:
+def edit_task(call: ApiCall, task_id: str, body: TaskFields) -> TaskView:
     """Edit a task. It keeps its id and, unless the schedule changes, its cadence."""
     return TaskView.of(tasks.edit_task(call.caller(), task_id, body))
 
 
 @route("DELETE", TASK)
-def cancel_task(call: Call, task_id: str) -> TaskView:
+def cancel_task(call: ApiCall, task_id: str) -> TaskView:
     """Cancel a task, and any run of it that has not ended."""
     return TaskView.of(tasks.cancel_task(call.caller(), task_id))
 
 
 @route("POST", f"{TASK}/pause")
-def pause_task(call: Call, task_id: str) -> TaskView:
+def pause_task(call: ApiCall, task_id: str) -> TaskView:
     """Pause a task. An attempt under way finishes."""
     return TaskView.of(tasks.pause_task(call.caller(), task_id))
 
 
 @route("POST", f"{TASK}/resume")
-def resume_task(call: Call, task_id: str) -> TaskView:
+def resume_task(call: ApiCall, task_id: str) -> TaskView:
     """Resume a task from its next future time. An overdue one-shot runs."""
     return TaskView.of(tasks.resume_task(call.caller(), task_id))
 
 
 @route("POST", f"{TASK}/run", status=202)
-def run_task(call: Call, task_id: str) -> RunView:
+def run_task(call: ApiCall, task_id: str) -> RunView:
     """Run a task now, without shifting its schedule."""
     return RunView.of(tasks.run_now(call.caller(), task_id)[1])
 
 
 @route("GET", f"{S}/timeline")
-def get_timeline(call: Call, query: TimelineQuery) -> TimelineView:
+def get_timeline(call: ApiCall, query: TimelineQuery) -> TimelineView:
     """When each active task is due in the coming days."""
-    now = call.occasion.at
+    now = call.request.received_at
     until = now + timedelta(days=query.days)
     coming = {task.id: task.times_until(until, limits.PAGE + 1) for task in tasks.list_tasks(call.caller())}
     lanes = [

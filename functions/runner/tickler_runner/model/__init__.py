@@ -1,7 +1,7 @@
 """One request to a language model. The model library takes seconds to import, so it is loaded on first use."""
 
-from tickler_runner.model.asking import ask
-from tickler_runner.model.conversation import (
+from tickler_runner.model.request import ask
+from tickler_runner.model.types import (
     Answer,
     Answered,
     NoAnswer,

@@ -15,8 +15,8 @@ from pydantic_ai.messages import (
 )
 
 from tickler.text.truncation import well_formed
-from tickler_runner.model.conversation import MAX_TOKENS, Answer, NoAnswer, ToolCall
 from tickler_runner.model.tool_names import ToolNames
+from tickler_runner.model.types import MAX_TOKENS, Answer, NoAnswer, ToolCall
 
 _CUT_OFF = "\n\n[… cut off here: the model reached its length limit]"
 

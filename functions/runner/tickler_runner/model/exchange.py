@@ -12,11 +12,11 @@ from pydantic_ai.tools import ToolDefinition
 
 from tickler.errors import Failure
 from tickler_runner.model.answers import read_answer
-from tickler_runner.model.conversation import MAX_TOKENS, Answer, Provider, TimedOut, Tool, Turn
 from tickler_runner.model.failures import explain
 from tickler_runner.model.messages import to_messages
 from tickler_runner.model.providers import Connect
 from tickler_runner.model.tool_names import ToolNames
+from tickler_runner.model.types import MAX_TOKENS, Answer, Provider, TimedOut, Tool, Turn
 
 # The SDKs' own timeouts come after ours, so that running out of time is never taken for a broken connection.
 _SDK_MARGIN_SECONDS = 1

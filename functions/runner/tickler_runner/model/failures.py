@@ -20,7 +20,7 @@ from pydantic_ai.exceptions import (
 )
 
 from tickler.errors import Failure, quoted
-from tickler_runner.model.conversation import Provider
+from tickler_runner.model.types import Provider
 
 # 424 is Bedrock's "the model failed while working".
 _PASSING_STATUSES = (408, 409, 424, 429)

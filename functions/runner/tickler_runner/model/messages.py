@@ -19,8 +19,8 @@ from pydantic_ai.messages import (
 )
 
 from tickler.text.truncation import well_formed
-from tickler_runner.model.conversation import Answered, Said, ToolResult, Turn
 from tickler_runner.model.tool_names import ToolNames
+from tickler_runner.model.types import Answered, Said, ToolResult, Turn
 
 _OPENING = Said("user", "(The conversation begins.)")
 _CLOSING = Said("user", "(Go on.)")

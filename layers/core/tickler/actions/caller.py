@@ -10,7 +10,7 @@ from tickler.engine.errors import Gone, Stale
 from tickler.errors import Invalid, NotFound, quoted
 from tickler.records.grant import Grant
 from tickler.records.ids import derived_id, random_token
-from tickler.records.record import Home
+from tickler.records.record import SessionRef
 from tickler.records.session import Session
 from tickler.schedules import find_zone
 from tickler.services import Services
@@ -18,16 +18,16 @@ from tickler.services import Services
 SESSION_ID = re.compile(r"[A-Za-z0-9_.:@-]{1,128}")
 
 
-class SessionGone(Gone):
+class SessionDeleted(Gone):
     """The session was deleted, so whatever still belongs to it is only remains."""
 
 
 @dataclass(frozen=True)
-class Occasion:
+class RequestContext:
     """One request. Repeated on the same occasion, it reads times alike and makes the same ids."""
 
-    at: datetime
-    cause: str = field(default_factory=random_token)
+    received_at: datetime
+    id: str = field(default_factory=random_token)
 
 
 @dataclass
@@ -35,27 +35,31 @@ class Caller:
     services: Services
     grant: Grant
     session: Session
-    occasion: Occasion
+    request: RequestContext
     _made: Iterator[int] = field(default_factory=count)
 
     @property
-    def home(self) -> Home:
-        return self.session.home
+    def session_ref(self) -> SessionRef:
+        return self.session.session_ref
 
     def new_id(self, prefix: str, length: int = 12) -> str:
-        return derived_id(prefix, self.occasion.cause, next(self._made), length=length)
+        return derived_id(prefix, self.request.id, next(self._made), length=length)
 
-    def keep_session(self) -> None:
+    def ensure_session(self) -> None:
         """A session is made on first use, but only once a request is known to be good."""
         while not self.session.exists:
             try:
                 self.session = self.services.store.put(replace(self.session, deleted=False, position=""))
             except Stale:
-                self.session = _load(self.services, self.home, self.session.timezone)
+                self.session = _load(self.services, self.session_ref, self.session.timezone)
 
 
-def enter(
-    services: Services, grant: Grant, session_id: str, occasion: Occasion | None = None, timezone: str | None = None
+def open_caller(
+    services: Services,
+    grant: Grant,
+    session_id: str,
+    request: RequestContext | None = None,
+    timezone: str | None = None,
 ) -> Caller:
     """`timezone` is the session's zone if it turns out to be new."""
     if not SESSION_ID.fullmatch(session_id):
@@ -63,22 +67,22 @@ def enter(
         raise Invalid("invalid_session", detail)
     if not grant.sees(session_id):
         raise NotFound("not_found", f"This key has no session {quoted(session_id)}. Use {grant.session}.")
-    session = _load(services, Home(grant.tenant, session_id), find_zone(timezone or services.settings.timezone))
-    return Caller(services, grant, session, occasion or Occasion(services.now()))
+    session = _load(services, SessionRef(grant.tenant, session_id), find_zone(timezone or services.settings.timezone))
+    return Caller(services, grant, session, request or RequestContext(services.now()))
 
 
-def session_of(services: Services, home: Home) -> Session:
-    return living(services.store.get(Session, home.session_key), home)
+def load_session(services: Services, session_ref: SessionRef) -> Session:
+    return require_current(services.store.get(Session, session_ref.session_key), session_ref)
 
 
-def living(session: Session | None, home: Home) -> Session:
-    if session is None or session.home != home or session.deleted:
-        raise SessionGone
+def require_current(session: Session | None, session_ref: SessionRef) -> Session:
+    if session is None or session.session_ref != session_ref or session.deleted:
+        raise SessionDeleted
     return session
 
 
-def _load(services: Services, home: Home, timezone: str) -> Session:
-    found = services.store.get(Session, home.session_key)
+def _load(services: Services, session_ref: SessionRef, timezone: str) -> Session:
+    found = services.store.get(Session, session_ref.session_key)
     if found is None:
-        return Session(home=replace(home, life=0), timezone=timezone, created_at=services.now())
+        return Session(session_ref=session_ref.in_generation(0), timezone=timezone, created_at=services.now())
     return replace(found, timezone=timezone, created_at=services.now()) if found.deleted else found

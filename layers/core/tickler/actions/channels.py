@@ -7,8 +7,8 @@ from typing import Any
 
 from tickler import channels, limits
 from tickler.actions.caller import Caller
-from tickler.actions.inbox import raise_signal
 from tickler.actions.sessions import change_session
+from tickler.actions.signal_dispatch import raise_signal
 from tickler.errors import Conflict, Invalid, NotFound, quoted
 from tickler.records.channel import Channel, Route, Scope
 from tickler.records.signal import Signal, signal_id
@@ -25,7 +25,7 @@ def wires(services: Services) -> channels.Wires:
 
 
 @dataclass(frozen=True)
-class ChannelBook:
+class ChannelSet:
     """The channels of the caller's session, or of its tenant."""
 
     caller: Caller
@@ -65,10 +65,10 @@ class ChannelBook:
     def test(self, name: str) -> Signal:
         self._require(name)
         caller, now = self.caller, self.caller.services.now()
-        caller.keep_session()
+        caller.ensure_session()
         notice = Signal(
-            home=caller.home,
-            id=signal_id(caller.home, caller.new_id("test")),
+            session_ref=caller.session_ref,
+            id=signal_id(caller.session_ref, caller.new_id("test")),
             kind="notice",
             text=f"This is a test of the channel {name}.",
             due_at=now,

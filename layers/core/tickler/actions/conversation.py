@@ -7,27 +7,27 @@ from itertools import islice
 from tickler import limits
 from tickler.actions import tasks
 from tickler.actions.caller import Caller
-from tickler.actions.requests import Result, carry_out
-from tickler.actions.settling import change_run
+from tickler.actions.reconcile import change_run
+from tickler.actions.task_requests import Result, execute_request
 from tickler.drafts.schedule import refuse_habitual_z
 from tickler.errors import Conflict, Failure, Invalid, Refusal
 from tickler.language.blocks import Block, Reply, read_reply, with_errors
 from tickler.language.confirmations import NOT_UNDERSTOOD
 from tickler.language.instructions import SILENT, context_text
-from tickler.records.history import Entry, Role
+from tickler.records.history import HistoryEntry, Role
 from tickler.records.ids import derived_id
 from tickler.records.job import EXTERNAL, Job
-from tickler.records.outcome import Stop
-from tickler.records.record import Home
+from tickler.records.outcome import TaskAction
+from tickler.records.queue_entry import QueueEntry
+from tickler.records.record import SessionRef
 from tickler.records.run import Run
-from tickler.records.turn import Turn
 from tickler.requests import Cancel, Create, ListTasks, Pause, Update
 from tickler.services import Services
 from tickler.text.truncation import cut
 
 
 @dataclass(frozen=True)
-class Answer:
+class MessageResult:
     text: str
     results: list[Result]
 
@@ -38,50 +38,52 @@ class RunOutput:
 
     text: str
     results: list[Result]
-    then: Stop | None
+    task_action: TaskAction | None
 
-    def kept_by(self, run: Run) -> Run:
+    def apply_to(self, run: Run) -> Run:
         silent = run.job.kind == "prompt" and self.text.strip() == SILENT
-        return replace(run, output=cut(self.text), then=self.then, quiet=silent)
+        return replace(run, output=cut(self.text), task_action=self.task_action, silent=silent)
 
 
 def context(caller: Caller) -> str:
-    caller.keep_session()
+    caller.ensure_session()
     return context_text(tasks.list_tasks(caller), caller.session.timezone, caller.services.now())
 
 
-def remember(caller: Caller, role: Role, text: str, entry_id: str | None = None) -> Entry:
-    caller.keep_session()
+def add_history_entry(caller: Caller, role: Role, text: str, entry_id: str | None = None) -> HistoryEntry:
+    caller.ensure_session()
     entry_id = entry_id or caller.new_id("entry")
-    entry = Entry(home=caller.home, id=entry_id, role=role, text=cut(text), created_at=caller.services.now())
+    entry = HistoryEntry(
+        session_ref=caller.session_ref, id=entry_id, role=role, text=cut(text), created_at=caller.services.now()
+    )
     return caller.services.store.create(entry)
 
 
-def recent_history(services: Services, home: Home, count: int) -> list[Entry]:
+def recent_history(services: Services, session_ref: SessionRef, count: int) -> list[HistoryEntry]:
     """Oldest first."""
-    keys = [key for _, key in islice(services.store.table.listed(home.list_of("history"), None, count), count)]
-    return services.store.get_many(Entry, keys)[::-1]
+    keys = [key for _, key in islice(services.store.table.listed(session_ref.list_name("history"), None, count), count)]
+    return services.store.get_many(HistoryEntry, keys)[::-1]
 
 
 def question_id(chat_run_id: str) -> str:
     return derived_id("entry", chat_run_id, "question")
 
 
-def take_reply(caller: Caller, text: str) -> Answer:
+def handle_reply(caller: Caller, text: str) -> MessageResult:
     reply = read_reply(text)
-    caller.keep_session()
-    results = carry_out_blocks(caller, reply)
-    return Answer(with_errors(reply.text, errors_in(results)), results)
+    caller.ensure_session()
+    results = execute_blocks(caller, reply)
+    return MessageResult(with_errors(reply.text, errors_in(results)), results)
 
 
-def carry_out_blocks(caller: Caller, reply: Reply) -> list[Result]:
+def execute_blocks(caller: Caller, reply: Reply) -> list[Result]:
     results, listed = [], 0
     for block in reply.blocks:
         if isinstance(block.request, ListTasks) and listed >= limits.LISTED_TASKS:
             detail = f"The reply has listed its limit of {limits.LISTED_TASKS:,} tasks. One list block is enough."
             results.append(Result.refused(block.action, Invalid("too_many_blocks", detail)))
         else:
-            results.append(_carry_out_block(caller, block))
+            results.append(_execute_block(caller, block))
             listed += len(results[-1].tasks or ())
     return results
 
@@ -90,22 +92,22 @@ def errors_in(results: list[Result]) -> list[str]:
     return [result.error.detail for result in results if result.error]
 
 
-def take_message(caller: Caller, text: str) -> Answer | Run:
+def handle_message(caller: Caller, text: str) -> MessageResult | Run:
     """A sentence is answered at once. Anything else is a chat turn, which the runner answers with a signal."""
     from tickler.language.sentences import read_sentence  # the grammar is slow to load, and most requests need none
 
     action = None
     try:
-        request = read_sentence(text, timezone=caller.session.timezone, now=caller.occasion.at)
+        request = read_sentence(text, timezone=caller.session.timezone, now=caller.request.received_at)
         if request is None:
             return _chat_turn(caller, text)
         action = request.action
-        result = carry_out(caller, request)
+        result = execute_request(caller, request)
     except Refusal as refusal:
         result = Result.refused(action, refusal)
-    remember(caller, "user", text)
-    remember(caller, "assistant", result.text)
-    return Answer(result.text, [result])
+    add_history_entry(caller, "user", text)
+    add_history_entry(caller, "assistant", result.text)
+    return MessageResult(result.text, [result])
 
 
 def read_run_output(run: Run, text: str) -> RunOutput:
@@ -115,33 +117,33 @@ def read_run_output(run: Run, text: str) -> RunOutput:
     except Refusal as refusal:
         return RunOutput(with_errors("", [refusal.detail]), [Result.refused(None, refusal)], None)
     results: list[Result] = []
-    then: Stop | None = None
+    task_action: TaskAction | None = None
     for block in reply.blocks:
         if isinstance(block.request, Pause | Cancel) and block.request.task_id == run.task_id:
-            then = "cancel" if isinstance(block.request, Cancel) else then or "pause"
+            task_action = "cancel" if isinstance(block.request, Cancel) else task_action or "pause"
             results.append(Result(block.action, ""))
         else:
             barred = Invalid("not_in_a_run", "A run cannot create or change tasks, except to pause or cancel its own.")
             results.append(Result.refused(block.action, block.error or barred))
-    return RunOutput(with_errors(reply.text, list(dict.fromkeys(errors_in(results)))), results, then)
+    return RunOutput(with_errors(reply.text, list(dict.fromkeys(errors_in(results)))), results, task_action)
 
 
-def take_agents_answer(caller: Caller, run_id: str, text: str | None, error: str | None) -> Answer:
+def handle_agent_answer(caller: Caller, run_id: str, text: str | None, error: str | None) -> MessageResult:
     """The user's own agent says how an attempt that was handed to it went."""
     run, now = tasks.find_run(caller, run_id), caller.services.now()
     output = read_run_output(run, text or "")
 
     def answered(current: Run) -> Run:
-        if caller.occasion.cause in current.answered_by:
+        if caller.request.id in current.answered_by:
             return current
         _require_waiting(current, now)
-        current = replace(current, answered_by=(*current.answered_by, caller.occasion.cause))
+        current = replace(current, answered_by=(*current.answered_by, caller.request.id))
         if error is not None:
-            return current.failed(Failure(error), now)
-        return output.kept_by(current).ended("succeeded", now)
+            return current.fail_attempt(Failure(error), now)
+        return output.apply_to(current).end("succeeded", now)
 
     change_run(caller.services, run, answered)
-    return Answer("", []) if error is not None else Answer(output.text, output.results)
+    return MessageResult("", []) if error is not None else MessageResult(output.text, output.results)
 
 
 def _require_waiting(run: Run, now: datetime) -> None:
@@ -150,17 +152,19 @@ def _require_waiting(run: Run, now: datetime) -> None:
         raise Conflict("not_awaited", f"run_id: {run.id} is {state}, and is not waiting for an answer.")
 
 
-def _carry_out_block(caller: Caller, block: Block) -> Result:
+def _execute_block(caller: Caller, block: Block) -> Result:
     if block.request is None:
         assert block.error
         return Result.refused(block.action, block.error)
     try:
         match block.request:
             case Create(fields):
-                refuse_habitual_z(fields, caller.session.timezone, caller.occasion.at)
+                refuse_habitual_z(fields, caller.session.timezone, caller.request.received_at)
             case Update(task_id, fields):
-                refuse_habitual_z(fields, tasks.find_task(caller, task_id).schedule.timezone, caller.occasion.at)
-        return carry_out(caller, block.request)
+                refuse_habitual_z(
+                    fields, tasks.find_task(caller, task_id).schedule.timezone, caller.request.received_at
+                )
+        return execute_request(caller, block.request)
     except Refusal as refusal:
         return Result.refused(block.action, refusal)
 
@@ -170,15 +174,15 @@ def _chat_turn(caller: Caller, text: str) -> Run:
     if services.settings.model_for(caller.session.model) in (None, EXTERNAL):
         raise Invalid("not_understood", NOT_UNDERSTOOD)
     run_id = caller.new_id("run")
-    remember(caller, "user", text, question_id(run_id))
+    add_history_entry(caller, "user", text, question_id(run_id))
     run = Run(
-        home=caller.home,
+        session_ref=caller.session_ref,
         id=run_id,
         grant=caller.grant,
         job=Job(kind="chat", text=text, summarize=False),
         timezone=caller.session.timezone,
         due_at=now,
-        turn=Turn.queued(now),
+        queue_entry=QueueEntry.sent_at(now),
     )
     run = services.store.create(run)
     services.queues.send_run(run.key)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
 
-from tickler.actions.caller import Caller, living
-from tickler.actions.upkeep import cancel_every_task, erase, rewrite
+from tickler.actions.caller import Caller, require_current
+from tickler.actions.session_cleanup import cancel_every_task, erase_generation, sync_session
 from tickler.errors import Invalid, quoted
 from tickler.records.session import DEFAULT_DAILY_TOKENS, Session
 from tickler.requests import SessionFields
@@ -51,16 +51,16 @@ def open_session(caller: Caller, ttl: timedelta | None) -> Session:
 
 
 def change_session(caller: Caller, change: Callable[[Session], Session]) -> Session:
-    caller.keep_session()
-    services, home = caller.services, caller.home
-    caller.session = services.store.update(caller.session, lambda it: change(living(it, home)))
-    if caller.session.owes_rewrite:
-        caller.session = rewrite(services, caller.session)
+    caller.ensure_session()
+    services, session_ref = caller.services, caller.session_ref
+    caller.session = services.store.update(caller.session, lambda it: change(require_current(it, session_ref)))
+    if caller.session.sync_pending:
+        caller.session = sync_session(services, caller.session)
     return caller.session
 
 
 def delete_session(caller: Caller) -> None:
-    services, home = caller.services, caller.home
+    services, session_ref = caller.services, caller.session_ref
     session = caller.session
     if not session.version:
         return
@@ -68,9 +68,11 @@ def delete_session(caller: Caller) -> None:
         if session.daily_token_limit < DEFAULT_DAILY_TOKENS:  # its next life would start at the default
             caller.grant.require("admin", "Deleting a session whose daily_token_limit was lowered")
         cancel_every_task(services, session)  # first, to remove their Scheduler entries and kill their commands
-        session = services.store.update(session, lambda it: it.delete(services.now()) if it.home == home else it)
-    for each in session.remains:  # also when it was deleted already, since that request may have died here
-        erase(services, replace(home, life=each.life))
+        session = services.store.update(
+            session, lambda it: it.delete(services.now()) if it.session_ref == session_ref else it
+        )
+    for each in session.deleted_generations:  # also when it was deleted already, since that request may have died here
+        erase_generation(services, session_ref.in_generation(each.generation))
     services.store.table.discard([key for key in services.store.table.keys_in(session.key.pk) if key != session.key])
     if session.wake_at:
         services.alarms.arm(session.key, session.wake_at)

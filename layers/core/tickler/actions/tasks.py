@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from tickler.actions import skills
-from tickler.actions.admission import ID_LENGTH, admit
-from tickler.actions.caller import Caller, living, session_of
+from tickler.actions.caller import Caller, load_session, require_current
+from tickler.actions.reconcile import change_task, reconcile_task
+from tickler.actions.session_cleanup import cancel_every_task, live_tasks
 from tickler.actions.sessions import check_model
-from tickler.actions.settling import change_task, settle_task
-from tickler.actions.upkeep import cancel_every_task, live_tasks
+from tickler.actions.task_admission import ID_LENGTH, admit_task
 from tickler.drafts.job import new_job, revised_job
 from tickler.drafts.schedule import new_schedule, revised_schedule
 from tickler.engine.errors import Corrupt
@@ -33,45 +33,47 @@ NO_MODEL = (
 
 
 def find_task(caller: Caller, task_id: str) -> Task:
-    task = caller.services.store.get(Task, caller.home.key("task", task_id)) if ID.fullmatch(task_id) else None
+    task = caller.services.store.get(Task, caller.session_ref.key("task", task_id)) if ID.fullmatch(task_id) else None
     if task is None or not task.admitted:
         raise NotFound("not_found", f"This session has no task {quoted(task_id)}. Take the id from its task list.")
     return task
 
 
 def find_run(caller: Caller, run_id: str) -> Run:
-    run = caller.services.store.get(Run, caller.home.key("run", run_id)) if ID.fullmatch(run_id) else None
+    run = caller.services.store.get(Run, caller.session_ref.key("run", run_id)) if ID.fullmatch(run_id) else None
     if run is None:
         raise NotFound("not_found", f"This session has no run {quoted(run_id)}.")
     return run
 
 
 def list_tasks(caller: Caller) -> list[Task]:
-    return live_tasks(caller.services, session_of(caller.services, caller.home)) if caller.session.exists else []
+    return (
+        live_tasks(caller.services, load_session(caller.services, caller.session_ref)) if caller.session.exists else []
+    )
 
 
 def create_task(caller: Caller, fields: TaskFields, data: dict[str, Any] | None = None) -> tuple[Task, bool]:
     """The task, and whether it was there already."""
     services = caller.services
     job = _permitted(caller, replace(new_job(fields), data=data, shell_granted=_may_command(caller)), fields)
-    schedule = new_schedule(fields, caller.session.timezone, caller.occasion.at)
-    caller.keep_session()
+    schedule = new_schedule(fields, caller.session.timezone, caller.request.received_at)
+    caller.ensure_session()
     task = Task(
-        home=caller.home,
+        session_ref=caller.session_ref,
         id=caller.new_id("task", ID_LENGTH),
-        cause=caller.occasion.cause,
+        request_id=caller.request.id,
         job=job,
         schedule=schedule,
         description=describe(schedule),
         catch_up=fields.catch_up or "latest",
         overlap=fields.overlap or "skip",
         created_at=services.now(),
-        next_time=first_due(schedule, caller.occasion.at),
+        next_time=first_due(schedule, caller.request.received_at),
     )
-    return admit(caller, task)
+    return admit_task(caller, task)
 
 
-def note_on(caller: Caller, task: Task) -> str | None:
+def notes_for(caller: Caller, task: Task) -> str | None:
     """What its maker should know about a new task."""
     notes = []
     if task.job.kind == "prompt" and caller.services.settings.model_for(task.job.model, caller.session.model) is None:
@@ -100,8 +102,8 @@ def edit_task(caller: Caller, task_id: str, fields: TaskFields) -> Task:
         if replace(schedule, zone_named=task.schedule.zone_named) == task.schedule:
             new = replace(new, schedule=schedule)
         else:
-            new = new.rescheduled(schedule, describe(schedule), now)
-        return task if new == task else new.revised()
+            new = new.reschedule(schedule, describe(schedule), now)
+        return task if new == task else new.next_revision()
 
     return change_task(caller.services, find_task(caller, task_id), edited)
 
@@ -122,7 +124,7 @@ def cancel_task(caller: Caller, task_id: str) -> Task:
         task = find_task(caller, task_id)
     except Corrupt as corrupt:
         if caller.session.exists:
-            services.store.update(caller.session, lambda it: living(it, caller.home).release(task_id))
+            services.store.update(caller.session, lambda it: require_current(it, caller.session_ref).release(task_id))
         services.store.table.discard([corrupt.key])
         raise Conflict("corrupt_record", f"{task_id} could not be read, so it has been removed instead.") from None
     return change_task(services, task, lambda it: it.cancel(services.now()))
@@ -130,18 +132,18 @@ def cancel_task(caller: Caller, task_id: str) -> Task:
 
 def cancel_all(caller: Caller) -> list[Task]:
     services = caller.services
-    return cancel_every_task(services, session_of(services, caller.home)) if caller.session.exists else []
+    return cancel_every_task(services, load_session(services, caller.session_ref)) if caller.session.exists else []
 
 
 def run_now(caller: Caller, task_id: str) -> tuple[Task, Run]:
-    services, cause = caller.services, caller.new_id("manual")
+    services, request_id = caller.services, caller.new_id("manual")
     task = find_task(caller, task_id)
     _require_commands(caller, task.job, "Running")
-    if not (caller.session.is_open(services.now()) or task.manual_run(cause)):
+    if not (caller.session.is_open(services.now()) or task.manual_run(request_id)):
         raise Conflict("session_closed", "Nothing fires while the session is closed. Open it first.")
-    task = services.store.update(task, lambda it: it.run_now(cause, services.now()))
-    run_id = task.run_id(task.manual_run(cause))
-    return settle_task(services, task), find_run(caller, run_id)
+    task = services.store.update(task, lambda it: it.claim_manual_run(request_id, services.now()))
+    run_id = task.run_id(task.manual_run(request_id))
+    return reconcile_task(services, task), find_run(caller, run_id)
 
 
 def _may_command(caller: Caller) -> bool:

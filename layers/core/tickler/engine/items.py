@@ -1,8 +1,9 @@
 """Records as stored items. docs/architecture.md describes the format."""
 
+import dataclasses
 import zlib
-from dataclasses import replace
-from typing import TypeVar
+from functools import cache
+from typing import TypeVar, cast
 
 import msgspec
 
@@ -17,9 +18,37 @@ FORMAT = 1
 # bytes of output six times as long, and a DynamoDB item holds 400 KB.
 DEFLATE_OVER = 4_000
 
+# The fields of records whose stored name differs from the code's. A stored name never changes.
+STORED_NAMES = {
+    "session_ref": "home",
+    "request_id": "cause",
+    "queue_entry": "turn",
+    # Task
+    "last_run_number": "claimed",
+    "counted_runs": "counted",
+    "pending_claims": "owed",
+    "unfinished_runs": "unfinished",
+    "stop_pending": "stopping",
+    "last_sync": "rewrite",
+    "slot_update_pending": "slot_owed",
+    # Run
+    "task_action": "then",
+    "silent": "quiet",
+    "reconciled": "settled",
+    # Signal
+    "deliveries_pending": "owes_deliveries",
+    "run_pending": "owes_run",
+    "snooze_pending": "owes_return",
+    # Session
+    "parked_keys": "held",
+    "syncs_requested": "rewrites_asked",
+    "syncs_done": "rewrites_done",
+    "deleted_generations": "remains",
+}
+
 
 def to_item(record: Record) -> Item:
-    fields = msgspec.to_builtins(record)
+    fields = {STORED_NAMES.get(name, name): value for name, value in vars(record).items()}
     del fields["version"], fields["token"]
     body, listed_in = msgspec.json.encode(fields), record.listed_in
     return Item(
@@ -41,6 +70,13 @@ def from_item(kind: type[R], item: Item) -> R:
         raise Corrupt(item.key)
     try:
         body = item.body if isinstance(item.body, str) else zlib.decompress(item.body)
-        return replace(msgspec.json.decode(body, type=kind), version=item.version, token=item.token)
+        names = _names_in_code(cast(type, kind))
+        fields = {names.get(name, name): value for name, value in msgspec.json.decode(body, type=dict).items()}
+        return msgspec.convert(fields | {"version": item.version, "token": item.token}, kind)
     except (ValueError, msgspec.DecodeError, zlib.error):
         raise Corrupt(item.key) from None
+
+
+@cache
+def _names_in_code(kind: type) -> dict[str, str]:
+    return {STORED_NAMES[field.name]: field.name for field in dataclasses.fields(kind) if field.name in STORED_NAMES}

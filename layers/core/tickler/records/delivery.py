@@ -7,8 +7,8 @@ from typing import Literal
 from tickler import limits
 from tickler.errors import Failure
 from tickler.records.channel import Route
-from tickler.records.record import Home, Key, Record
-from tickler.records.turn import Turn
+from tickler.records.queue_entry import QueueEntry
+from tickler.records.record import Key, Record, SessionRef
 
 DeliveryStatus = Literal["pending", "delivered", "failed"]
 
@@ -19,17 +19,17 @@ KEEP_TRYING = timedelta(hours=24)
 LONGEST_HOLD = timedelta(minutes=15)
 
 
-def delivery_key(home: Home, signal_id: str, route: Route) -> Key:
-    return home.key("delivery", signal_id, route.scope, route.name)
+def delivery_key(session_ref: SessionRef, signal_id: str, route: Route) -> Key:
+    return session_ref.key("delivery", signal_id, route.scope, route.name)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Delivery(Record):
-    home: Home
+    session_ref: SessionRef
     signal_id: str
     route: Route
     started_at: datetime
-    turn: Turn | None
+    queue_entry: QueueEntry | None
     status: DeliveryStatus = "pending"
     attempts: int = 0
     failures: int = 0
@@ -41,45 +41,57 @@ class Delivery(Record):
 
     @property
     def key(self) -> Key:
-        return delivery_key(self.home, self.signal_id, self.route)
+        return delivery_key(self.session_ref, self.signal_id, self.route)
 
     @property
     def wake_at(self) -> datetime | None:
-        return self.turn.wake_at if self.turn else None
+        return self.queue_entry.wake_at if self.queue_entry else None
 
     @property
     def expires_at(self) -> datetime | None:
-        return None if self.turn else self.written_at + limits.RETENTION
+        return None if self.queue_entry else self.written_at + limits.RETENTION
 
     @property
-    def lane(self) -> str:
+    def queue_group(self) -> str:
         """The same for every delivery to the channel."""
-        return f"{self.home.tenant if self.route.scope == 'tenant' else self.home.partition}/{self.route.name}"
+        owner = self.session_ref.tenant if self.route.scope == "tenant" else self.session_ref.partition
+        return f"{owner}/{self.route.name}"
 
     def is_ready(self, now: datetime) -> bool:
-        return self.turn is not None and self.turn.ready_at <= now
+        return self.queue_entry is not None and self.queue_entry.ready_at <= now
 
-    def part_sent(self, count: int, sent_to: str) -> "Delivery":
+    def record_part_sent(self, count: int, sent_to: str) -> "Delivery":
         return replace(self, parts_sent=count, sent_to=sent_to, failures=0)
 
-    def delivered(self) -> "Delivery":
-        return replace(self, status="delivered", turn=None, attempts=self.attempts + 1, error=None)
+    def mark_delivered(self) -> "Delivery":
+        return replace(self, status="delivered", queue_entry=None, attempts=self.attempts + 1, error=None)
 
-    def refused(self, failure: Failure, now: datetime) -> "Delivery":
+    def record_failure(self, failure: Failure, now: datetime) -> "Delivery":
         """The last try is made when the 24 hours end, unless the receiver asked for longer."""
         last_try = self.started_at + KEEP_TRYING
         asked = now + timedelta(seconds=-(-min(failure.retry_after or timedelta(0), KEEP_TRYING).total_seconds() // 1))
         tried = replace(self, attempts=self.attempts + 1, failures=self.failures + 1, error=failure.detail)
         if failure.permanent or now >= last_try or asked > last_try:
-            return replace(tried, status="failed", turn=None)
+            return replace(tried, status="failed", queue_entry=None)
         backoff = BACKOFF[min(self.failures, len(BACKOFF) - 1)]
-        return replace(tried, turn=Turn(max(min(now + backoff, last_try), asked)))
+        return replace(tried, queue_entry=QueueEntry(max(min(now + backoff, last_try), asked)))
 
-    def held(self, until: datetime) -> "Delivery":
+    def defer(self, until: datetime) -> "Delivery":
         """It is not tried, since the receiver asked another delivery to wait. That one is due a second sooner."""
         error = self.error or "the receiver asked for a pause"
-        return replace(self, turn=Turn(until + timedelta(seconds=1)), error=error) if self.turn else self
+        return (
+            replace(self, queue_entry=QueueEntry(until + timedelta(seconds=1)), error=error)
+            if self.queue_entry
+            else self
+        )
 
-    def again(self, now: datetime) -> "Delivery":
+    def restart(self, now: datetime) -> "Delivery":
         parts_sent = 0 if self.status == "delivered" else self.parts_sent
-        return replace(self, status="pending", started_at=now, turn=Turn.queued(now), failures=0, parts_sent=parts_sent)
+        return replace(
+            self,
+            status="pending",
+            started_at=now,
+            queue_entry=QueueEntry.sent_at(now),
+            failures=0,
+            parts_sent=parts_sent,
+        )

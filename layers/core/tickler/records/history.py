@@ -5,14 +5,14 @@ from datetime import datetime
 from typing import Literal
 
 from tickler import limits
-from tickler.records.record import Home, Key, Record
+from tickler.records.record import Key, Record, SessionRef
 
 Role = Literal["user", "assistant"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry(Record):
-    home: Home
+class HistoryEntry(Record):
+    session_ref: SessionRef
     id: str
     role: Role
     text: str
@@ -20,11 +20,11 @@ class Entry(Record):
 
     @property
     def key(self) -> Key:
-        return self.home.key("history", self.id)
+        return self.session_ref.key("history", self.id)
 
     @property
     def listed_in(self) -> str:
-        return self.home.list_of("history")
+        return self.session_ref.list_name("history")
 
     @property
     def expires_at(self) -> datetime:

@@ -1,15 +1,15 @@
 """What a task learns of a run that has ended."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+import msgspec
+
 RunStatus = Literal["queued", "running", "retrying", "succeeded", "failed", "skipped", "cancelled"]
-Stop = Literal["pause", "cancel"]
+TaskAction = Literal["pause", "cancel"]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Outcome:
+class Outcome(msgspec.Struct, frozen=True, kw_only=True):
     run_id: str
     number: int
     status: RunStatus
@@ -18,5 +18,5 @@ class Outcome:
     error: str | None
     counted: bool
     """Whether it was counted towards `max_runs` when it was claimed."""
-    then: Stop | None
+    task_action: TaskAction | None = msgspec.field(name="then")
     """What the run's output asked for its own task."""

@@ -13,7 +13,7 @@ class Receipt(Record):
     at: Key
     request: str
     """A digest of the path and the body."""
-    cause: str
+    request_id: str
     received_at: datetime
     busy_until: datetime
     status: int | None = None

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+import msgspec
+
 
 class Key(NamedTuple):
     pk: str
@@ -26,18 +28,17 @@ def session_key(tenant: str, session: str, sk: str = "session") -> Key:
     return Key(f"session#{tenant}#{session}", sk)
 
 
-@dataclass(frozen=True)
-class Home:
+class SessionRef(msgspec.Struct, frozen=True):
     """The session that a record belongs to."""
 
     tenant: str
     session: str
-    life: int = 0
+    generation: int = msgspec.field(default=0, name="life")
     """Deleting a session starts a new life, so that its id can be used at once while the old one is being erased."""
 
     @property
     def partition(self) -> str:
-        return f"session#{self.tenant}#{self.session}#{self.life}"
+        return f"session#{self.tenant}#{self.session}#{self.generation}"
 
     @property
     def session_key(self) -> Key:
@@ -46,13 +47,16 @@ class Home:
     def key(self, kind: str, *names: object) -> Key:
         return Key(self.partition, "#".join(map(str, (kind, *names))))
 
-    def list_of(self, *names: str) -> str:
+    def in_generation(self, generation: int) -> "SessionRef":
+        return SessionRef(self.tenant, self.session, generation)
+
+    def list_name(self, *names: str) -> str:
         return "#".join((self.partition, *names))
 
     @classmethod
-    def of(cls, key: Key) -> "Home":
-        _, tenant, session, life = key.pk.split("#")
-        return cls(tenant, session, int(life))
+    def of(cls, key: Key) -> "SessionRef":
+        _, tenant, session, generation = key.pk.split("#")
+        return cls(tenant, session, int(generation))
 
 
 @dataclass(frozen=True, kw_only=True)

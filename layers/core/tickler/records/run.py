@@ -7,9 +7,9 @@ from tickler import limits
 from tickler.errors import Failure
 from tickler.records.grant import Grant
 from tickler.records.job import Job
-from tickler.records.outcome import Outcome, RunStatus, Stop
-from tickler.records.record import Home, Key, Record
-from tickler.records.turn import Turn
+from tickler.records.outcome import Outcome, RunStatus, TaskAction
+from tickler.records.queue_entry import QueueEntry
+from tickler.records.record import Key, Record, SessionRef
 from tickler.text.truncation import excerpt
 
 RETRY_DELAYS = (timedelta(minutes=1), timedelta(minutes=2), timedelta(minutes=4))
@@ -55,7 +55,7 @@ class Command:
 
 @dataclass(frozen=True, kw_only=True)
 class Run(Record):
-    home: Home
+    session_ref: SessionRef
     id: str
     task_id: str | None = None
     number: int = 0
@@ -76,18 +76,18 @@ class Run(Record):
     summary: str | None = None
     error: str | None = None
     usage: Usage = Usage()
-    then: Stop | None = None
-    quiet: bool = False
+    task_action: TaskAction | None = None
+    silent: bool = False
     """Its success raises no signal."""
     handed_over: bool = False
     """Its prompt went to the user's own agent."""
     answered_by: tuple[str, ...] = ()
     """The requests in which that agent ended an attempt."""
     ended_at: datetime | None = None
-    settled: bool = False
+    reconciled: bool = False
     """Its signal exists, and its task knows how it ended."""
 
-    turn: Turn | None = None
+    queue_entry: QueueEntry | None = None
     """Set while it waits for a worker."""
     lease: Lease | None = None
     parked: bool = False
@@ -102,21 +102,21 @@ class Run(Record):
 
     @property
     def key(self) -> Key:
-        return self.home.key("run", self.id)
+        return self.session_ref.key("run", self.id)
 
     @property
     def listed_in(self) -> str:
-        return self.home.list_of("runs", self.task_id or "")
+        return self.session_ref.list_name("runs", self.task_id or "")
 
     @property
     def wake_at(self) -> datetime | None:
         if self.lease:
             return self.lease.until
-        if self.commands_to_stop or (self.ended_at and not self.settled):
+        if self.commands_to_stop or (self.ended_at and not self.reconciled):
             return self.written_at
         if self.ended_at or self.parked:
             return None
-        return self.turn.wake_at if self.turn else self.deadline
+        return self.queue_entry.wake_at if self.queue_entry else self.deadline
 
     @property
     def expires_at(self) -> datetime | None:
@@ -142,66 +142,66 @@ class Run(Record):
             ended_at=self.ended_at,
             error=self.error,
             counted=self.counted,
-            then=self.then,
+            task_action=self.task_action,
         )
 
     def is_ready(self, now: datetime) -> bool:
         """Whether a worker may take it. Any message for it will do, however old."""
-        return self.turn is not None and self.turn.ready_at <= now and not self.parked
+        return self.queue_entry is not None and self.queue_entry.ready_at <= now and not self.parked
 
-    def taken(self, token: str, until: datetime, now: datetime) -> "Run":
+    def take_lease(self, token: str, until: datetime, now: datetime) -> "Run":
         """Lease it to a worker that lives until `until`, starting an attempt unless one is under way."""
         if not self.is_ready(now):
             return self
         run = self
         if self.status != "running":
             run = replace(self, status="running", attempts=(*self.attempts, Attempt(now)), handed_over=False)
-        return replace(run, turn=None, lease=Lease(token, min(until, max(run.deadline, now)) + LEASE_GRACE))
+        return replace(run, queue_entry=None, lease=Lease(token, min(until, max(run.deadline, now)) + LEASE_GRACE))
 
-    def released(self, turn: Turn | None) -> "Run":
+    def release_lease(self, queue_entry: QueueEntry | None) -> "Run":
         """Give up the lease in the middle of an attempt: to another worker, or with no turn to the user's agent."""
-        return replace(self, lease=None, turn=turn)
+        return replace(self, lease=None, queue_entry=queue_entry)
 
     def without_command(self) -> "Run":
         if self.command is None:
             return self
         return replace(self, command=None, commands_to_stop=(*self.commands_to_stop, self.command.name))
 
-    def failed(self, failure: Failure, now: datetime) -> "Run":
+    def fail_attempt(self, failure: Failure, now: datetime) -> "Run":
         """End the attempt. The next one starts afresh."""
-        return replace(self.without_command()._retried(failure, now), first_step=len(self.steps))
+        return replace(self.without_command()._retry_or_fail(failure, now), first_step=len(self.steps))
 
-    def interrupted(self, now: datetime) -> "Run":
+    def interrupt_attempt(self, now: datetime) -> "Run":
         """Its worker is gone. That costs an attempt, but the next one goes on from the last checkpoint."""
         if self.report_started_at:
-            return replace(self, summary=excerpt(self.output or "", INTERRUPTED)).ended("succeeded", now)
-        return self._retried(Failure(INTERRUPTED), now)
+            return replace(self, summary=excerpt(self.output or "", INTERRUPTED)).end("succeeded", now)
+        return self._retry_or_fail(Failure(INTERRUPTED), now)
 
-    def _retried(self, failure: Failure, now: datetime) -> "Run":
+    def _retry_or_fail(self, failure: Failure, now: datetime) -> "Run":
         error = failure.detail[:ERROR_CHARACTERS]
         if failure.permanent or len(self.attempts) > self.job.retries:
-            return self.ended("failed", now, error)
+            return self.end("failed", now, error)
         asked = min(failure.retry_after or timedelta(0), LONGEST_RETRY_AFTER)
         delay = max(RETRY_DELAYS[len(self.attempts) - 1], timedelta(seconds=-(-asked.total_seconds() // 1)))
-        run = self._attempt_ended(now, error).released(Turn(now + delay))
+        run = self._end_attempt(now, error).release_lease(QueueEntry(now + delay))
         return replace(run, status="retrying", previous_error=error)
 
-    def ended(self, status: RunStatus, now: datetime, error: str | None = None) -> "Run":
+    def end(self, status: RunStatus, now: datetime, error: str | None = None) -> "Run":
         """The first outcome stored stands."""
         if self.ended_at:
             return self
-        run = self._attempt_ended(now, error).without_command().released(None)
+        run = self._end_attempt(now, error).without_command().release_lease(None)
         return replace(run, status=status, error=error, ended_at=now, parked=False)
 
-    def stopped(self, *, even_if_running: bool, now: datetime) -> "Run":
+    def stop(self, *, even_if_running: bool, now: datetime) -> "Run":
         if self.status == "running" and not even_if_running:
             return self
-        return self.ended("cancelled", now, "the task was cancelled" if even_if_running else "the task was paused")
+        return self.end("cancelled", now, "the task was cancelled" if even_if_running else "the task was paused")
 
-    def done_at_once(self, now: datetime) -> "Run":
-        return replace(self, attempts=(Attempt(now),)).ended("succeeded", now)
+    def succeed_at_once(self, now: datetime) -> "Run":
+        return replace(self, attempts=(Attempt(now),)).end("succeeded", now)
 
-    def _attempt_ended(self, now: datetime, error: str | None) -> "Run":
+    def _end_attempt(self, now: datetime, error: str | None) -> "Run":
         if not self.attempts or self.attempts[-1].ended_at:
             return self
         return replace(self, attempts=(*self.attempts[:-1], replace(self.attempts[-1], ended_at=now, error=error)))

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
+import msgspec
+
 from tickler import limits
 from tickler.errors import Conflict
 from tickler.records.channel import Channel
-from tickler.records.record import Home, Key, Record
+from tickler.records.record import Key, Record, SessionRef
 
 DEFAULT_DAILY_TOKENS = 2_000_000
 # A handler that began before the session was deleted may write until its invocation ends.
@@ -19,17 +21,16 @@ class Slot:
     revision: int = 0
 
 
-@dataclass(frozen=True)
-class Remains:
+class DeletedGeneration(msgspec.Struct, frozen=True):
     """An earlier life, to be erased for the last time at `erase_at`."""
 
-    life: int
+    generation: int = msgspec.field(name="life")
     erase_at: datetime
 
 
 @dataclass(frozen=True, kw_only=True)
 class Session(Record):
-    home: Home
+    session_ref: SessionRef
     timezone: str
     created_at: datetime
     model: str | None = None
@@ -40,31 +41,35 @@ class Session(Record):
 
     closed: bool = False
     closes_at: datetime | None = None
-    held: tuple[str, ...] = ()
+    parked_keys: tuple[str, ...] = ()
     """The sort keys of runs and signals that came due while it was closed."""
-    rewrites_asked: int = 0
-    rewrites_done: int = 0
-    """Behind `rewrites_asked` while its tasks may not know that it opened or moved."""
+    syncs_requested: int = 0
+    syncs_done: int = 0
+    """Behind `syncs_requested` while its tasks may not know that it opened or moved."""
     moving_to: str | None = None
 
     deleted: bool = False
-    remains: tuple[Remains, ...] = ()
+    deleted_generations: tuple[DeletedGeneration, ...] = ()
 
     @property
     def key(self) -> Key:
-        return self.home.session_key
+        return self.session_ref.session_key
 
     @property
     def listed_in(self) -> str | None:
-        return None if self.deleted else sessions_of(self.home.tenant)
+        return None if self.deleted else sessions_of(self.session_ref.tenant)
 
     @property
     def wake_at(self) -> datetime | None:
-        return self.written_at if self.owes_rewrite else min((each.erase_at for each in self.remains), default=None)
+        return (
+            self.written_at
+            if self.sync_pending
+            else min((each.erase_at for each in self.deleted_generations), default=None)
+        )
 
     @property
-    def owes_rewrite(self) -> bool:
-        return self.rewrites_done < self.rewrites_asked
+    def sync_pending(self) -> bool:
+        return self.syncs_done < self.syncs_requested
 
     @property
     def exists(self) -> bool:
@@ -78,17 +83,17 @@ class Session(Record):
 
     def open(self, closes_at: datetime | None) -> "Session":
         """Nothing parks until `closed` is stored, so a renewal has nothing to wake."""
-        return replace(self, closed=False, closes_at=closes_at, rewrites_asked=self.rewrites_asked + self.closed)
+        return replace(self, closed=False, closes_at=closes_at, syncs_requested=self.syncs_requested + self.closed)
 
     def move_tasks(self) -> "Session":
-        return replace(self, moving_to=self.timezone, rewrites_asked=self.rewrites_asked + 1)
+        return replace(self, moving_to=self.timezone, syncs_requested=self.syncs_requested + 1)
 
-    def rewritten(self, asked: int) -> "Session":
-        if asked != self.rewrites_asked:
+    def finish_sync(self, asked: int) -> "Session":
+        if asked != self.syncs_requested:
             return self
-        return replace(self, rewrites_done=asked, moving_to=None, held=self.held if self.closed else ())
+        return replace(self, syncs_done=asked, moving_to=None, parked_keys=self.parked_keys if self.closed else ())
 
-    def holders(self, fingerprint: str) -> list[str]:
+    def tasks_with(self, fingerprint: str) -> list[str]:
         return [task_id for task_id, slot in self.slots.items() if slot.fingerprint == fingerprint]
 
     def require_room(self) -> None:
@@ -114,11 +119,14 @@ class Session(Record):
         return Session(
             version=self.version,
             token=self.token,
-            home=replace(self.home, life=self.home.life + 1),
+            session_ref=self.session_ref.in_generation(self.session_ref.generation + 1),
             timezone="UTC",
             created_at=now,
             deleted=True,
-            remains=(*self.remains, Remains(self.home.life, now + ERASE_AGAIN_AFTER)),
+            deleted_generations=(
+                *self.deleted_generations,
+                DeletedGeneration(self.session_ref.generation, now + ERASE_AGAIN_AFTER),
+            ),
         )
 
 

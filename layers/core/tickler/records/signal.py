@@ -10,21 +10,21 @@ from tickler.records.channel import Route
 from tickler.records.grant import Grant
 from tickler.records.ids import derived_id
 from tickler.records.job import SkillCall
-from tickler.records.record import Home, Key, Record
+from tickler.records.record import Key, Record, SessionRef
 
 SignalKind = Literal["reminder", "result", "failure", "notice", "reply", "prompt.due", "schedule.fire", "approval"]
 SignalStatus = Literal["open", "done", "dismissed"]
 Answer = Literal["do_it", "not_now", "done"]
 
 
-def signal_id(home: Home, *causes: object) -> str:
+def signal_id(session_ref: SessionRef, *causes: object) -> str:
     """Unique across sessions too, since it is the `webhook-id` that a tenant's receiver sees."""
-    return derived_id("signal", home.partition, *causes, length=16)
+    return derived_id("signal", session_ref.partition, *causes, length=16)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Signal(Record):
-    home: Home
+    session_ref: SessionRef
     id: str
     kind: SignalKind
     text: str
@@ -49,48 +49,48 @@ class Signal(Record):
     snoozed_until: datetime | None = None
     parked: bool = False
     routes: tuple[Route, ...] = ()
-    owes_deliveries: bool = False
-    owes_run: bool = False
-    owes_return: bool = False
+    deliveries_pending: bool = False
+    run_pending: bool = False
+    snooze_pending: bool = False
 
     @property
     def key(self) -> Key:
-        return self.home.key("signal", self.id)
+        return self.session_ref.key("signal", self.id)
 
     @property
     def listed_in(self) -> str:
-        return self.home.list_of("signals")
+        return self.session_ref.list_name("signals")
 
     @property
     def wake_at(self) -> datetime | None:
-        if self.owes_deliveries or self.owes_run:
+        if self.deliveries_pending or self.run_pending:
             return self.written_at
-        return self.snoozed_until if self.owes_return and not self.parked else None
+        return self.snoozed_until if self.snooze_pending and not self.parked else None
 
     @property
     def expires_at(self) -> datetime | None:
         awaits_answer = self.call is not None and self.status == "open"
-        return None if awaits_answer or self.wake_at or self.owes_return else self.written_at + limits.RETENTION
+        return None if awaits_answer or self.wake_at or self.snooze_pending else self.written_at + limits.RETENTION
 
     @property
     def skill_run_id(self) -> str:
         return derived_id("run", self.id)
 
-    def answered(
-        self, answer: Answer, grant: Grant, cause: str, snoozed_until: datetime | None, now: datetime
+    def record_answer(
+        self, answer: Answer, grant: Grant, request_id: str, snoozed_until: datetime | None, now: datetime
     ) -> "Signal":
         """Storing this is the whole lock: of answers that race, one finds the signal open."""
         if answer == "do_it" and self.call is None:
             raise Invalid("invalid_answer", f'answer: a {self.kind} signal has nothing to do. Answer "done".')
-        if self.answered_by == cause or (self.status == "done" and answer == "done"):
+        if self.answered_by == request_id or (self.status == "done" and answer == "done"):
             return self
         if self.status != "open":
             raise Conflict("already_answered", f"{self.id} has already been answered, and is {self.status}.")
-        signal = replace(self, status="done", answered_at=now, answered_by=cause)
+        signal = replace(self, status="done", answered_at=now, answered_by=request_id)
         if answer == "do_it":
-            return replace(signal, approved_by=grant, owes_run=True)
+            return replace(signal, approved_by=grant, run_pending=True)
         if answer == "not_now":
-            return replace(signal, status="dismissed", snoozed_until=snoozed_until, owes_return=bool(snoozed_until))
+            return replace(signal, status="dismissed", snoozed_until=snoozed_until, snooze_pending=bool(snoozed_until))
         return signal
 
     def is_dropped_by_cancel(self, at: datetime | None) -> bool:
@@ -98,18 +98,18 @@ class Signal(Record):
         later = at is not None and self.answered_at is not None and at >= self.answered_at
         return later and self.kind in ("reminder", "schedule.fire")
 
-    def returned(self, now: datetime) -> "Signal":
+    def repeat_after_snooze(self, now: datetime) -> "Signal":
         """The signal that a snooze raises. It has an id of its own, since inbox readers skip ids they have seen."""
         return replace(
             self,
             version=0,
             position="",
-            id=signal_id(self.home, self.id, "snooze"),
+            id=signal_id(self.session_ref, self.id, "snooze"),
             due_at=self.snoozed_until or now,
             fired_at=now,
             status="open",
             answered_at=None,
             answered_by=None,
             snoozed_until=None,
-            owes_return=False,
+            snooze_pending=False,
         )

@@ -7,14 +7,14 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from tickler import limits
-from tickler.records.record import Home, Key, Record
+from tickler.records.record import Key, Record, SessionRef
 
 # A run's retention counts from its end, which comes after its steps.
 OUTLIVE_RUN = timedelta(days=2)
 
 
 @dataclass(frozen=True)
-class Call:
+class ToolCall:
     id: str
     tool: str
     input: dict[str, Any] | None
@@ -34,12 +34,12 @@ class Opening(_Content, frozen=True, tag="opening"):
 
 class ModelAnswer(_Content, frozen=True, tag="model"):
     text: str
-    calls: tuple[Call, ...]
+    calls: tuple[ToolCall, ...]
     raw: str
 
 
 class ToolOutput(_Content, frozen=True, tag="tool"):
-    call: Call
+    call: ToolCall
     text: str
     failed: bool
 
@@ -58,7 +58,7 @@ Content = Opening | ModelAnswer | ToolOutput | Correction
 
 @dataclass(frozen=True, kw_only=True)
 class Step(Record):
-    home: Home
+    session_ref: SessionRef
     run_id: str
     id: str
     """Holds its writer's lease token, so that a worker that lost its lease cannot overwrite its successor's step."""
@@ -68,7 +68,7 @@ class Step(Record):
 
     @property
     def key(self) -> Key:
-        return self.home.key("step", self.run_id, self.id)
+        return self.session_ref.key("step", self.run_id, self.id)
 
     @property
     def expires_at(self) -> datetime:

@@ -10,7 +10,7 @@ from tickler.errors import Conflict
 from tickler.records.ids import digest
 from tickler.records.job import Job
 from tickler.records.outcome import Outcome
-from tickler.records.record import Home, Key, Record
+from tickler.records.record import Key, Record, SessionRef
 from tickler.schedules import Schedule, in_zone, latest_due, next_after
 
 TaskStatus = Literal["active", "paused", "fired", "ended", "cancelled"]
@@ -42,9 +42,9 @@ class Claim:
 
 @dataclass(frozen=True, kw_only=True)
 class Task(Record):
-    home: Home
+    session_ref: SessionRef
     id: str
-    cause: str
+    request_id: str
     """The request that made it."""
     job: Job
     schedule: Schedule
@@ -59,11 +59,11 @@ class Task(Record):
     parked: bool = False
     """It came due in a closed session, and sleeps until that opens."""
 
-    claimed: int = 0
-    counted: int = 0
-    owed: tuple[Claim, ...] = ()
+    last_run_number: int = 0
+    counted_runs: int = 0
+    pending_claims: tuple[Claim, ...] = ()
     """Claimed runs that may not exist yet."""
-    unfinished: tuple[int, ...] = ()
+    unfinished_runs: tuple[int, ...] = ()
     manual_runs: tuple[tuple[str, int], ...] = ()
     """The requests behind the latest manual runs, each with its run's number."""
     last_run: Outcome | None = None
@@ -75,37 +75,37 @@ class Task(Record):
     stopped_through: int = 0
     """The latest run claimed before the pause. A manual run of a paused task comes after it, and goes ahead."""
     resumed_at: datetime | None = None
-    stopping: bool = False
+    stop_pending: bool = False
     """It was paused or cancelled, and its runs may not know yet."""
 
-    rewrite: int = 0
+    last_sync: int = 0
     """The latest of its session's rewrites to have reached it."""
     admitted: bool = False
     revision: int = 0
-    slot_owed: bool = False
+    slot_update_pending: bool = False
     """It was edited or has ended, and its session may not know yet."""
 
     @property
     def key(self) -> Key:
-        return self.home.key("task", self.id)
+        return self.session_ref.key("task", self.id)
 
     @property
     def listed_in(self) -> str | None:
-        return self.home.list_of("tasks") if self.admitted else None
+        return self.session_ref.list_name("tasks") if self.admitted else None
 
     @property
     def wake_at(self) -> datetime | None:
         if not self.admitted:
             return self.created_at + ADMISSION_WAIT
-        return self.written_at if self.owes else self.alarm_at
+        return self.written_at if self.has_pending_work else self.alarm_at
 
     @property
     def expires_at(self) -> datetime | None:
-        return self.ended_at + limits.RETENTION if self.ended_at and not self.owes else None
+        return self.ended_at + limits.RETENTION if self.ended_at and not self.has_pending_work else None
 
     @property
-    def owes(self) -> bool:
-        return bool(self.owed) or self.stopping or self.slot_owed
+    def has_pending_work(self) -> bool:
+        return bool(self.pending_claims) or self.stop_pending or self.slot_update_pending
 
     @property
     def live(self) -> bool:
@@ -113,11 +113,11 @@ class Task(Record):
 
     @property
     def next_run_at(self) -> datetime | None:
-        return self.next_time if self.status == "active" and not self._used_up else None
+        return self.next_time if self.status == "active" and not self._reached_max_runs else None
 
     @property
     def alarm_at(self) -> datetime | None:
-        waiting_for_earlier_run = self.fired_at is not None and self._busy
+        waiting_for_earlier_run = self.fired_at is not None and self._is_blocked_by_earlier_runs
         return None if self.parked or waiting_for_earlier_run or not self.admitted else self.next_run_at
 
     @property
@@ -131,12 +131,12 @@ class Task(Record):
         return digest(json.dumps([job, schedule, self.catch_up, self.overlap], sort_keys=True, default=str))
 
     @property
-    def _used_up(self) -> bool:
-        return self.schedule.max_runs is not None and self.counted >= self.schedule.max_runs
+    def _reached_max_runs(self) -> bool:
+        return self.schedule.max_runs is not None and self.counted_runs >= self.schedule.max_runs
 
     @property
-    def _busy(self) -> bool:
-        return len(self.unfinished) >= (MOST_UNFINISHED if self.overlap == "allow" else 1)
+    def _is_blocked_by_earlier_runs(self) -> bool:
+        return len(self.unfinished_runs) >= (MOST_UNFINISHED if self.overlap == "allow" else 1)
 
     def run_id(self, number: int) -> str:
         return f"run-{self.id.removeprefix('task-')}-{number}"
@@ -149,7 +149,7 @@ class Task(Record):
         return self.alarm_at is not None and self.alarm_at <= now
 
     def times_until(self, end: datetime, most: int) -> list[datetime]:
-        left = most if self.schedule.max_runs is None else self.schedule.max_runs - self.counted
+        left = most if self.schedule.max_runs is None else self.schedule.max_runs - self.counted_runs
         times: list[datetime] = []
         due = self.next_run_at
         while due and due <= end and len(times) < min(most, left):
@@ -157,14 +157,14 @@ class Task(Record):
             due = next_after(self.schedule, due)
         return times
 
-    def come_due(self, now: datetime) -> "Task":
+    def claim_due_run(self, now: datetime) -> "Task":
         """Claim the latest time that has come, and advance past it."""
         if self.next_time is None or not self.is_due(now):
             return self
         if self.schedule.type == "once":
             fired_at = self.fired_at or now
             task = replace(self, fired_at=fired_at)
-            if self._busy:
+            if self._is_blocked_by_earlier_runs:
                 return task
             late = fired_at - max(self.next_time, self.resumed_at or self.next_time)
             return replace(task, next_time=None)._claim(self.next_time, late=late)
@@ -172,60 +172,62 @@ class Task(Record):
         task = replace(self, next_time=next_after(self.schedule, now))
         return task._claim(due_at, late=now - due_at, missed=missed)
 
-    def run_now(self, cause: str, now: datetime) -> "Task":
-        if self.manual_run(cause):
+    def claim_manual_run(self, request_id: str, now: datetime) -> "Task":
+        if self.manual_run(request_id):
             return self
         self.require_live("run")
-        manual_runs = (*self.manual_runs, (cause, self.claimed + 1))[-MANUAL_RUNS_KEPT:]
+        manual_runs = (*self.manual_runs, (request_id, self.last_run_number + 1))[-MANUAL_RUNS_KEPT:]
         return replace(self._claim(now, manual=True), manual_runs=manual_runs)
 
-    def manual_run(self, cause: str) -> int:
+    def manual_run(self, request_id: str) -> int:
         """The number of the run that the request made, or 0."""
-        return dict(self.manual_runs).get(cause, 0)
+        return dict(self.manual_runs).get(request_id, 0)
 
     def _claim(
         self, due_at: datetime, *, late: timedelta = timedelta(0), missed: int = 0, manual: bool = False
     ) -> "Task":
         skipped_for = None
-        if self._busy:
+        if self._is_blocked_by_earlier_runs:
             skipped_for = "an earlier run of the task was unfinished"
         elif self.catch_up == "skip" and late > TOO_LATE:
             skipped_for = "it was over 5 minutes late"
-        claim = Claim(number=self.claimed + 1, due_at=due_at, missed=missed, manual=manual, skipped_for=skipped_for)
+        claim = Claim(
+            number=self.last_run_number + 1, due_at=due_at, missed=missed, manual=manual, skipped_for=skipped_for
+        )
         return replace(
             self,
-            claimed=claim.number,
-            counted=self.counted + claim.counted,
-            owed=(*self.owed, claim),
-            unfinished=(*self.unfinished, claim.number),
+            last_run_number=claim.number,
+            counted_runs=self.counted_runs + claim.counted,
+            pending_claims=(*self.pending_claims, claim),
+            unfinished_runs=(*self.unfinished_runs, claim.number),
         )
 
-    def made(self, number: int) -> "Task":
-        return replace(self, owed=tuple(claim for claim in self.owed if claim.number != number))
+    def clear_claim(self, number: int) -> "Task":
+        return replace(self, pending_claims=tuple(claim for claim in self.pending_claims if claim.number != number))
 
-    def after(self, outcome: Outcome, now: datetime) -> "Task":
+    def record_outcome(self, outcome: Outcome, now: datetime) -> "Task":
         """Take in a run's end, once."""
-        if outcome.number not in self.unfinished:
+        if outcome.number not in self.unfinished_runs:
             return self
         task = replace(
-            self.made(outcome.number),
-            unfinished=tuple(number for number in self.unfinished if number != outcome.number),
-            counted=max(0, self.counted - (outcome.counted and outcome.status == "skipped")),
+            self.clear_claim(outcome.number),
+            unfinished_runs=tuple(number for number in self.unfinished_runs if number != outcome.number),
+            counted_runs=max(0, self.counted_runs - (outcome.counted and outcome.status == "skipped")),
             last_run=outcome,
         )
         if outcome.status == "succeeded":
             task = replace(task, failures=0, last_error=None)
         elif outcome.status == "failed":
             task = replace(task, failures=task.failures + 1, last_error=outcome.error)
-        task = task._ended_if_done(now)
+        task = task._end_if_done(now)
 
-        if task.live and outcome.then == "cancel":
+        if task.live and outcome.task_action == "cancel":
             return task.cancel(now)
         if task.status != "active" or task.fired_at:
             return task
         if outcome.status == "failed" and task.failures >= FAILURES_TO_PAUSE:
             return replace(task.pause(), paused_by=outcome.run_id)
-        return task.pause() if outcome.then == "pause" else task
+        return task.pause() if outcome.task_action == "pause" else task
 
     def pause(self) -> "Task":
         self.require_live("paused")
@@ -233,7 +235,11 @@ class Task(Record):
         if self.status == "paused":
             return self
         return replace(
-            self, status="paused", parked=False, stopped_through=self.claimed, stopping=bool(self.unfinished)
+            self,
+            status="paused",
+            parked=False,
+            stopped_through=self.last_run_number,
+            stop_pending=bool(self.unfinished_runs),
         )
 
     def resume(self, now: datetime) -> "Task":
@@ -242,15 +248,15 @@ class Task(Record):
             return self
         next_time = self.next_time if self.schedule.type == "once" else next_after(self.schedule, now)
         task = replace(self, status="active", next_time=next_time, resumed_at=now, failures=0, paused_by=None)
-        return task._ended_if_done(now)
+        return task._end_if_done(now)
 
     def cancel(self, now: datetime) -> "Task":
         if self.status == "cancelled":
             return self
         self.require_live("cancelled")
-        return replace(self._end("cancelled", now), stopping=bool(self.unfinished))
+        return replace(self._end("cancelled", now), stop_pending=bool(self.unfinished_runs))
 
-    def rescheduled(self, schedule: Schedule, description: str, now: datetime) -> "Task":
+    def reschedule(self, schedule: Schedule, description: str, now: datetime) -> "Task":
         self._require_not_due("moved")
         next_time = schedule.anchor if schedule.type == "once" else next_after(schedule, now)
         old = in_zone(self.schedule, schedule.timezone, now)
@@ -260,10 +266,10 @@ class Task(Record):
         if same_series and self.next_time and self.next_time <= min(now, schedule.until or now):
             next_time = self.next_time  # only a bound or the zone changed, so a time that has come is still owed
         task = replace(self, schedule=schedule, description=description, next_time=next_time, parked=False)
-        return task._ended_if_done(now)
+        return task._end_if_done(now)
 
-    def revised(self) -> "Task":
-        return replace(self, revision=self.revision + 1, slot_owed=True)
+    def next_revision(self) -> "Task":
+        return replace(self, revision=self.revision + 1, slot_update_pending=True)
 
     def require_live(self, done: str) -> None:
         if not self.live:
@@ -273,10 +279,10 @@ class Task(Record):
         if self.fired_at:
             raise Conflict("already_due", f"{self.id} has already come due, so it cannot be {done}. Cancel it instead.")
 
-    def _ended_if_done(self, now: datetime) -> "Task":
-        if not self.live or self.unfinished or (self.next_time and not self._used_up):
+    def _end_if_done(self, now: datetime) -> "Task":
+        if not self.live or self.unfinished_runs or (self.next_time and not self._reached_max_runs):
             return self
         return self._end("fired" if self.schedule.type == "once" else "ended", now)
 
     def _end(self, status: TaskStatus, now: datetime) -> "Task":
-        return replace(self, status=status, ended_at=now, next_time=None, parked=False).revised()
+        return replace(self, status=status, ended_at=now, next_time=None, parked=False).next_revision()

@@ -51,7 +51,7 @@ class SignalView(View):
         choices = [Choice(id="do_it", label="Do it"), Choice(id="not_now", label="Not now")] if signal.call else []
         return cls(
             id=signal.id,
-            session=signal.home.session,
+            session=signal.session_ref.session,
             kind=signal.kind,
             text=signal.text,
             title=signal.title,

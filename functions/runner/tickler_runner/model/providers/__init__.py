@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pydantic_ai.models import Model
 
 from tickler.errors import Failure
-from tickler_runner.model.conversation import Provider
+from tickler_runner.model.types import Provider
 
 
 @dataclass(frozen=True)

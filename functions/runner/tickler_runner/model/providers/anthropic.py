@@ -8,8 +8,8 @@ from pydantic_ai.models.anthropic import AnthropicModel
 from pydantic_ai.profiles.anthropic import AnthropicModelProfile
 from pydantic_ai.providers.anthropic import AnthropicProvider
 
-from tickler_runner.model.conversation import Provider
 from tickler_runner.model.providers import Connection, find_url, model_id, require_key
+from tickler_runner.model.types import Provider
 
 
 @asynccontextmanager

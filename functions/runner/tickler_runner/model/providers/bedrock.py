@@ -13,8 +13,8 @@ from pydantic_ai.models.bedrock import BedrockConverseModel
 from pydantic_ai.providers.bedrock import BedrockProvider
 
 from tickler.errors import Failure
-from tickler_runner.model.conversation import Provider
 from tickler_runner.model.providers import Connection, find_key, find_url, model_id
+from tickler_runner.model.types import Provider
 
 
 @asynccontextmanager

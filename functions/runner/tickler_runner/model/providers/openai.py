@@ -11,8 +11,8 @@ from pydantic_ai.models.openai import LenientChatCompletion, OpenAIChatModel
 from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.openai import OpenAIProvider
 
-from tickler_runner.model.conversation import Provider
 from tickler_runner.model.providers import Connection, find_url, model_id, require_key
+from tickler_runner.model.types import Provider
 
 # OpenAI's reasoning models refuse `max_tokens`, and Ollama ignores `max_completion_tokens`.
 _OPENAIS_HOSTS = (".openai.com", ".azure.com")

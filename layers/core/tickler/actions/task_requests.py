@@ -42,12 +42,12 @@ class Result:
         return cls(action, refusal.detail, error=refusal)
 
 
-def carry_out(caller: Caller, request: Request) -> Result:
+def execute_request(caller: Caller, request: Request) -> Result:
     action = request.action
     match request:
         case Create(fields):
             task, duplicate = tasks.create_task(caller, fields)
-            note = tasks.note_on(caller, task)
+            note = tasks.notes_for(caller, task)
             text = " ".join(filter(None, [confirmations.created(task, duplicate=duplicate), note]))
             return Result(action, text, task, duplicate=duplicate, note=note)
         case Update() | Reword():

@@ -11,7 +11,7 @@ MOST_SENDS = 27
 
 
 @dataclass(frozen=True)
-class Turn:
+class QueueEntry:
     ready_at: datetime
     sends: int = 0
     resend_at: datetime | None = None
@@ -21,12 +21,12 @@ class Turn:
         return self.resend_at or self.ready_at
 
     @property
-    def hopeless(self) -> bool:
+    def abandoned(self) -> bool:
         return self.sends >= MOST_SENDS
 
-    def sent(self, now: datetime) -> "Turn":
-        return Turn(self.ready_at, self.sends + 1, now + min(FIRST_RESEND * 2**self.sends, SLOWEST_RESEND))
+    def mark_sent(self, now: datetime) -> "QueueEntry":
+        return QueueEntry(self.ready_at, self.sends + 1, now + min(FIRST_RESEND * 2**self.sends, SLOWEST_RESEND))
 
     @classmethod
-    def queued(cls, now: datetime) -> "Turn":
-        return cls(now).sent(now)
+    def sent_at(cls, now: datetime) -> "QueueEntry":
+        return cls(now).mark_sent(now)

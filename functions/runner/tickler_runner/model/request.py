@@ -6,7 +6,7 @@ from concurrent.futures import Future, wait
 from importlib import import_module
 
 from tickler.errors import Failure, quoted
-from tickler_runner.model.conversation import Answer, Provider, TimedOut, Tool, Turn
+from tickler_runner.model.types import Answer, Provider, TimedOut, Tool, Turn
 
 _PROVIDERS = ("bedrock", "anthropic", "openai")
 # Threads that enter a package with circular imports at different modules can see it half made.

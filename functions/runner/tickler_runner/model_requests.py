@@ -9,10 +9,10 @@ from tickler.errors import Failure
 from tickler.records.history import Role
 from tickler.records.job import EXTERNAL
 from tickler.records.run import Usage
-from tickler.records.step import Call, ModelAnswer, Opening, ToolOutput
+from tickler.records.step import ModelAnswer, Opening, ToolCall, ToolOutput
 from tickler.text.truncation import cut
-from tickler_runner import model, spending
-from tickler_runner.worker import Limit, Pause, Worker
+from tickler_runner import model, token_limits
+from tickler_runner.worker import Deadline, Suspend, Worker
 
 # What a 15-minute invocation can wait for.
 LONGEST_REQUEST = timedelta(minutes=13)
@@ -23,7 +23,7 @@ HISTORY_ENTRY_BYTES = 4_000
 
 def open_conversation(worker: Worker, system: str, text: str) -> None:
     run = worker.run
-    entries = recent_history(worker.services, run.home, HISTORY_ENTRIES) if run.job.context == "group" else []
+    entries = recent_history(worker.services, run.session_ref, HISTORY_ENTRIES) if run.job.context == "group" else []
     said: list[tuple[Role, str]] = [
         (entry.role, cut(entry.text, HISTORY_ENTRY_BYTES)) for entry in entries if entry.id != question_id(run.id)
     ]
@@ -42,22 +42,22 @@ def continue_conversation(worker: Worker, tools: Sequence[model.Tool] = ()) -> N
             turns.append(model.ToolResult(content.call.id, content.call.tool, content.text))
         else:
             turns.append(model.Said("user", content.text))
-    answer = consult(worker, system, turns, tools, worker.limit("model"))
-    calls = tuple(Call(call.id, call.name, call.input) for call in answer.calls)
+    answer = ask_model(worker, system, turns, tools, worker.limit("model"))
+    calls = tuple(ToolCall(call.id, call.name, call.input) for call in answer.calls)
     worker.checkpoint(ModelAnswer(cut(answer.text), calls, answer.raw))
 
 
-def consult(
-    worker: Worker, system: str, turns: Sequence[model.Turn], tools: Sequence[model.Tool], limit: Limit
+def ask_model(
+    worker: Worker, system: str, turns: Sequence[model.Turn], tools: Sequence[model.Tool], limit: Deadline
 ) -> model.Answer:
     allowed, began = worker.time_for(LONGEST_REQUEST, limit), worker.services.now()
     provider = _provider(worker)
-    spending.require_tokens(worker)
+    token_limits.require_tokens(worker)
     try:
         answer = model.ask(provider, system, turns, tools, allowed.total_seconds())
     except model.TimedOut:
         if began + allowed < limit.at:  # only the invocation ran out, so the rest of the limit goes to a new request
-            raise Pause(began + allowed) from None
+            raise Suspend(began + allowed) from None
         raise Failure(limit.error) from None
     except model.NoAnswer as nothing:
         _count(worker, Usage(nothing.input_tokens, nothing.output_tokens, nothing.cost_usd))
@@ -67,7 +67,7 @@ def consult(
 
 
 def _count(worker: Worker, usage: Usage) -> None:
-    spending.spend(worker, usage.input_tokens + usage.output_tokens)
+    token_limits.spend(worker, usage.input_tokens + usage.output_tokens)
     total = worker.run.usage + usage
     worker.write(lambda run: replace(run, usage=total))
 

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 from datetime import date
 
-from tickler.actions.announcing import signal_about
-from tickler.actions.inbox import raise_signal
+from tickler.actions.run_signals import signal_about
+from tickler.actions.signal_dispatch import raise_signal
 from tickler.records.record import Key, tenant_key
 from tickler.records.signal import signal_id
 from tickler.records.spend import Spend
 from tickler.runtime import telemetry
 from tickler.schedules import to_wall
-from tickler_runner.worker import Skip, Worker
+from tickler_runner.worker import SkipRun, Worker
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ def require_tokens(worker: Worker) -> None:
             reached = f"{budget.whose} reached its daily token limit of {budget.limit:,}"
             text = f"No more model calls today: {reached}. Runs are skipped until tomorrow, unless {budget.cure}."
             notice = signal_about(worker.run, "notice", text, services.now())
-            raise_signal(services, replace(notice, id=signal_id(worker.run.home, *budget.key)))
-            raise Skip(reached)
+            raise_signal(services, replace(notice, id=signal_id(worker.run.session_ref, *budget.key)))
+            raise SkipRun(reached)
 
 
 def spend(worker: Worker, tokens: int) -> None:
@@ -51,18 +51,18 @@ def _budgets(worker: Worker) -> list[Budget]:
     budgets = [
         Budget(
             "the session",
-            run.home.key("spend", today(session.timezone)),
+            run.session_ref.key("spend", today(session.timezone)),
             session.daily_token_limit,
             "an admin raises the session's daily_token_limit",
         ),
         Budget(
             "the tenant",
-            tenant_key(run.home.tenant, f"spend#{today(settings.timezone)}"),
+            tenant_key(run.session_ref.tenant, f"spend#{today(settings.timezone)}"),
             settings.tenant_daily_tokens,
             "the stack's TenantDailyTokens is raised",
         ),
     ]
     if run.task_id:
-        key = run.home.key("spend", today(run.timezone), run.task_id)
+        key = run.session_ref.key("spend", today(run.timezone), run.task_id)
         budgets.insert(0, Budget(run.task_id, key, run.job.daily_token_limit, "its daily_token_limit is raised"))
     return budgets

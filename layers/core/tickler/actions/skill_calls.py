@@ -6,16 +6,16 @@ from typing import Any
 
 from tickler.actions import tasks
 from tickler.actions.caller import Caller
-from tickler.actions.inbox import raise_signal
+from tickler.actions.signal_dispatch import raise_signal
 from tickler.actions.skills import SIGNAL_RAISE, check_call
 from tickler.drafts.schedule import new_schedule
 from tickler.errors import Invalid
 from tickler.records.grant import Grant
 from tickler.records.job import Job, SkillCall
+from tickler.records.queue_entry import QueueEntry
 from tickler.records.run import Run
 from tickler.records.signal import Signal, signal_id
 from tickler.records.skill import Skill
-from tickler.records.turn import Turn
 from tickler.requests import Fields, OnFire, ScheduleCreateInput, SignalRaiseInput, TaskFields, validate
 from tickler.services import Services
 
@@ -25,7 +25,7 @@ class _Offer(Fields):
 
 
 @dataclass(frozen=True)
-class Passage:
+class GateDecision:
     skill: Skill
     allowed: bool
     approved_by: str | None
@@ -40,41 +40,41 @@ class Invocation:
     run: Run | None = None
 
 
-def gate(services: Services, grant: Grant, call: SkillCall) -> Passage:
+def check_gate(services: Services, grant: Grant, call: SkillCall) -> GateDecision:
     skill = check_call(services, grant.tenant, call)
     approves = skill.policy == "ask" and grant.allows("approve")
-    return Passage(skill, skill.policy == "allow" or approves, grant.key_id if approves else None)
+    return GateDecision(skill, skill.policy == "allow" or approves, grant.key_id if approves else None)
 
 
-def invoke(caller: Caller, call: SkillCall, *, by: Run | None = None) -> Invocation:
+def call_skill(caller: Caller, call: SkillCall, *, by: Run | None = None) -> Invocation:
     """`by` is the run whose model is calling. It makes a registered skill's request itself, to read the answer."""
     services, now = caller.services, caller.services.now()
-    passage = gate(services, caller.grant, call)
-    caller.keep_session()
-    if not passage.allowed:
+    decision = check_gate(services, caller.grant, call)
+    caller.ensure_session()
+    if not decision.allowed:
         return Invocation(approval=_ask(caller, call, by))
     run = Run(
-        home=caller.home,
+        session_ref=caller.session_ref,
         id=caller.new_id("run"),
         grant=caller.grant,
-        approved_by=passage.approved_by,
+        approved_by=decision.approved_by,
         job=Job(kind="skill", text=call.skill, call=call, retries=0 if by else 3),
         due_at=now,
-        quiet=by is not None,
+        silent=by is not None,
     )
-    if passage.skill.url is None:
-        output = do_built_in(caller, run)
+    if decision.skill.url is None:
+        output = run_built_in_skill(caller, run)
         services.store.create(
-            replace(run, output=json.dumps(output, ensure_ascii=False), settled=True).done_at_once(now)
+            replace(run, output=json.dumps(output, ensure_ascii=False), reconciled=True).succeed_at_once(now)
         )
         return Invocation(output)
-    run = services.store.create(replace(run, turn=Turn.queued(now)))
+    run = services.store.create(replace(run, queue_entry=QueueEntry.sent_at(now)))
     if by is None:
         services.queues.send_run(run.key)
     return Invocation({"run_id": run.id}, run=run)
 
 
-def do_built_in(caller: Caller, run: Run) -> dict[str, Any]:
+def run_built_in_skill(caller: Caller, run: Run) -> dict[str, Any]:
     assert run.job.call
     if run.job.call.skill == SIGNAL_RAISE:
         return _raise(caller, run, validate(SignalRaiseInput, run.job.call.input))
@@ -85,8 +85,8 @@ def _ask(caller: Caller, call: SkillCall, by: Run | None) -> Signal:
     now = caller.services.now()
     asker = by.task_id if by else f"The key {caller.grant.key_id}"
     approval = Signal(
-        home=caller.home,
-        id=signal_id(caller.home, caller.new_id("approval")),
+        session_ref=caller.session_ref,
+        id=signal_id(caller.session_ref, caller.new_id("approval")),
         kind="approval",
         text=f"{asker} asks to call {call.skill} with {json.dumps(call.input, ensure_ascii=False)}",
         task_id=by.task_id if by else None,
@@ -100,8 +100,8 @@ def _ask(caller: Caller, call: SkillCall, by: Run | None) -> Signal:
 
 def _raise(caller: Caller, run: Run, fields: SignalRaiseInput) -> dict[str, Any]:
     notice = Signal(
-        home=run.home,
-        id=signal_id(run.home, run.id, "raised"),
+        session_ref=run.session_ref,
+        id=signal_id(run.session_ref, run.id, "raised"),
         kind="notice",
         title=fields.title,
         text=f"{fields.title}\n{fields.text}" if fields.text else fields.title,
@@ -117,12 +117,12 @@ def _schedule(caller: Caller, fields: ScheduleCreateInput) -> dict[str, Any]:
     on_fire = validate(_Offer, {"action": action}).action if action and action.get("skill") is not None else None
     reminder = validate(TaskFields, {"reminder": fields.title, "when": fields.when, "on_fire": on_fire})
     try:
-        new_schedule(reminder, caller.session.timezone, caller.occasion.at)
+        new_schedule(reminder, caller.session.timezone, caller.request.received_at)
     except Invalid as refusal:  # a phrase that cannot be taken is an answer; any other fault is a refusal
         return {"scheduleId": None, "when": fields.when, "scheduled": False, "note": refusal.detail}
     task, _ = tasks.create_task(caller, reminder, data=None if on_fire else action)
     first = task.next_time or task.schedule.anchor
     output = {"scheduleId": task.id, "when": f"{first:%Y-%m-%dT%H:%M:%S}.000Z", "scheduled": True}
     recurs = None if task.schedule.type == "once" else f"This recurs: {task.description}."
-    note = " ".join(filter(None, [recurs, tasks.note_on(caller, task)]))
+    note = " ".join(filter(None, [recurs, tasks.notes_for(caller, task)]))
     return output | ({"note": note} if note else {})

@@ -7,8 +7,8 @@ task's wake-up finishes the job or clears it away, so a slot is never held by a 
 from contextlib import suppress
 from dataclasses import replace
 
-from tickler.actions.caller import Caller, session_of
-from tickler.actions.settling import change_task
+from tickler.actions.caller import Caller, load_session
+from tickler.actions.reconcile import change_task
 from tickler.engine.errors import Stale
 from tickler.errors import Conflict
 from tickler.records.session import Session
@@ -18,11 +18,11 @@ from tickler.services import Services
 ID_LENGTH = 8
 
 
-def admit(caller: Caller, task: Task) -> tuple[Task, bool]:
+def admit_task(caller: Caller, task: Task) -> tuple[Task, bool]:
     """The admitted task, or the live one that it duplicates; and whether it is a duplicate."""
     services = caller.services
     while True:
-        session = session_of(services, task.home)
+        session = load_session(services, task.session_ref)
         if task.admitted or (task.version and task.id in session.slots):
             return _admitted(services, task), False
         if twin := _twin(services, session, task):
@@ -42,14 +42,14 @@ def admit(caller: Caller, task: Task) -> tuple[Task, bool]:
 
 
 def finish_admission(services: Services, task: Task) -> None:
-    if task.id in session_of(services, task.home).slots:
+    if task.id in load_session(services, task.session_ref).slots:
         _admitted(services, task)
     else:
         services.store.delete(task)
 
 
 def _twin(services: Services, session: Session, task: Task) -> Task | None:
-    keys = [task.home.key("task", task_id) for task_id in session.holders(task.fingerprint)]
+    keys = [task.session_ref.key("task", task_id) for task_id in session.tasks_with(task.fingerprint)]
     held = services.store.get_many(Task, keys)
     return next((each for each in held if each.live and each.fingerprint == task.fingerprint), None)
 
@@ -60,7 +60,7 @@ def _stored(caller: Caller, task: Task) -> Task:
         with suppress(Stale):
             return store.put(task)
         found = store.get(Task, task.key)
-        if found and found.cause == task.cause:  # an earlier try of the same request
+        if found and found.request_id == task.request_id:  # an earlier try of the same request
             return store.update(found, lambda it: it if it.admitted else replace(it, created_at=now))
         task = replace(task, id=caller.new_id("task", ID_LENGTH))
 

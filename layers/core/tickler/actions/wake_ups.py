@@ -5,17 +5,17 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any, TypeVar
 
-from tickler.actions.admission import finish_admission
-from tickler.actions.caller import SessionGone, living, session_of
-from tickler.actions.deliveries import refuse_delivery
-from tickler.actions.inbox import raise_signal, settle_signal
-from tickler.actions.settling import change_run, settle_run, settle_task, stop_if_unwanted, task_of
-from tickler.actions.upkeep import settle_session
+from tickler.actions.caller import SessionDeleted, load_session, require_current
+from tickler.actions.delivery_failures import record_delivery_failure
+from tickler.actions.reconcile import change_run, load_task_of, reconcile_run, reconcile_task, stop_if_unwanted
+from tickler.actions.session_cleanup import reconcile_session
+from tickler.actions.signal_dispatch import raise_signal, reconcile_signal
+from tickler.actions.task_admission import finish_admission
 from tickler.engine.errors import Corrupt, Gone, Stale, Unavailable
 from tickler.engine.queues import WakeUp
 from tickler.errors import Failure
 from tickler.records.delivery import Delivery
-from tickler.records.record import Home, Key, Record
+from tickler.records.record import Key, Record, SessionRef
 from tickler.records.run import Run
 from tickler.records.session import Session
 from tickler.records.signal import Signal, signal_id
@@ -36,7 +36,7 @@ def wake(services: Services, wake_up: WakeUp) -> None:
         return
     try:
         _attend(services, key)
-    except SessionGone:
+    except SessionDeleted:
         if key.kind != "session":  # that item outlives a deletion, and may by now hold the next life
             services.store.table.discard([key])
     except Gone:
@@ -67,19 +67,19 @@ def _wake_task(services: Services, task: Task) -> None:
     if not task.admitted:
         finish_admission(services, task)
         return
-    task = settle_task(services, task)
+    task = reconcile_task(services, task)
     now = services.now()
     if task.is_due(now):
-        session = session_of(services, task.home)
+        session = load_session(services, task.session_ref)
         if _parked(services, session, task):
             return
         # Time spent paused, closed or waiting for an earlier run is not lateness.
         could_run_since = task.written_at
-        task = services.store.put(task.come_due(now))
-        for claim in task.owed:
+        task = services.store.put(task.claim_due_run(now))
+        for claim in task.pending_claims:
             telemetry.event("task due", task.key, run_id=task.run_id(claim.number), missed=claim.missed)
             telemetry.measure("Lateness", (now - max(claim.due_at, could_run_since)).total_seconds())
-        task = settle_task(services, task, session)
+        task = reconcile_task(services, task, session)
     if task.alarm_at:
         services.alarms.arm(task.key, task.alarm_at)
 
@@ -87,14 +87,14 @@ def _wake_task(services: Services, task: Task) -> None:
 def _wake_run(services: Services, run: Run) -> None:
     now = services.now()
     if run.lease:
-        settle_run(services, services.store.put(run.interrupted(now)))
+        reconcile_run(services, services.store.put(run.interrupt_attempt(now)))
     elif run.awaits_agent and run.deadline <= now:
-        settle_run(services, services.store.put(run.failed(Failure(run.job.exceeded("run")), now)))
+        reconcile_run(services, services.store.put(run.fail_attempt(Failure(run.job.exceeded("run")), now)))
     elif run.ended_at or run.commands_to_stop:
-        settle_run(services, run)
-    elif run.turn and run.turn.hopeless:
+        reconcile_run(services, run)
+    elif run.queue_entry and run.queue_entry.abandoned:
         error = "no runner took it for a day. Look at the runner function's logs"
-        change_run(services, run, lambda it: it.ended("failed", now, error) if it.turn == run.turn else it)
+        change_run(services, run, lambda it: it.end("failed", now, error) if it.queue_entry == run.queue_entry else it)
     else:
         _send_to_runner(services, run)
 
@@ -103,41 +103,44 @@ def _send_to_runner(services: Services, run: Run) -> None:
     if run.status != "running":
         run = stop_if_unwanted(services, run)
         if run.ended_at:
-            settle_run(services, run)
+            reconcile_run(services, run)
             return
-    if run.status == "retrying" and _parked(services, session_of(services, run.home), run):
+    if run.status == "retrying" and _parked(services, load_session(services, run.session_ref), run):
         return
     services.queues.send_run(run.key)
     _note_sent(services, run)
 
 
 def _wake_delivery(services: Services, delivery: Delivery) -> None:
-    if delivery.turn and delivery.turn.hopeless:
+    if delivery.queue_entry and delivery.queue_entry.abandoned:
         error = "no courier took it for a day. Look at the courier function's logs"
-        refuse_delivery(services, delivery, Failure(error, permanent=True), delivery.sent_to)
+        record_delivery_failure(services, delivery, Failure(error, permanent=True), delivery.sent_to)
         return
-    services.queues.send_delivery(delivery.key, delivery.lane)
+    services.queues.send_delivery(delivery.key, delivery.queue_group)
     _note_sent(services, delivery)
 
 
 def _note_sent(services: Services, waiting: Run | Delivery) -> None:
     """After the send, so that a crash between the two repeats a message instead of losing one."""
-    turn, now = waiting.turn, services.now()
-    if turn:
-        services.store.update(waiting, lambda it: replace(it, turn=turn.sent(now)) if it.turn == turn else it)
+    queue_entry, now = waiting.queue_entry, services.now()
+    if queue_entry:
+        services.store.update(
+            waiting,
+            lambda it: replace(it, queue_entry=queue_entry.mark_sent(now)) if it.queue_entry == queue_entry else it,
+        )
 
 
 def _wake_signal(services: Services, signal: Signal) -> None:
-    signal, now = settle_signal(services, signal), services.now()
-    if not signal.owes_return or signal.snoozed_until is None:
+    signal, now = reconcile_signal(services, signal), services.now()
+    if not signal.snooze_pending or signal.snoozed_until is None:
         return
     if signal.snoozed_until > now:
         services.alarms.arm(signal.key, signal.snoozed_until)
-    elif not _parked(services, session_of(services, signal.home), signal):
-        task = task_of(services, signal)
+    elif not _parked(services, load_session(services, signal.session_ref), signal):
+        task = load_task_of(services, signal)
         if not (task and task.status == "cancelled" and signal.is_dropped_by_cancel(task.ended_at)):
-            raise_signal(services, signal.returned(now))
-        services.store.update(signal, lambda it: replace(it, owes_return=False))
+            raise_signal(services, signal.repeat_after_snooze(now))
+        services.store.update(signal, lambda it: replace(it, snooze_pending=False))
 
 
 def _parked(services: Services, session: Session, record: Parkable) -> bool:
@@ -146,21 +149,21 @@ def _parked(services: Services, session: Session, record: Parkable) -> bool:
     `record` was read before `session`. Opening writes the session and then every sleeper, so if it has opened since,
     one of the two writes here is `Stale`.
     """
-    if living(session, record.home).is_open(services.now()):
+    if require_current(session, record.session_ref).is_open(services.now()):
         return False
-    held = session.held if isinstance(record, Task) else tuple(sorted({*session.held, record.key.sk}))
-    if not session.closed or len(held) > len(session.held):
-        services.store.put(replace(session.close(), held=held))
+    held = session.parked_keys if isinstance(record, Task) else tuple(sorted({*session.parked_keys, record.key.sk}))
+    if not session.closed or len(held) > len(session.parked_keys):
+        services.store.put(replace(session.close(), parked_keys=held))
     services.store.put(replace(record, parked=True))
     return True
 
 
 def _tell_of_corrupt_task(services: Services, key: Key) -> None:
-    home, task_id, now = Home.of(key), key.sk.removeprefix("task#"), services.now()
+    session_ref, task_id, now = SessionRef.of(key), key.sk.removeprefix("task#"), services.now()
     text = f"{task_id} did not run, because its stored record cannot be read. Cancel it and create it again."
     notice = Signal(
-        home=home,
-        id=signal_id(home, task_id, "corrupt"),
+        session_ref=session_ref,
+        id=signal_id(session_ref, task_id, "corrupt"),
         kind="notice",
         text=text,
         task_id=task_id,
@@ -175,5 +178,5 @@ _KINDS: dict[str, tuple[type[Record], Callable[[Services, Any], Any]]] = {
     "run": (Run, _wake_run),
     "signal": (Signal, _wake_signal),
     "delivery": (Delivery, _wake_delivery),
-    "session": (Session, settle_session),
+    "session": (Session, reconcile_session),
 }

@@ -15,7 +15,7 @@ class ExitCode(IntEnum):
     INTERRUPTED = 130
 
 
-class Trouble(Exception):
+class CliError(Exception):
     """`extra` holds the further members of the API's problem JSON, such as `candidates`."""
 
     def __init__(self, code: str, detail: str, exit_code: ExitCode = ExitCode.REFUSED, /, **extra: Any) -> None:
@@ -26,5 +26,5 @@ class Trouble(Exception):
         self.extra = extra
 
 
-def misuse(detail: str) -> Trouble:
-    return Trouble("usage", detail, ExitCode.USAGE)
+def misuse(detail: str) -> CliError:
+    return CliError("usage", detail, ExitCode.USAGE)

@@ -17,7 +17,7 @@ END = datetime(9999, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True, order=True)
-class Place:
+class Cursor:
     """In the wake index."""
 
     shard: int = 0
@@ -26,17 +26,17 @@ class Place:
     """How many others in the shard have the same `at` and come first."""
 
 
-START = Place()
+START = Cursor()
 
 
 def rearm(
     services: Services,
     tenant: str | None = None,
-    start: Place = START,
+    start: Cursor = START,
     most: int | None = None,
     *,
     workers_gone: bool = False,
-) -> tuple[int, Place | None]:
+) -> tuple[int, Cursor | None]:
     """How many were armed, for one tenant or all, and where to go on from if `most` was reached.
 
     With `workers_gone`, no lease can still have a holder, so none is waited out.
@@ -61,10 +61,10 @@ def _lease_ended(services: Services, key: Key, wake_at: datetime) -> datetime:
     return now
 
 
-def _waiting(services: Services, start: Place) -> Iterator[tuple[Place, Key]]:
+def _waiting(services: Services, start: Cursor) -> Iterator[tuple[Cursor, Key]]:
     for shard in range(start.shard, WAKE_SHARDS):
         found = services.store.table.waking(shard, start.at if shard == start.shard else BEGINNING, END)
         for at, together in groupby(found, key=lambda each: each[1]):
             for passed, (key, _) in enumerate(together):
-                if (place := Place(shard, at, passed)) >= start:
+                if (place := Cursor(shard, at, passed)) >= start:
                     yield place, key

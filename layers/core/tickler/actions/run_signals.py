@@ -3,9 +3,9 @@
 from dataclasses import replace
 from datetime import datetime
 
-from tickler.actions.inbox import raise_signal
+from tickler.actions.signal_dispatch import raise_signal
 from tickler.errors import quoted
-from tickler.records.history import Entry
+from tickler.records.history import HistoryEntry
 from tickler.records.ids import derived_id
 from tickler.records.run import Run
 from tickler.records.signal import Signal, SignalKind, signal_id
@@ -13,16 +13,18 @@ from tickler.records.task import FAILURES_TO_PAUSE
 from tickler.services import Services
 
 
-def announce(services: Services, run: Run) -> None:
+def report_outcome(services: Services, run: Run) -> None:
     now = services.now()
     if run.status == "succeeded" and run.job.kind in ("prompt", "command", "chat") and (report := _report(run)):
-        entry = Entry(home=run.home, id=derived_id("entry", run.id), role="assistant", text=report, created_at=now)
+        entry = HistoryEntry(
+            session_ref=run.session_ref, id=derived_id("entry", run.id), role="assistant", text=report, created_at=now
+        )
         services.store.create(entry)
     if signal := _outcome_signal(run, now):
         raise_signal(services, signal)
 
 
-def announce_pause(services: Services, run: Run) -> None:
+def report_auto_pause(services: Services, run: Run) -> None:
     text = (
         f"{run.task_id} is paused after {FAILURES_TO_PAUSE} failed runs in a row. The last error: {run.error}\n"
         f'Once that is mended, say "Resume {run.task_id}".'
@@ -32,8 +34,8 @@ def announce_pause(services: Services, run: Run) -> None:
 
 def signal_about(run: Run, kind: SignalKind, text: str, now: datetime, *cause: object) -> Signal:
     return Signal(
-        home=run.home,
-        id=signal_id(run.home, run.id, *cause),
+        session_ref=run.session_ref,
+        id=signal_id(run.session_ref, run.id, *cause),
         kind=kind,
         text=text,
         task_id=run.task_id,
@@ -50,7 +52,7 @@ def prompt_due(run: Run, now: datetime) -> Signal:
 
 
 def _report(run: Run) -> str | None:
-    return None if run.quiet else run.summary or run.output
+    return None if run.silent else run.summary or run.output
 
 
 def _outcome_signal(run: Run, now: datetime) -> Signal | None:
@@ -59,7 +61,7 @@ def _outcome_signal(run: Run, now: datetime) -> Signal | None:
         return signal_about(run, "failure", _failure_text(run), now)
     if run.status == "skipped" and job.kind == "chat":  # somebody is waiting for an answer
         return signal_about(run, "reply", f"No answer: {run.error}.", now)
-    if run.status != "succeeded" or run.quiet or run.handed_over:
+    if run.status != "succeeded" or run.silent or run.handed_over:
         return None
     if job.kind == "reminder":
         signal = signal_about(run, "schedule.fire" if job.call else "reminder", job.text, now)

@@ -4,8 +4,8 @@ from dataclasses import replace
 from datetime import timedelta
 
 from tickler.actions.caller import Caller
-from tickler.actions.inbox import channels_of, settle_signal
-from tickler.actions.invoking import gate
+from tickler.actions.signal_dispatch import load_channels, reconcile_signal
+from tickler.actions.skill_calls import check_gate
 from tickler.actions.tasks import ID, find_run
 from tickler.errors import Conflict, Invalid, NotFound, quoted
 from tickler.records.delivery import Delivery, delivery_key
@@ -15,22 +15,30 @@ from tickler.services import Services
 
 def find_signal(caller: Caller, signal_id: str) -> Signal:
     signal = (
-        caller.services.store.get(Signal, caller.home.key("signal", signal_id)) if ID.fullmatch(signal_id) else None
+        caller.services.store.get(Signal, caller.session_ref.key("signal", signal_id))
+        if ID.fullmatch(signal_id)
+        else None
     )
     if signal is None:
         raise NotFound("not_found", f"This session has no signal {quoted(signal_id)}.")
     return signal
 
 
-def deliveries_of(services: Services, signals: list[Signal]) -> dict[str, list[Delivery]]:
+def load_deliveries(services: Services, signals: list[Signal]) -> dict[str, list[Delivery]]:
     """By signal id. One that is still owed shows as pending."""
     wanted = [
-        Delivery(home=signal.home, signal_id=signal.id, route=route, started_at=signal.fired_at, turn=None)
+        Delivery(
+            session_ref=signal.session_ref,
+            signal_id=signal.id,
+            route=route,
+            started_at=signal.fired_at,
+            queue_entry=None,
+        )
         for signal in signals
         for route in signal.routes
     ]
     stored = {each.key: each for each in services.store.get_many(Delivery, [each.key for each in wanted])}
-    owing = {signal.id for signal in signals if signal.owes_deliveries}
+    owing = {signal.id for signal in signals if signal.deliveries_pending}
     found: dict[str, list[Delivery]] = {signal.id: [] for signal in signals}
     for each in wanted:
         if each.key in stored or each.signal_id in owing:
@@ -48,28 +56,30 @@ def answer_signal(caller: Caller, signal_id: str, answer: Answer, snooze: timede
     if answer == "do_it":
         caller.grant.require("approve", '"Do it"')
         if signal.call and signal.status == "open":
-            gate(services, caller.grant, signal.call)
-    until, cause = now + snooze if snooze else None, caller.occasion.cause
-    signal = services.store.update(signal, lambda it: it.answered(answer, caller.grant, cause, until, now))
-    if signal.owes_return and signal.snoozed_until:
+            check_gate(services, caller.grant, signal.call)
+    until, request_id = now + snooze if snooze else None, caller.request.id
+    signal = services.store.update(signal, lambda it: it.record_answer(answer, caller.grant, request_id, until, now))
+    if signal.snooze_pending and signal.snoozed_until:
         services.alarms.arm(signal.key, signal.snoozed_until)
-    return settle_signal(services, signal)
+    return reconcile_signal(services, signal)
 
 
 def resend_signal(caller: Caller, signal_id: str) -> Signal:
     """To the channels that do not have it yet, new ones included. If all have it, to all."""
     services, now = caller.services, caller.services.now()
     signal = find_signal(caller, signal_id)
-    channels = channels_of(services, signal.home)
+    channels = load_channels(services, signal.session_ref)
     routes = [route for route, channel in channels.items() if route in signal.routes or channel.wants(signal.kind)]
     if not routes:
         raise Conflict("no_channel", f"No channel takes {signal.kind} signals. Add one, then resend.")
-    earlier = services.store.get_many(Delivery, [delivery_key(signal.home, signal.id, route) for route in routes])
+    earlier = services.store.get_many(
+        Delivery, [delivery_key(signal.session_ref, signal.id, route) for route in routes]
+    )
     undelivered = [each for each in earlier if each.status != "delivered"]
     for delivery in undelivered if undelivered or len(earlier) < len(routes) else earlier:
-        services.store.update(delivery, lambda it: it.again(now))
+        services.store.update(delivery, lambda it: it.restart(now))
 
     def owing(it: Signal) -> Signal:
-        return replace(it, routes=tuple(dict.fromkeys([*it.routes, *routes])), owes_deliveries=True)
+        return replace(it, routes=tuple(dict.fromkeys([*it.routes, *routes])), deliveries_pending=True)
 
-    return settle_signal(services, services.store.update(signal, owing))
+    return reconcile_signal(services, services.store.update(signal, owing))

@@ -3,51 +3,61 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from tickler.actions.caller import living
+from tickler.actions.caller import require_current
 from tickler.records.channel import Channel, Route
 from tickler.records.delivery import Delivery
 from tickler.records.job import Job
-from tickler.records.record import Home
+from tickler.records.queue_entry import QueueEntry
+from tickler.records.record import SessionRef
 from tickler.records.run import Run
 from tickler.records.session import Session
 from tickler.records.signal import Signal
 from tickler.records.tenant import Tenant
-from tickler.records.turn import Turn
 from tickler.services import Services
 
 
-def channels_of(services: Services, home: Home) -> dict[Route, Channel]:
+def load_channels(services: Services, session_ref: SessionRef) -> dict[Route, Channel]:
     """The session's channels and its tenant's."""
-    session, tenant = services.store.get_pair((Session, home.session_key), (Tenant, Tenant(id=home.tenant).key))
-    own = {Route("session", name): channel for name, channel in living(session, home).channels.items()}
+    session, tenant = services.store.get_pair(
+        (Session, session_ref.session_key), (Tenant, Tenant(id=session_ref.tenant).key)
+    )
+    own = {Route("session", name): channel for name, channel in require_current(session, session_ref).channels.items()}
     return own | {Route("tenant", name): channel for name, channel in (tenant.channels if tenant else {}).items()}
 
 
 def raise_signal(services: Services, signal: Signal, to: Callable[[Route, Channel], bool] | None = None) -> Signal:
     """Raise it unless one with its id was raised before. `to` picks its channels; otherwise all that want its kind."""
-    channels = channels_of(services, signal.home)
+    channels = load_channels(services, signal.session_ref)
     routes = tuple(route for route, each in channels.items() if (to(route, each) if to else each.wants(signal.kind)))
-    return settle_signal(services, services.store.create(replace(signal, routes=routes, owes_deliveries=bool(routes))))
+    return reconcile_signal(
+        services, services.store.create(replace(signal, routes=routes, deliveries_pending=bool(routes)))
+    )
 
 
-def settle_signal(services: Services, signal: Signal) -> Signal:
-    if signal.owes_deliveries:
+def reconcile_signal(services: Services, signal: Signal) -> Signal:
+    if signal.deliveries_pending:
         routes = signal.routes
         for route in routes:
             _make_delivery(services, signal, route)
-        signal = services.store.update(signal, lambda it: replace(it, owes_deliveries=it.routes != routes))
-    if signal.owes_run:
+        signal = services.store.update(signal, lambda it: replace(it, deliveries_pending=it.routes != routes))
+    if signal.run_pending:
         _make_run(services, signal)
-        signal = services.store.update(signal, lambda it: replace(it, owes_run=False))
+        signal = services.store.update(signal, lambda it: replace(it, run_pending=False))
     return signal
 
 
 def _make_delivery(services: Services, signal: Signal, route: Route) -> None:
     now = services.now()
-    wanted = Delivery(home=signal.home, signal_id=signal.id, route=route, started_at=now, turn=Turn.queued(now))
+    wanted = Delivery(
+        session_ref=signal.session_ref,
+        signal_id=signal.id,
+        route=route,
+        started_at=now,
+        queue_entry=QueueEntry.sent_at(now),
+    )
     delivery = services.store.create(wanted)
     if delivery.is_ready(now):
-        services.queues.send_delivery(delivery.key, delivery.lane)
+        services.queues.send_delivery(delivery.key, delivery.queue_group)
 
 
 def _make_run(services: Services, signal: Signal) -> None:
@@ -55,13 +65,13 @@ def _make_run(services: Services, signal: Signal) -> None:
     assert signal.approved_by
     now = services.now()
     run = Run(
-        home=signal.home,
+        session_ref=signal.session_ref,
         id=signal.skill_run_id,
         job=Job(kind="skill", text=signal.call.skill, call=signal.call),
         grant=signal.approved_by,
         approved_by=signal.approved_by.key_id,
         due_at=signal.answered_at or now,
-        turn=Turn.queued(now),
+        queue_entry=QueueEntry.sent_at(now),
     )
     if services.store.create(run).is_ready(now):
         services.queues.send_run(run.key)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from tickler.actions.caller import session_of
-from tickler.actions.inbox import raise_signal
+from tickler.actions.caller import load_session
+from tickler.actions.signal_dispatch import raise_signal
 from tickler.errors import Failure
 from tickler.records.delivery import BACKOFF, LONGEST_HOLD, Delivery
 from tickler.records.session import Session
@@ -15,23 +15,23 @@ from tickler.runtime import telemetry
 from tickler.services import Services
 
 
-def refuse_delivery(services: Services, delivery: Delivery, failure: Failure, sent_to: str) -> None:
+def record_delivery_failure(services: Services, delivery: Delivery, failure: Failure, sent_to: str) -> None:
     now = services.now()
-    refused = delivery.refused(failure, now)
-    if refused.turn is None:
-        signals = services.store.get_many(Signal, [delivery.home.key("signal", delivery.signal_id)])
+    refused = delivery.record_failure(failure, now)
+    if refused.queue_entry is None:
+        signals = services.store.get_many(Signal, [delivery.session_ref.key("signal", delivery.signal_id)])
         telemetry.event("delivery failed", delivery.key, run_id=signals[0].run_id if signals else None)
         telemetry.measure("FailedDeliveries")
         if not (signals and signals[0].about_channel):
             _tell_of_failure(services, delivery, failure, sent_to)  # first, so that a crash cannot lose it
     elif failure.retry_after:
         asked = min(timedelta(seconds=int(failure.retry_after.total_seconds())), LONGEST_HOLD)
-        _quieten(services, delivery, min(now + asked + BACKOFF[0], refused.turn.ready_at))
-    _change(services, delivery, lambda it: it.refused(failure, now) if it.turn else it)
+        _quieten(services, delivery, min(now + asked + BACKOFF[0], refused.queue_entry.ready_at))
+    _change(services, delivery, lambda it: it.record_failure(failure, now) if it.queue_entry else it)
 
 
-def hold_delivery(services: Services, delivery: Delivery, until: datetime) -> None:
-    _change(services, delivery, lambda it: it.held(until))
+def defer_delivery(services: Services, delivery: Delivery, until: datetime) -> None:
+    _change(services, delivery, lambda it: it.defer(until))
 
 
 def _change(services: Services, delivery: Delivery, change: Callable[[Delivery], Delivery]) -> None:
@@ -40,7 +40,7 @@ def _change(services: Services, delivery: Delivery, change: Callable[[Delivery],
 
 
 def _quieten(services: Services, delivery: Delivery, until: datetime) -> None:
-    home, route = delivery.home, delivery.route
+    session_ref, route = delivery.session_ref, delivery.route
 
     def quietened(owner: Session | Tenant) -> Session | Tenant:
         if route.name not in owner.channels:
@@ -49,7 +49,11 @@ def _quieten(services: Services, delivery: Delivery, until: datetime) -> None:
         return replace(owner, channels=owner.channels | {route.name: channel})
 
     store = services.store
-    owner = session_of(services, home) if route.scope == "session" else store.get(Tenant, Tenant(id=home.tenant).key)
+    owner = (
+        load_session(services, session_ref)
+        if route.scope == "session"
+        else store.get(Tenant, Tenant(id=session_ref.tenant).key)
+    )
     if owner:
         store.update(owner, quietened)
 
@@ -58,8 +62,8 @@ def _tell_of_failure(services: Services, delivery: Delivery, failure: Failure, s
     """Once a day for a channel, or a dead one would double the inbox."""
     now, route = services.now(), delivery.route
     notice = Signal(
-        home=delivery.home,
-        id=signal_id(delivery.home, route, sent_to, now.date()),
+        session_ref=delivery.session_ref,
+        id=signal_id(delivery.session_ref, route, sent_to, now.date()),
         kind="notice",
         text=(
             f"The channel {route.name} did not take {delivery.signal_id}: {failure.detail}. "

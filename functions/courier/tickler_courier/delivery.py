@@ -7,8 +7,8 @@ from functools import partial
 
 from tickler import channels
 from tickler.actions.channels import wires
-from tickler.actions.deliveries import hold_delivery, refuse_delivery
-from tickler.actions.inbox import channels_of
+from tickler.actions.delivery_failures import defer_delivery, record_delivery_failure
+from tickler.actions.signal_dispatch import load_channels
 from tickler.errors import Failure
 from tickler.records.channel import Channel
 from tickler.records.delivery import Delivery
@@ -26,13 +26,13 @@ def deliver(services: Services, key: Key) -> None:
     delivery = services.store.get(Delivery, key)
     if delivery is None or not delivery.is_ready(services.now()):
         return
-    signal = services.store.get(Signal, delivery.home.key("signal", delivery.signal_id))
-    channel = channels_of(services, delivery.home).get(delivery.route)
+    signal = services.store.get(Signal, delivery.session_ref.key("signal", delivery.signal_id))
+    channel = load_channels(services, delivery.session_ref).get(delivery.route)
     if signal is None or channel is None:
         gone = Failure("the channel was deleted" if signal else "the signal has expired", permanent=True)
-        services.store.update(delivery, lambda it: it.refused(gone, services.now()))
+        services.store.update(delivery, lambda it: it.record_failure(gone, services.now()))
     elif channel.quiet_until and services.now() < channel.quiet_until:
-        hold_delivery(services, delivery, channel.quiet_until)
+        defer_delivery(services, delivery, channel.quiet_until)
     else:
         _send_parts(services, delivery, signal, channel)
 
@@ -44,16 +44,16 @@ def _send_parts(services: Services, delivery: Delivery, signal: Signal, channel:
     stop_at = time.monotonic() + WORK_SECONDS
     for count, part in enumerate(parts[sent:], sent + 1):
         if time.monotonic() > stop_at:
-            services.queues.send_delivery(delivery.key, delivery.lane)
+            services.queues.send_delivery(delivery.key, delivery.queue_group)
             return
         try:
             channels.send(channel, message, part, wires(services))
         except Failure as failure:
-            refuse_delivery(services, delivery, failure, sent_to)
+            record_delivery_failure(services, delivery, failure, sent_to)
             return
         if count < len(parts):
-            delivery = services.store.update(delivery, partial(Delivery.part_sent, count=count, sent_to=sent_to))
-    services.store.update(delivery, Delivery.delivered)
+            delivery = services.store.update(delivery, partial(Delivery.record_part_sent, count=count, sent_to=sent_to))
+    services.store.update(delivery, Delivery.mark_delivered)
 
 
 def _message(signal: Signal) -> channels.Message:

@@ -8,28 +8,28 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 
-from tickler.actions.announcing import announce, announce_pause, prompt_due
-from tickler.actions.caller import living, session_of
+from tickler.actions.caller import load_session, require_current
+from tickler.actions.run_signals import prompt_due, report_auto_pause, report_outcome
 from tickler.engine.errors import Corrupt
 from tickler.errors import Failure
+from tickler.records.queue_entry import QueueEntry
 from tickler.records.run import Run
 from tickler.records.session import Session, Slot
 from tickler.records.signal import Signal
 from tickler.records.task import Claim, Task
-from tickler.records.turn import Turn
 from tickler.runtime import telemetry
 from tickler.services import Services
 
 
 def change_task(services: Services, task: Task, change: Callable[[Task], Task]) -> Task:
-    return settle_task(services, _write(services, task, change))
+    return reconcile_task(services, _write(services, task, change))
 
 
-def settle_task(services: Services, task: Task, session: Session | None = None) -> Task:
-    while task.owes:
-        if task.owed:
-            task = _make_run(services, task, task.owed[0], session)
-        elif task.stopping:
+def reconcile_task(services: Services, task: Task, session: Session | None = None) -> Task:
+    while task.has_pending_work:
+        if task.pending_claims:
+            task = _make_run(services, task, task.pending_claims[0], session)
+        elif task.stop_pending:
             task = _stop_runs(services, task)
         else:
             task = _update_slot(services, task)
@@ -37,10 +37,10 @@ def settle_task(services: Services, task: Task, session: Session | None = None) 
 
 
 def change_run(services: Services, run: Run, change: Callable[[Run], Run]) -> Run:
-    return settle_run(services, services.store.update(run, change))
+    return reconcile_run(services, services.store.update(run, change))
 
 
-def settle_run(services: Services, run: Run) -> Run:
+def reconcile_run(services: Services, run: Run) -> Run:
     if run.lease:
         return run
     if run.status == "retrying":
@@ -48,26 +48,26 @@ def settle_run(services: Services, run: Run) -> Run:
         run = stop_if_unwanted(services, run)
     if run.handed_over and not run.awaits_agent:
         close_prompt_due(services, run)
-    if run.ended_at and not run.settled:
-        announce(services, run)
-    if run.turn and run.turn.resend_at is None:
-        services.alarms.arm(run.key, run.turn.ready_at)
+    if run.ended_at and not run.reconciled:
+        report_outcome(services, run)
+    if run.queue_entry and run.queue_entry.resend_at is None:
+        services.alarms.arm(run.key, run.queue_entry.ready_at)
 
     stopped, told = run.commands_to_stop, run.ended_at is not None
     for name in stopped:
         stop_command(services, run, name)
-    if told and not run.settled:
+    if told and not run.reconciled:
         _tell_task(services, run)  # last, so that a task which has no run unfinished has no command running
 
     def struck_off(it: Run) -> Run:
         left = tuple(name for name in it.commands_to_stop if name not in stopped)
-        return replace(it, commands_to_stop=left, settled=it.settled or told)
+        return replace(it, commands_to_stop=left, reconciled=it.reconciled or told)
 
     return services.store.update(run, struck_off)
 
 
 def stop_if_unwanted(services: Services, run: Run) -> Run:
-    task = task_of(services, run)
+    task = load_task_of(services, run)
     return _stop(services, run, task) if task and task.stops(run.number) else run
 
 
@@ -102,20 +102,20 @@ def _make_run(services: Services, task: Task, claim: Claim, session: Session | N
     now = services.now()
     has_model = True
     if task.job.kind == "prompt":
-        session = session or session_of(services, task.home)
+        session = session or load_session(services, task.session_ref)
         has_model = services.settings.model_for(task.job.model, session.model) is not None
     run = services.store.create(_run_for(task, claim, has_model, now))
     if run.ended_at:
-        announce(services, run)
-        return _write(services, task, lambda it: it.after(run.outcome, now))
+        report_outcome(services, run)
+        return _write(services, task, lambda it: it.record_outcome(run.outcome, now))
     if run.is_ready(now):
         services.queues.send_run(run.key)
-    return _write(services, task, lambda it: it.made(claim.number))
+    return _write(services, task, lambda it: it.clear_claim(claim.number))
 
 
 def _run_for(task: Task, claim: Claim, has_model: bool, now: datetime) -> Run:
     run = Run(
-        home=task.home,
+        session_ref=task.session_ref,
         id=task.run_id(claim.number),
         task_id=task.id,
         number=claim.number,
@@ -127,65 +127,67 @@ def _run_for(task: Task, claim: Claim, has_model: bool, now: datetime) -> Run:
         previous_error=task.last_error,
     )
     if claim.skipped_for:
-        run = run.ended("skipped", now, claim.skipped_for)
+        run = run.end("skipped", now, claim.skipped_for)
     elif task.stops(claim.number):
-        run = run.stopped(even_if_running=task.status == "cancelled", now=now)
+        run = run.stop(even_if_running=task.status == "cancelled", now=now)
     elif task.job.kind == "reminder":
-        run = replace(run, output=task.job.text).done_at_once(now)
+        run = replace(run, output=task.job.text).succeed_at_once(now)
     elif not has_model:
-        run = run.done_at_once(now)
+        run = run.succeed_at_once(now)
     else:
-        return replace(run, turn=Turn.queued(now))
+        return replace(run, queue_entry=QueueEntry.sent_at(now))
     # Born with its outcome. The task keeps owing it until it is announced, so it needs no wake-up of its own.
-    return replace(run, settled=True)
+    return replace(run, reconciled=True)
 
 
 def _stop_runs(services: Services, task: Task) -> Task:
-    keys = [task.home.key("run", task.run_id(number)) for number in task.unfinished if task.stops(number)]
+    keys = [task.session_ref.key("run", task.run_id(number)) for number in task.unfinished_runs if task.stops(number)]
     for run in services.store.get_many(Run, keys):
         stopped = _stop(services, run, task)
         if stopped.ended_at:
-            settle_run(services, stopped)
+            reconcile_run(services, stopped)
     told = (task.status, task.stopped_through)
 
     def struck_off(it: Task) -> Task:
-        return replace(it, stopping=False) if (it.status, it.stopped_through) == told else it
+        return replace(it, stop_pending=False) if (it.status, it.stopped_through) == told else it
 
     return _write(services, task, struck_off)
 
 
 def _stop(services: Services, run: Run, task: Task) -> Run:
     cancelled = task.status == "cancelled"
-    return services.store.update(run, lambda it: it.stopped(even_if_running=cancelled, now=services.now()))
+    return services.store.update(run, lambda it: it.stop(even_if_running=cancelled, now=services.now()))
 
 
 def _update_slot(services: Services, task: Task) -> Task:
     def told(session: Session) -> Session:
-        session = living(session, task.home)
+        session = require_current(session, task.session_ref)
         return session.revise(task.id, Slot(task.fingerprint, task.revision)) if task.live else session.release(task.id)
 
-    services.store.update(session_of(services, task.home), told)
-    return _write(services, task, lambda it: replace(it, slot_owed=False) if it.revision == task.revision else it)
+    services.store.update(load_session(services, task.session_ref), told)
+    return _write(
+        services, task, lambda it: replace(it, slot_update_pending=False) if it.revision == task.revision else it
+    )
 
 
 def _tell_task(services: Services, run: Run) -> None:
     if run.status == "failed":
         telemetry.measure("FailedRuns")
     telemetry.event("run ended", run.key, task_id=run.task_id, status=run.status, attempts=len(run.attempts))
-    task = task_of(services, run)
+    task = load_task_of(services, run)
     if task is None:
         return
-    was_stopping = task.stopping
-    task = _write(services, task, lambda it: it.after(run.outcome, services.now()))
+    was_stopping = task.stop_pending
+    task = _write(services, task, lambda it: it.record_outcome(run.outcome, services.now()))
     if task.paused_by == run.id:
-        announce_pause(services, run)
+        report_auto_pause(services, run)
     if not was_stopping:  # otherwise it is being settled already, and may well be our caller
-        settle_task(services, task)
+        reconcile_task(services, task)
 
 
-def task_of(services: Services, made: Run | Signal) -> Task | None:
+def load_task_of(services: Services, made: Run | Signal) -> Task | None:
     try:
-        return services.store.get(Task, made.home.key("task", made.task_id)) if made.task_id else None
+        return services.store.get(Task, made.session_ref.key("task", made.task_id)) if made.task_id else None
     except Corrupt as corrupt:  # a run must still end
         telemetry.fault("corrupt task", corrupt, corrupt.key)
         return None
