@@ -7,6 +7,7 @@ JSON_DEPTH = 32
 JOB_CHARACTERS = 16_000
 MESSAGE_CHARACTERS = 17_000  # a job at its limit, with a time and the words around them
 WHEN_CHARACTERS = 500
+VALUE_CHARACTERS = 8_000  # an iCalendar rule may list many EXDATEs
 TITLE_CHARACTERS = 160
 BLOCKS = 200
 LIVE_TASKS = 100

@@ -47,7 +47,11 @@ class ScheduleFields(Fields):
     type: Literal["once", "interval", "cron", "rrule"] | None = Field(
         None, description="With `value`, in place of `when`."
     )
-    value: When | None = Field(None, description="A local ISO 8601 time, a duration, a cron expression or an RRULE.")
+    value: str | None = Field(
+        None,
+        max_length=limits.VALUE_CHARACTERS,
+        description="A local ISO 8601 time, a duration, a cron expression or an RRULE.",
+    )
     timezone: Short | None = Field(None, description="An IANA zone. The session's by default.")
     start_at: Short | None = Field(None, description="ISO 8601. A recurring task does not run before this.")
     until: Short | None = Field(None, description="ISO 8601. A recurring task does not run after this.")
