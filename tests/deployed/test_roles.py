@@ -13,6 +13,7 @@ from tests.receiver import Answer
 from tickler import services
 from tickler.aws.engine import build_commands
 from tickler.aws.table import key_attributes
+from tickler.records.record import SessionRef
 from tickler_cli.local.template import ACCOUNT, REGION, Template
 from tickler_courier import delivery as courier
 
@@ -158,7 +159,7 @@ def delivering(world, api, receiver, monkeypatch, **_):
 def erasing(world, api, **_):
     """The timer erases a second time, for what handlers in flight left behind."""
     other = api.in_session("other")
-    left = key_attributes(replace(world.session_ref, session="other").key("history", "late"))
+    left = key_attributes(SessionRef(world.session_ref.tenant, "other").key("history", "late"))
     other.create(reminder="Never.", when="in 2 days")
     assert other.delete().status < 300
     world.aws["dynamodb"].put_item(TableName=world.stack.resources.table, Item=left)
