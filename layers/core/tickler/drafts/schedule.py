@@ -73,11 +73,15 @@ def refuse_habitual_z(fields: ScheduleFields, timezone: str, now: datetime) -> N
         )
 
 
+def read_when_field(text: str, timezone: str, now: datetime, **bounds: Any) -> Schedule:
+    from tickler.language.phrases import read_when  # the grammar is slow to load, and most requests need none
+
+    return read_when(text, timezone=timezone, now=now, **bounds)
+
+
 def _read(fields: ScheduleFields, timezone: str, now: datetime, bounds: dict[str, Any]) -> Schedule:
     if fields.when is not None and fields.type is None and fields.value is None:
-        from tickler.language.phrases import read_when  # the grammar is slow to load, and most requests need none
-
-        return read_when(fields.when, timezone=timezone, now=now, **bounds)
+        return read_when_field(fields.when, timezone, now, **bounds)
     if fields.when is None and fields.type is not None and fields.value is not None:
         return make_schedule(fields.type, fields.value, timezone=timezone, now=now, **bounds)
     raise Invalid("invalid_schedule", "Give either when, or both type and value.")

@@ -75,10 +75,11 @@ class Cron:
         for months in range(first.year * 12 + first.month - 1, last.year * 12 + last.month):
             year, month = months // 12, months % 12 + 1
             if month in self.month.values:
-                yield from ((day, self._times) for day in self._days_in(year, month) if first <= day <= last)
+                yield from ((day, self.times) for day in self._days_in(year, month) if first <= day <= last)
 
     @cached_property
-    def _times(self) -> Sequence[int]:
+    def times(self) -> Sequence[int]:
+        """Ascending seconds since midnight."""
         return [hour * 3600 + minute * 60 for hour in self.hour.values for minute in self.minute.values]
 
     def _days_in(self, year: int, month: int) -> list[date]:

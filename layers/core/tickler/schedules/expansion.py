@@ -5,13 +5,16 @@ impossible would hold it for minutes. It is asked only which days of one year ma
 of day are arithmetic, which costs the same at any distance from DTSTART.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from itertools import groupby, product
 
 from tickler.schedules.rrule import PERIOD_SECONDS, Rule
 from tickler.schedules.wall_clock import DAY
+
+_SEARCH = timedelta(days=41 * 366)  # dates and weekdays pair up again within 40 years
 
 
 class Expansion:
@@ -37,6 +40,15 @@ class Expansion:
         else:
             found = self._in_chosen_periods(matching)
         return ((day, times) for day, times in found if times and first <= day <= last)
+
+    def first_from(self, earliest: datetime) -> datetime | None:
+        """The first wall-clock time at or after `earliest`."""
+        for day, times in self.days(earliest.date(), earliest.date() + _SEARCH):
+            midnight = datetime.combine(day, time.min)
+            index = bisect_left(times, (earliest - midnight).total_seconds())
+            if index < len(times):
+                return midnight + timedelta(seconds=times[index])
+        return None
 
     def _times_in_a_period(self) -> Sequence[int]:
         """Seconds from the start of a day, or of a period that is shorter."""

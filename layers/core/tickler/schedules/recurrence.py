@@ -10,7 +10,7 @@ from tickler.schedules.durations import parse_duration
 from tickler.schedules.expansion import Expansion
 from tickler.schedules.instants import resolve
 from tickler.schedules.schedule import Schedule
-from tickler.schedules.wall_clock import DAY, Batch, Pattern, batches, to_instant, to_unix, to_wall
+from tickler.schedules.wall_clock import DAY, Batch, Pattern, batches, from_unix, to_instant, to_unix, to_wall
 
 _YEAR = 366 * DAY
 # Dates and weekdays pair up again within 40 years, so what does not come in this long never will.
@@ -81,6 +81,12 @@ def rule_start(schedule: Schedule) -> datetime:
     if rule.byhour:
         return start.replace(minute=0, second=0)
     return start.replace(second=0) if rule.byminute else start
+
+
+def rule_end(schedule: Schedule) -> datetime | None:
+    """When an rrule's own COUNT or UNTIL ends it, if either does."""
+    last = _of_rule(schedule).last
+    return None if last == _DUSK else from_unix(last)
 
 
 def _of_rule(schedule: Schedule) -> Recurrence:

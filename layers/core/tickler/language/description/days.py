@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from tickler.language.description.english import every, from_start_then_end, joined, ordinal, ranges, spelled_ordinal
 from tickler.schedules.rrule import Rule
+from tickler.schedules.rule_parts import counts_days
 
 UNITS = {"DAILY": "day", "WEEKLY": "week", "MONTHLY": "month", "YEARLY": "year"}
 _WORKWEEK = [0, 1, 2, 3, 4]
@@ -14,7 +15,7 @@ def how_often(rule: Rule, either_day: bool) -> str:
     """As in "every weekday" or "every other month on the last Friday"."""
     unit = _unit(rule)
     weekdays = [weekday for weekday, n in rule.byday if not n]
-    if weekdays and not (_is_counted(rule) or rule.byweekno):
+    if weekdays and not (counts_days(rule) or rule.byweekno):
         if rule.interval == 1:
             return _words(f"every {'weekday' if weekdays == _WORKWEEK else _names(weekdays)}", _months(rule))
         if (unit, rule.interval, len(weekdays)) == ("week", 2, 1):
@@ -28,13 +29,9 @@ def _unit(rule: Rule) -> str:
         return UNITS[rule.freq]
     if rule.byweekno or rule.byyearday or _counts_in_years(rule):
         return "year"
-    if not _is_counted(rule):
+    if not counts_days(rule):
         return "day"
     return "year" if 0 < len(rule.bymonth) <= 6 and not rule.bysetpos else "month"
-
-
-def _is_counted(rule: Rule) -> bool:
-    return bool(rule.bymonthday or rule.byyearday or rule.bysetpos or any(n for _, n in rule.byday))
 
 
 def _counts_in_years(rule: Rule) -> bool:

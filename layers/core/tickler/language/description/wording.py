@@ -9,10 +9,10 @@ from tickler.schedules import Schedule, cron, parse_duration, rrule, to_wall, zo
 from tickler.schedules.expansion import Expansion
 from tickler.schedules.instants import resolve
 from tickler.schedules.recurrence import rule_start
+from tickler.schedules.rule_parts import has_phase
 
 _DAY_BEGINS, _DAY_ENDS = time.min, time(23, 59, 59)
 _SECOND = timedelta(seconds=1)
-_SEARCH = timedelta(days=11 * 366)  # a schedule's times are at most ten years apart
 
 
 @lru_cache(maxsize=256)
@@ -71,19 +71,11 @@ def _start(rule: rrule.Rule, origin: datetime, made: datetime, start_at: datetim
     """The first time, if the pattern alone does not settle it."""
     expansion = Expansion(rule, origin)
     earliest = max(filter(None, (rule.dtstart, start_at)), default=made + _SECOND)
-    if not (patterns.has_a_phase(rule) or start_at or (rule.count and rule.dtstart)):
-        unbounded = _first(expansion, made + _SECOND) if earliest > made else None
+    if not (has_phase(rule) or start_at or (rule.count and rule.dtstart)):
+        unbounded = expansion.first_from(made + _SECOND) if earliest > made else None
         if unbounded is None or unbounded >= earliest:
             return None
-    if not (first := _first(expansion, earliest if rule.count else max(earliest, made + _SECOND))):
+    if not (first := expansion.first_from(earliest if rule.count else max(earliest, made + _SECOND))):
         return None
-    first_of_its_day = _first(expansion, datetime.combine(first.date(), _DAY_BEGINS)) == first
+    first_of_its_day = expansion.first_from(datetime.combine(first.date(), _DAY_BEGINS)) == first
     return written(first) if first_of_its_day and rrule.PERIOD_SECONDS[rule.freq] >= DAY else _moment(first)
-
-
-def _first(expansion: Expansion, earliest: datetime) -> datetime | None:
-    for day, times in expansion.days(earliest.date(), earliest.date() + _SEARCH):
-        for seconds in times:
-            if (wall := datetime.combine(day, _DAY_BEGINS) + timedelta(seconds=seconds)) >= earliest:
-                return wall
-    return None

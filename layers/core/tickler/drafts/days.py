@@ -1,0 +1,84 @@
+"""The day that a skip names, and the time at which a pause ends. This loads the grammar, so import it when needed."""
+
+from datetime import UTC, datetime, timedelta
+
+from tickler.drafts.phrase import read_phrase, take_zone
+from tickler.errors import Invalid, quoted
+from tickler.language.phrases.facts import Ahead, Clocks, Facts, Instant, Marks, Parts, Relative, SameTime, Year
+from tickler.language.phrases.grammar import longest_phrase
+from tickler.language.phrases.meaning.dates import Stretch
+from tickler.language.phrases.meaning.doubts import NoSense
+from tickler.language.phrases.meaning.once import Present, all_used, days_of, instant_of
+from tickler.language.phrases.reader import Reader
+from tickler.language.phrases.tokens import tokenize
+from tickler.schedules import format_local, to_wall
+from tickler.schedules.instants import YEARS, resolve
+
+
+def read_day(phrase: str, *, timezone: str, now: datetime) -> tuple[datetime, datetime]:
+    """When the local day that `phrase` names begins, and when the next one does. "Next week" gives all seven days."""
+
+    def read(text: str) -> tuple[datetime, datetime]:
+        facts, present = _read_moment(text, timezone, now)
+        if _has_time(facts):
+            # "This morning" still names today once nine o'clock has passed.
+            day = to_wall(instant_of(facts, present), present.timezone).date()
+            days = Stretch(day, day)
+        else:
+            days = _days(facts, present)
+        end = resolve(days.last + timedelta(1), present.timezone)
+        _check_ahead(end, text, present)
+        return resolve(days.first, present.timezone), end
+
+    return read_phrase(phrase, read, field="when", examples='"tomorrow", "Friday" or "2027-01-15"')
+
+
+def read_until(phrase: str, *, timezone: str, now: datetime) -> datetime:
+    """The instant that `phrase` names, or that is so long from now. A day means its start. The past is refused."""
+
+    def read(text: str) -> datetime:
+        facts, present = _read_moment(text, timezone, now)
+        if _has_time(facts) or facts.kinds() == {Ahead}:
+            end = instant_of(facts, present)
+        else:
+            first = _days(facts, present).first
+            if first == present.today and not facts.kinds() & {Relative, Year}:
+                # Said on a Monday, "Monday" is the next one. A date, such as "13 January", does not wait a year.
+                following = _days(facts, Present(resolve(first + timedelta(1), present.timezone), present.timezone))
+                first = following.first if (following.first - first).days <= 31 else first
+            end = resolve(first, present.timezone)
+        _check_ahead(end, text, present)
+        return end
+
+    return read_phrase(phrase, read, field="until", examples='"Monday", "tomorrow at 9am" or "for 2 hours"')
+
+
+def _read_moment(text: str, timezone: str, now: datetime) -> tuple[Facts, Present]:
+    reader = Reader(tokenize(text.rstrip(".?")))
+    reader.take_words("until", "up until", "for the next", "for")
+    facts, end, recurring = longest_phrase(reader, reader.at)
+    if recurring or end < len(reader.tokens) or not facts:
+        raise NoSense("it is not one day or time")
+    return facts, Present(now.astimezone(UTC).replace(microsecond=0), take_zone(facts, timezone) or timezone)
+
+
+def _has_time(facts: Facts) -> bool:
+    ahead = facts.get(Ahead)
+    return bool(facts.kinds() & {Clocks, Parts, Instant, Marks, SameTime} or (ahead and ahead.span.seconds))
+
+
+def _days(said: Facts, present: Present) -> Stretch:
+    facts = said.copy()
+    days = days_of(facts, present.today)
+    all_used(facts)
+    if days is None:
+        raise NoSense("it names no day or time")
+    return days
+
+
+def _check_ahead(end: datetime, text: str, present: Present) -> None:
+    if end.year > YEARS[-1]:
+        raise OverflowError
+    if end <= present.now:
+        current = f"{format_local(present.now, present.timezone)} in {present.timezone}"
+        raise Invalid("in_the_past", f"{quoted(text)} is in the past: it is now {current}. Give a later one.")
