@@ -15,6 +15,8 @@ _ENDS_IN_Z = re.compile(r"\s*\d{4}-?\d\d-?\d\d[T ][\d:.,]+\s*Z\s*", re.IGNORECAS
 
 def new_schedule(fields: ScheduleFields, timezone: str, now: datetime) -> Schedule:
     """`timezone` applies unless the fields name a zone."""
+    if _move(fields) is not None:
+        raise Invalid("invalid_schedule", "move changes a task that exists. For a new task, give when.")
     timezone = find_zone(fields.timezone or timezone)
     schedule = _read(fields, timezone, now, {})
     if bounds := _bounds(fields, schedule.timezone):  # only now is it known which zone they are in
@@ -22,8 +24,46 @@ def new_schedule(fields: ScheduleFields, timezone: str, now: datetime) -> Schedu
     return replace(schedule, zone_named=schedule.zone_named or fields.timezone is not None)
 
 
-def revised_schedule(old: Schedule, fields: ScheduleFields, session_zone: str, now: datetime) -> Schedule:
-    """What the fields leave unsaid stays, the cadence included."""
+def revised_schedule(
+    old: Schedule, fields: ScheduleFields, session_zone: str, now: datetime, next_time: datetime | None = None
+) -> Schedule:
+    """What the fields leave out stays, the cadence included. `next_time` is when the task is next due, if known."""
+    if (phrase := _move(fields)) is None:
+        return _with_fields(old, fields, session_zone, now)
+    if (fields.when, fields.type, fields.value) != (None, None, None):
+        raise Invalid(
+            "invalid_schedule", "Give move to change a part of the schedule, or when to replace it, not both."
+        )
+    from tickler.drafts.move import move_schedule  # the grammar is slow to load
+
+    # The phrase is read in the new zone, and the bounds apply to its result.
+    zoned = _with_fields(old, _only(fields, "timezone"), session_zone, now)
+    next_time = next_time if zoned.timezone == old.timezone else None
+    moved = move_schedule(zoned, phrase, next_time=next_time, now=now, session_zone=session_zone)
+    return _with_fields(moved, _only(fields, *_BOUNDS), session_zone, now)
+
+
+def names_count(fields: ScheduleFields, timezone: str, now: datetime) -> bool:
+    """Whether an edit's `move` or `when` says how many times, so that its `max_runs` counts from the edit.
+
+    Ask once `revised_schedule` has accepted the fields, with the zone of its result.
+    """
+    if (phrase := _move(fields)) is not None:
+        from tickler.drafts.move import move_names_count
+
+        return move_names_count(phrase, timezone, now)
+    return fields.when is not None and read_when_field(fields.when, timezone, now).max_runs is not None
+
+
+def _move(fields: ScheduleFields) -> str | None:
+    return getattr(fields, "move", None)  # only a task's fields have it
+
+
+def _only(fields: ScheduleFields, *names: str) -> ScheduleFields:
+    return ScheduleFields(**{name: getattr(fields, name) for name in names if name in fields.model_fields_set})
+
+
+def _with_fields(old: Schedule, fields: ScheduleFields, session_zone: str, now: datetime) -> Schedule:
     given = fields.model_fields_set
     timezone = find_zone(fields.timezone or session_zone) if "timezone" in given else old.timezone
     zone_named = fields.timezone is not None if "timezone" in given else old.zone_named
