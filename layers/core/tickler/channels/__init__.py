@@ -1,57 +1,78 @@
-"""The places that signals are pushed to. Each module here that has no leading underscore is one type of channel.
+"""The places that signals are pushed to.
 
-To add a type, add a module named for it whose `CHANNEL` is a `ChannelType`.
+To add a type, add a module or a package named for it whose `CHANNEL` is a `ChannelType`, and list it in `_TYPES`.
 """
 
 import importlib
-import pkgutil
-from functools import cache
 from typing import Any
 
-from tickler.channels._interface import ChannelType, Message, Wires
+from tickler.channels.interface import ChannelType, Message, Part, Wires
 from tickler.errors import Invalid, quoted
 from tickler.records.channel import Channel
 from tickler.requests import Fields, validate
 
-__all__ = ["Message", "Wires", "configure", "parts", "public", "send", "settings_models", "types"]
+__all__ = [
+    "Message",
+    "Wires",
+    "configure",
+    "parts",
+    "public",
+    "reaches_people",
+    "send",
+    "settings_models",
+    "stored_fields",
+    "types",
+]
+
+_TYPES = ("discord", "slack", "sns", "telegram", "webhook")
 
 
 def types() -> list[str]:
-    return sorted(_types())
+    return list(_TYPES)
 
 
 def settings_models() -> dict[str, type[Fields]]:
     """The fields of each type."""
-    return {name: _types()[name].fields for name in types()}
+    return {name: _load(name).fields for name in _TYPES}
 
 
 def configure(
     type: str, fields: dict[str, Any], *, previous: Channel | None, wires: Wires
 ) -> tuple[dict[str, str], str | None]:
     """The settings to store, and the signing secret if one was made just now and so is to be shown."""
-    if type not in _types():
-        raise Invalid("invalid_field", f"type {quoted(type)} is not a channel: use one of {', '.join(types())}.")
-    channel_type = _types()[type]
+    if type not in _TYPES:
+        raise Invalid("invalid_field", f"type {quoted(type)} is not a channel: use one of {', '.join(_TYPES)}.")
+    channel_type = _load(type)
     kept = previous.settings if previous and previous.type == type else {}
     return channel_type.configure(validate(channel_type.fields, fields), kept, wires)
 
 
+def stored_fields(channel: Channel) -> dict[str, str]:
+    """The fields that would `configure` this channel again, secrets included."""
+    names = [field.alias or name for name, field in _load(channel.type).fields.model_fields.items()]
+    return {name: channel.settings[name] for name in names if name in channel.settings}
+
+
 def public(channel: Channel) -> dict[str, str]:
     """The settings that may be shown."""
-    return _types()[channel.type].public(channel.settings)
+    return _load(channel.type).public(channel.settings)
+
+
+def reaches_people(channel: Channel) -> bool:
+    """False for a channel that a program reads."""
+    return _load(channel.type).reaches_people
 
 
 def parts(channel: Channel, message: Message) -> list[str]:
     """One part for each request that `message` takes. Always the same, so a retry can go on where a send stopped."""
-    return _types()[channel.type].parts(message)
+    return list(_load(channel.type).parts(message))
 
 
-def send(channel: Channel, message: Message, part: str, wires: Wires) -> None:
-    """Sends one of the message's `parts`, or raises `Failure`."""
-    _types()[channel.type].send(channel.settings, message, part, wires)
+def send(channel: Channel, message: Message, part: str, wires: Wires) -> str | None:
+    """Sends one of the message's `parts`, or raises `Failure`. Returns the service's id for it, if it has one."""
+    return _load(channel.type).send(channel.settings, message, part if isinstance(part, Part) else Part(part), wires)
 
 
-@cache
-def _types() -> dict[str, ChannelType[Any]]:
-    names = [module.name for module in pkgutil.iter_modules(__path__) if not module.name.startswith("_")]
-    return {name: importlib.import_module(f"{__name__}.{name}").CHANNEL for name in names}
+def _load(type: str) -> ChannelType[Any]:
+    channel_type: ChannelType[Any] = importlib.import_module(f"{__name__}.{type}").CHANNEL
+    return channel_type

@@ -1,7 +1,8 @@
 """The stack's own SNS topic, and through it e-mail. No other topic can be named."""
 
-from tickler.channels._interface import ChannelType, Message, Settings, Wires
-from tickler.channels._splitting import split
+from tickler.channels.formatting.rich_text import to_plain
+from tickler.channels.formatting.splitting import split_text
+from tickler.channels.interface import ChannelType, Message, Part, Settings, Wires
 from tickler.errors import Failure, Invalid
 from tickler.requests import Fields
 
@@ -24,10 +25,11 @@ class Sns(ChannelType[SnsFields]):
     def public(self, settings: Settings) -> Settings:
         return {}
 
-    def parts(self, message: Message) -> list[str]:
-        return split(message.text, _LIMIT_BYTES, size=lambda part: len(part.encode()))
+    def parts(self, message: Message) -> list[Part]:
+        texts = split_text(to_plain(message.to_rich_text()), _LIMIT_BYTES, lambda text: len(text.encode()))
+        return [Part(text) for text in texts]
 
-    def send(self, settings: Settings, message: Message, part: str, wires: Wires) -> None:
+    def send(self, settings: Settings, message: Message, part: Part, wires: Wires) -> None:
         if wires.publish is None:
             raise Failure(_NO_TOPIC, permanent=True)
         first_line = part.strip().partition("\n")[0]

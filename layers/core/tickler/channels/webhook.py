@@ -1,10 +1,12 @@
 """The whole signal, signed, to a URL of the user's own."""
 
-from tickler.channels._interface import SEND_SECONDS, Message, Settings, UrlChannelType, UrlFields, Wires
+from tickler.channels.interface import SEND_SECONDS, Message, Part, Settings, UrlChannelType, UrlFields, Wires
 from tickler.outbound import webhooks
 
 
 class Webhook(UrlChannelType):
+    reaches_people = False
+
     def configure(self, fields: UrlFields, previous: Settings, wires: Wires) -> tuple[Settings, str | None]:
         settings, _ = super().configure(fields, previous, wires)
         if previous:
@@ -12,10 +14,10 @@ class Webhook(UrlChannelType):
         secret = webhooks.new_secret()
         return settings | {"secret": secret}, secret
 
-    def parts(self, message: Message) -> list[str]:
-        return [message.text]
+    def parts(self, message: Message) -> list[Part]:
+        return [Part(message.text)]
 
-    def send(self, settings: Settings, message: Message, part: str, wires: Wires) -> None:
+    def send(self, settings: Settings, message: Message, part: Part, wires: Wires) -> None:
         webhooks.post(
             wires.outbound,
             settings["url"],

@@ -28,11 +28,6 @@ LIMITS = {"slack": 4000, "discord": 2000, "telegram": 4096}
 OFFLINE = Wires(Outbound(False, resolve=None), publish=lambda subject, text: None)
 
 
-@pytest.fixture
-def wires(outbound):
-    return Wires(outbound, publish=None)
-
-
 def channel(type, **changes):
     stored, _ = channels.configure(type, FIELDS[type] | changes, previous=None, wires=OFFLINE)
     return Channel(name="main", type=type, settings=stored, created_at=NOW)

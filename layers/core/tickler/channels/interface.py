@@ -1,0 +1,108 @@
+"""What a type of channel is given, and what it must do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, ClassVar, Generic, Literal, TypeVar
+
+from pydantic import Field
+
+from tickler.channels.formatting.rich_text import RichText, Segment, from_literal, merge
+from tickler.outbound import Outbound, host_of
+from tickler.records.button import Button
+from tickler.requests import Fields
+
+SEND_SECONDS = 10  # the longest that one receiver can hold the courier
+
+Settings = dict[str, str]
+F = TypeVar("F", bound=Fields)
+
+
+@dataclass(frozen=True)
+class Message:
+    id: str
+    """The `webhook-id`: the same for every retry."""
+    kind: str
+    text: str
+    fired_at: datetime
+    data: dict[str, Any]
+    """The signal, as JSON."""
+    format: Literal["text", "markdown"] = "text"
+    buttons: tuple[Button, ...] = ()
+    """With `answer_url`, a button's data is the answer to post there. In a paired chat it comes back in a press."""
+    answer_url: str | None = field(default=None, repr=False)
+
+    def to_rich_text(self, *, with_link: bool = True) -> RichText:
+        rich = from_literal(self.text)
+        if self.format == "markdown":
+            from tickler.channels.formatting.markdown import to_rich_text  # most invocations need no parser
+
+            rich = to_rich_text(self.text)
+        return merge([*rich, Segment(f"\n\nAnswer: {self.answer_url}")]) if with_link and self.answer_url else rich
+
+
+class Part(str):
+    """What one request carries. As a string it is the text, escaped for the service."""
+
+    rich: RichText = ()
+    is_last: bool = True
+    """The last part carries the buttons."""
+
+
+def build_parts(pieces: list[RichText], render: Callable[[RichText], str]) -> list[Part]:
+    parts = [Part(render(piece)) for piece in pieces]
+    for part, piece in zip(parts, pieces, strict=True):
+        part.rich, part.is_last = piece, part is parts[-1]
+    return parts
+
+
+@dataclass(frozen=True)
+class Wires:
+    """The ways out of the process."""
+
+    outbound: Outbound
+    publish: Callable[[str, str], None] | None
+    """Sends a subject and a text to the stack's topic, if there is one."""
+
+
+class ChannelType(ABC, Generic[F]):
+    fields: type[F]
+    reaches_people: ClassVar[bool] = True
+    """False if a program reads it."""
+
+    @abstractmethod
+    def configure(self, fields: F, previous: Settings, wires: Wires) -> tuple[Settings, str | None]:
+        """The settings to store, and a new secret to show once. `previous` is empty for a new channel.
+
+        A setting that comes from a field has that field's name, so that an edit can keep it.
+        """
+
+    @abstractmethod
+    def public(self, settings: Settings) -> Settings:
+        """Never a token, a secret, or a URL's path or query."""
+
+    @abstractmethod
+    def parts(self, message: Message) -> list[Part]:
+        """At least one, escaped and ready to send. Pure."""
+
+    @abstractmethod
+    def send(self, settings: Settings, message: Message, part: Part, wires: Wires) -> str | None:
+        """Sends one part, and returns the service's id for it if a person can reply to it."""
+
+
+class UrlFields(Fields):
+    url: str = Field(repr=False, description="The webhook's URL. Only its host is ever shown again.")
+
+
+class UrlChannelType(ChannelType[UrlFields]):
+    """A type that is set up with a secret URL."""
+
+    fields = UrlFields
+
+    def configure(self, fields: UrlFields, previous: Settings, wires: Wires) -> tuple[Settings, str | None]:
+        wires.outbound.check(fields.url)
+        return {"url": fields.url.strip()}, None
+
+    def public(self, settings: Settings) -> Settings:
+        return {"host": host_of(settings["url"])}

@@ -1,0 +1,47 @@
+"""Calling the Bot API."""
+
+import re
+from http import HTTPStatus
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field
+
+from tickler.channels.interface import Settings, Wires
+from tickler.channels.json_api import member, post, raise_for_answer, read_json
+from tickler.errors import Failure
+
+API_URL = "https://api.telegram.org"
+
+
+def _clean_token(token: str) -> str:
+    # It goes into a URL's path. Copied from such a URL, it starts with "bot".
+    if not (found := re.fullmatch(r"(?:bot(?=\d+:))?([A-Za-z0-9:_-]+)", token.strip())):
+        raise ValueError("must be as BotFather gave it, like 123456:ABC-def")
+    return found[1]
+
+
+Token = Annotated[str, Field(max_length=256), AfterValidator(_clean_token)]
+
+
+class BadRequest(Failure):
+    """Telegram refused what the request held."""
+
+
+def call(settings: Settings, method: str, payload: dict[str, Any], wires: Wires, **options: Any) -> object:
+    """The method's result, or a `Failure`. `options` are those of `post`."""
+    url = f"{settings['api_url']}/bot{settings['token']}/{method}"
+    response = post(wires, url, payload, **options)
+    answer = read_json(response.body)
+    if isinstance(moved := member(answer, "parameters", "migrate_to_chat_id"), int):
+        cure = "pair it again" if "bot" in settings else f"set chat_id to {moved}"
+        raise Failure(f"the group has become a supergroup: {cure}", permanent=True)
+    try:
+        reason, wait = member(answer, "description"), member(answer, "parameters", "retry_after")
+        raise_for_answer(response, url, reason=reason, retry_after=wait)
+    except Failure as failure:
+        if response.status == HTTPStatus.BAD_REQUEST:
+            raise BadRequest(failure.detail, permanent=True) from None
+        raise
+    if member(answer, "ok") is False:
+        raise Failure("Telegram did not accept the message")
+    return member(answer, "result")
