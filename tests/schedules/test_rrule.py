@@ -1,5 +1,5 @@
-from datetime import UTC, timedelta
-from itertools import islice
+from datetime import UTC, date, timedelta
+from itertools import islice, product
 
 import pytest
 from dateutil.rrule import rrulestr
@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.schedules.asking import NOW, at, days, make, refusal, seeded, times
-from tickler.schedules import upcoming
+from tickler.schedules import latest_due, upcoming
 
 
 @pytest.mark.parametrize(
@@ -136,3 +136,27 @@ def test_rules_agree_with_dateutil_on_its_own(data, freq, age):
     schedule = make("rrule", value)
     assert upcoming(schedule, NOW, 10) == [time.replace(tzinfo=UTC) for time in theirs]
     assert make("rrule", schedule.value) == schedule
+
+
+@pytest.mark.parametrize("timezone", ["America/New_York", "America/Santiago", "Australia/Lord_Howe"])
+@pytest.mark.parametrize(
+    "rule",
+    ["FREQ=DAILY;BYHOUR=0,2,3;BYMINUTE=0,15", "FREQ=HOURLY;INTERVAL=5", "FREQ=HOURLY;BYHOUR=1,2,23", "FREQ=WEEKLY"],
+)
+def test_a_count_of_several_years_ends_where_listing_its_times_does(rule, timezone):
+    value, end = f"DTSTART:20231230T020000\nRRULE:{rule}", at("2027-06-01T00:00Z")
+    before = at("2023-01-01T00:00Z")
+    last, count = latest_due(make("rrule", value, timezone), before, end)
+    assert latest_due(make("rrule", f"{value};COUNT={count}", timezone), before, end + timedelta(30)) == (last, count)
+
+
+def test_a_count_too_large_to_end_soon_is_not_counted(monkeypatch):
+    monkeypatch.setattr("tickler.schedules.recurrence.nth_occurrence", None)
+    assert days(make("rrule", "FREQ=DAILY;COUNT=100000"), 2) == "2027-01-02 2027-01-03"
+
+
+def test_week_numbers_are_iso_8601s():
+    schedule = make("rrule", "FREQ=YEARLY;BYWEEKNO=1,52,53;BYDAY=MO,SU")
+    every_day = (date(2027, 1, 2) + timedelta(day) for day in range(30 * 365))
+    expected = [str(day) for day in every_day if day.isocalendar()[1:] in product((1, 52, 53), (1, 7))]
+    assert days(schedule, len(expected)).split() == expected

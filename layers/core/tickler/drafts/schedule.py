@@ -8,6 +8,7 @@ from typing import Any
 from tickler.errors import Invalid, quoted
 from tickler.requests import ScheduleFields
 from tickler.schedules import Schedule, find_zone, in_zone, make_schedule, parse_instant, to_wall, zone
+from tickler.schedules.notations import is_notation
 
 _BOUNDS = ("start_at", "until", "max_runs")
 _ENDS_IN_Z = re.compile(r"\s*\d{4}-?\d\d-?\d\d[T ][\d:.,]+\s*Z\s*", re.IGNORECASE)
@@ -114,6 +115,9 @@ def refuse_habitual_z(fields: ScheduleFields, timezone: str, now: datetime) -> N
 
 
 def read_when_field(text: str, timezone: str, now: datetime, **bounds: Any) -> Schedule:
+    """English, or a notation that says what it is."""
+    if is_notation(pasted := text.strip().strip("\"'`")):
+        return make_schedule("rrule", pasted, timezone=timezone, now=now, **bounds)  # the notation decides the type
     from tickler.language.phrases import read_when  # the grammar is slow to load, and most requests need none
 
     return read_when(text, timezone=timezone, now=now, **bounds)

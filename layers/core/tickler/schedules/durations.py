@@ -1,4 +1,4 @@
-"""Durations in Go's syntax, with days and weeks added."""
+"""Durations in Go's syntax with days and weeks added, or in ISO 8601's."""
 
 import re
 from datetime import timedelta
@@ -18,12 +18,18 @@ _UNITS: dict[str, int | Fraction] = {
 }
 _WORDS = {"week": "w", "day": "d", "hour": "h", "hr": "h", "minute": "m", "min": "m", "second": "s", "sec": "s"}
 _TERM = r"([0-9]++\.?+[0-9]*+|\.[0-9]++)\s*+([a-zμ]++)\s*+"
+_ISO = re.compile(r"p(?P<months>(?:[0-9.]++[ym])*+)(?P<days>(?:[0-9.]++[wd])*+)(?:t(?P<time>(?:[0-9.]++[hms])++))?")
 
 
 def parse_duration(text: str, *, field: str = "value") -> timedelta:
     """A duration from one second to ten years, rounded to a second."""
     subject = f"{field} {quoted(text)}"
     folded = text.strip().casefold()
+    if iso := _ISO.fullmatch(folded.replace(",", ".")):
+        if iso["months"]:
+            cure = "write days (P30D) or minutes (PT30M), or use cron or an rrule for the calendar"
+            raise Invalid("invalid_duration", f"{subject} has months or years, whose length varies: {cure}.")
+        folded = iso["days"] + (iso["time"] or "")
     readable = len(text) <= limits.WHEN_CHARACTERS and re.fullmatch(rf"[+-]?(?:{_TERM})+", folded)
     terms = (
         [(size, _WORDS.get(unit.removesuffix("s"), unit)) for size, unit in re.findall(_TERM, folded)]
@@ -33,7 +39,7 @@ def parse_duration(text: str, *, field: str = "value") -> timedelta:
     if not terms or any(unit not in _UNITS for _, unit in terms):
         cure = "write numbers with the units s, m, h, d or w, such as 30s or 1h30m"
         raise Invalid("invalid_duration", f"{subject} is not a duration: {cure}.")
-    if len(terms) == 1 and text.rstrip().endswith("M") and Fraction(terms[0][0]) <= 12:
+    if not iso and len(terms) == 1 and text.rstrip().endswith("M") and Fraction(terms[0][0]) <= 12:
         raise Invalid("invalid_duration", f"{subject} could be minutes or months: write m for minutes, or d for days.")
     seconds = int(sum(Fraction(size) * _UNITS[unit] for size, unit in terms) + Fraction(1, 2))
     if folded.startswith("-") or seconds == 0:

@@ -1,45 +1,62 @@
 """The wall-clock times of a recurrence rule, in bounded time.
 
 dateutil walks every period from DTSTART and cannot be stopped between matches, so a rule that is old, dense or
-impossible would hold it for minutes. It is asked only which days of one year match. INTERVAL, BYSETPOS and the times
-of day are arithmetic, which costs the same at any distance from DTSTART.
+impossible would hold it for minutes. Here one year is expanded at a time, at the same cost at any distance from
+DTSTART, and years with the same calendar and phase share the result.
 """
 
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
-from functools import lru_cache
-from itertools import groupby, product
+from functools import cached_property, lru_cache
+from itertools import groupby
+from operator import itemgetter
 
 from tickler.schedules.rrule import PERIOD_SECONDS, Rule
 from tickler.schedules.wall_clock import DAY
+from tickler.schedules.year_days import YearKind, matching_days, month_starts, year_kind
 
 _SEARCH = timedelta(days=41 * 366)  # dates and weekdays pair up again within 40 years
 
+DayTimes = tuple[int, Sequence[int]]
+"""A day, counted from 0 on 1 January, and its times."""
+
 
 class Expansion:
-    """A `wall_clock.Pattern`. `start` gives the phase and whatever the rule leaves unsaid; it is not a bound."""
+    """A `wall_clock.Pattern`. `start` gives the phase and whatever the rule leaves out; it is not a bound."""
 
     def __init__(self, rule: Rule, start: datetime) -> None:
-        self._rule = rule
+        self._rule = with_default_days(rule, start)
         self._start = start
         self._period = PERIOD_SECONDS[rule.freq]
+        self._step = self._period * rule.interval
         self._times = self._times_in_a_period()
-        self._times_by_phase: dict[int, Sequence[int]] = {}
+        self._years: dict[tuple[YearKind, int], list[DayTimes]] = {}
+        self._matching: dict[YearKind, list[int]] = {}
 
     @property
     def follows_real_time(self) -> bool:
         return self._period < DAY
 
+    @property
+    def most_in_a_day(self) -> int:
+        """No day on the wall clock has more times than this."""
+        return len(self._times) * -(-DAY // self._step)
+
     def days(self, first: date, last: date) -> Iterator[tuple[date, Sequence[int]]]:
-        week = timedelta(days=7)  # BYSETPOS needs the whole of a week that straddles New Year
-        years = range((first - week).year, (last + week).year + 1)
-        matching = (day for year in years for day in _matching_days(self._rule, self._start.date(), year))
-        if self._period < DAY:
-            found: Iterator[tuple[date, Sequence[int]]] = ((day, self._times_on(day)) for day in matching)
-        else:
-            found = self._in_chosen_periods(matching)
-        return ((day, times) for day, times in found if times and first <= day <= last)
+        for year in range(first.year, last.year + 1):
+            new_year = date(year, 1, 1).toordinal()
+            for day, times in self._between(year, first.toordinal() - new_year, last.toordinal() - new_year):
+                yield date.fromordinal(new_year + day), times
+
+    def count_in(self, year: int) -> int:
+        """How many wall-clock times the year has."""
+        length = year_kind(year).length
+        if self._period < DAY and self._by_phase is None and len(self._matching_days(year)) == length:
+            return len(range(self._phase(year), length * DAY, self._step)) * len(self._times)
+        return sum(map(len, map(itemgetter(1), self._between(year, 0, length))))
 
     def first_from(self, earliest: datetime) -> datetime | None:
         """The first wall-clock time at or after `earliest`."""
@@ -50,96 +67,134 @@ class Expansion:
                 return midnight + timedelta(seconds=times[index])
         return None
 
+    def _between(self, year: int, first: int, last: int) -> Iterable[DayTimes]:
+        """The year's days from `first` to `last` that have any times."""
+        if not self._times:
+            return ()
+        phase = self._phase(year)
+        if self._period < DAY:
+            days = self._matching_days(year)
+            return self._expand_short_periods(days[bisect_left(days, first) : bisect_right(days, last)], phase)
+        if (key := (year_kind(year), phase)) not in self._years:
+            self._years[key] = self._expand_periods(year, phase)
+        found = self._years[key]
+        return found[bisect_left(found, first, key=itemgetter(0)) : bisect_right(found, last, key=itemgetter(0))]
+
+    def _phase(self, year: int) -> int:
+        """How long after the year's first period the first chosen one begins: in periods, or seconds if under a day."""
+        if self._period >= DAY:
+            start_day = self._start.timetuple().tm_yday - 1
+            origin, first = self._period_numbers(self._start.year, [start_day]) + self._period_numbers(year, [0])
+            return (origin - first) % self._rule.interval
+        seconds = (self._start - datetime(year, 1, 1)) // timedelta(seconds=1)
+        return (seconds - seconds % self._period) % self._step
+
+    def _matching_days(self, year: int) -> list[int]:
+        kind = year_kind(year)
+        if not self._rule.byweekno:  # then the years beside it make no difference
+            kind = YearKind(kind.first_weekday, kind.length, 0, 0)
+        if kind not in self._matching:
+            self._matching[kind] = matching_days(self._rule, kind)
+        return self._matching[kind]
+
     def _times_in_a_period(self) -> Sequence[int]:
         """Seconds from the start of a day, or of a period that is shorter."""
         rule, start = self._rule, self._start
-        hours = rule.byhour or [start.hour] if self._period > 3600 else [0]
-        minutes = rule.byminute or [start.minute] if self._period > 60 else [0]
-        seconds = rule.bysecond or [start.second] if self._period > 1 else [0]
-        times = [hour * 3600 + minute * 60 + second for hour, minute, second in product(hours, minutes, seconds)]
-        if rule.bysetpos and self._period < DAY:
-            return [times[index] for index in self._positions(len(times))]
+        hours = rule.byhour or (start.hour,) if self._period > 3600 else (0,)
+        minutes = rule.byminute or (start.minute,) if self._period > 60 else (0,)
+        seconds = rule.bysecond or (start.second,) if self._period > 1 else (0,)
+        times = time_grid(hours, minutes, seconds)
+        if rule.bysetpos and self._period <= DAY:
+            return [times[index] for index in _positions(rule.bysetpos, len(times))]
         return times
 
-    def _positions(self, size: int) -> list[int]:
-        return sorted({nth - 1 if nth > 0 else size + nth for nth in self._rule.bysetpos if abs(nth) <= size})
+    def _expand_periods(self, year: int, phase: int) -> list[DayTimes]:
+        """For periods of a day or more."""
+        rule, days, length = self._rule, self._matching_days(year), year_kind(year).length
+        picks = rule.bysetpos and self._period > DAY
+        if rule.interval == 1 and not picks:
+            return [(day, self._times) for day in days]
+        if picks and rule.freq == "WEEKLY":  # BYSETPOS needs the whole of a week that straddles New Year
+            before = [day - year_kind(year).previous_length for day in self._matching_days(year - 1)[-6:]]
+            days = [*before, *days, *(day + length for day in self._matching_days(year + 1)[:6])]
+        first, *numbers = self._period_numbers(year, [0, *days])
+        chosen = [pair for pair in zip(numbers, days, strict=True) if (pair[0] - first) % rule.interval == phase]
+        if not picks:
+            return [(day, self._times) for _, day in chosen]
+        found: list[DayTimes] = []
+        picked: dict[int, list[DayTimes]] = {}
+        for _, group in groupby(chosen, itemgetter(0)):
+            period = list(group)
+            if len(period) not in picked:
+                picked[len(period)] = self._pick(len(period))
+            found += [(period[nth][1], times) for nth, times in picked[len(period)]]
+        return [pair for pair in found if 0 <= pair[0] < length]
 
-    def _in_chosen_periods(self, matching: Iterator[date]) -> Iterator[tuple[date, Sequence[int]]]:
-        origin = self._period_number(self._start.date())
+    def _pick(self, days: int) -> list[DayTimes]:
+        """What BYSETPOS leaves of a period with so many days, which are counted from 0."""
         per_day = len(self._times)
-        for number, group in groupby(matching, self._period_number):
-            if (number - origin) % self._rule.interval:
-                continue
-            if not self._rule.bysetpos:
-                yield from ((day, self._times) for day in group)
-                continue
-            days = list(group)
-            for nth_day, indexes in groupby(self._positions(len(days) * per_day), lambda index: index // per_day):
-                yield days[nth_day], [self._times[index % per_day] for index in indexes]
+        by_day = groupby(_positions(self._rule.bysetpos, days * per_day), lambda index: index // per_day)
+        return [(nth, [self._times[index % per_day] for index in indexes]) for nth, indexes in by_day]
 
-    def _period_number(self, day: date) -> int:
+    def _period_numbers(self, year: int, days: list[int]) -> list[int]:
+        new_year = date(year, 1, 1).toordinal()
         match self._rule.freq:
             case "YEARLY":
-                return day.year
+                return [year] * len(days)
             case "MONTHLY":
-                return day.year * 12 + day.month
+                starts = month_starts(year_kind(year).length)
+                return [year * 12 + bisect_right(starts, day) for day in days]
             case "WEEKLY":
-                return (day.toordinal() - 1 - self._rule.wkst) // 7  # day 1 was a Monday
-        return day.toordinal()
+                offset = new_year - 1 - self._rule.wkst  # day 1 was a Monday
+                return [(offset + day) // 7 for day in days]
+        return [new_year + day for day in days]
 
-    def _times_on(self, day: date) -> Sequence[int]:
+    def _expand_short_periods(self, days: list[int], phase: int) -> Iterator[DayTimes]:
         """For periods under a day. Days whose first period begins at the same time are alike."""
-        step = self._period * self._rule.interval
-        since_midnight = (self._start - datetime(day.year, day.month, day.day)) // timedelta(seconds=1)
-        phase = (since_midnight - since_midnight % self._period) % step
-        if phase >= DAY:
-            return ()
-        if phase not in self._times_by_phase:
-            periods = filter(self._allows, range(phase, DAY, step))
-            self._times_by_phase[phase] = [begins + offset for begins in periods for offset in self._times]
-        return self._times_by_phase[phase]
+        step, by_phase = self._step, self._by_phase
+        firsts = range(DAY) if by_phase is None else by_phase
+        for day, first in [(day, first) for day in days if (first := (phase - day * DAY) % step) in firsts]:
+            periods = range(first, DAY, step) if by_phase is None else by_phase[first]
+            yield day, periods if self._times == [0] else [at + offset for at in periods for offset in self._times]
 
-    def _allows(self, begins: int) -> bool:
-        """A BY part no finer than the period chooses among periods."""
-        rule = self._rule
-        return (
-            (not rule.byhour or begins // 3600 in rule.byhour)
-            and (not rule.byminute or self._period > 60 or begins // 60 % 60 in rule.byminute)
-            and (not rule.bysecond or self._period > 1 or begins % 60 in rule.bysecond)
-        )
+    @cached_property
+    def _by_phase(self) -> dict[int, list[int]] | None:
+        """When the periods that BYHOUR, BYMINUTE and BYSECOND allow begin, by phase. None if they allow all."""
+        rule, period = self._rule, self._period
+        if not (rule.byhour or (rule.byminute and period <= 60) or (rule.bysecond and period == 1)):
+            return None
+        minutes = rule.byminute or tuple(range(60)) if period <= 60 else (0,)
+        seconds = rule.bysecond or tuple(range(60)) if period == 1 else (0,)
+        found = defaultdict(list)
+        for begins in time_grid(rule.byhour or tuple(range(24)), minutes, seconds):
+            found[begins % self._step].append(begins)
+        return dict(found)
 
 
-@lru_cache(maxsize=256)
-def _matching_days(rule: Rule, start: date, year: int) -> list[date]:
-    """The days of a year that the rule's BY parts allow, whatever its INTERVAL."""
-    from dateutil import rrule  # only rrule tasks need it
+@lru_cache(maxsize=16)  # few, since a dense rule holds a number for each second of the day
+def expand(rule: Rule, start: datetime) -> Expansion:
+    """An `Expansion` that is shared, with the years that it has already worked out."""
+    return Expansion(rule, start)
 
-    months, monthdays, byday = rule.bymonth, rule.bymonthday, rule.byday
-    if not (rule.byweekno or rule.byyearday or monthdays or byday):
-        if rule.freq == "YEARLY":
-            months = months or (start.month,)
-        if rule.freq in ("YEARLY", "MONTHLY"):
-            monthdays = (start.day,)
-        if rule.freq == "WEEKLY":
-            byday = ((start.weekday(), 0),)
-    if rule.freq == "MONTHLY":
-        months = months or tuple(range(1, 13))  # so that 2TU counts within each month
-    # dateutil ANDs plain weekdays with numbered ones, where the RFC ORs them.
-    plain = [rrule.weekday(weekday) for weekday, nth in byday if not nth] if byday else rrule.weekdays
-    numbered = [rrule.weekday(weekday, nth) for weekday, nth in byday if nth]
-    days: set[datetime] = set()
-    for weekdays in filter(None, (plain, numbered)):
-        days.update(
-            rrule.rrule(
-                rrule.YEARLY,
-                dtstart=datetime(year, 1, 1),
-                interval=date.max.year,  # there is no second period
-                wkst=rule.wkst,
-                bymonth=months or None,
-                byweekno=rule.byweekno or None,
-                byyearday=rule.byyearday or None,
-                bymonthday=monthdays or None,
-                byweekday=weekdays,
-            )
-        )
-    return [day.date() for day in sorted(days)]
+
+def with_default_days(rule: Rule, start: datetime) -> Rule:
+    """With the day that RFC 5545 takes from DTSTART when the rule names none."""
+    if rule.byyearday or rule.bymonthday or rule.byday or PERIOD_SECONDS[rule.freq] <= DAY:
+        return rule
+    if rule.byweekno:
+        return replace(rule, byday=tuple((weekday, 0) for weekday in range(7)))
+    if rule.freq == "WEEKLY":
+        return replace(rule, byday=((start.weekday(), 0),))
+    months = rule.bymonth or ((start.month,) if rule.freq == "YEARLY" else ())
+    return replace(rule, bymonthday=(start.day,), bymonth=months)
+
+
+@lru_cache(maxsize=8)  # few, since one may hold every second of the day
+def time_grid(hours: tuple[int, ...], minutes: tuple[int, ...], seconds: tuple[int, ...]) -> list[int]:
+    """Every combination, as ascending seconds since midnight."""
+    marks = [minute * 60 + second for minute in minutes for second in seconds]
+    return [hour * 3600 + mark for hour in hours for mark in marks]
+
+
+def _positions(bysetpos: tuple[int, ...], size: int) -> list[int]:
+    return sorted({nth - 1 if nth > 0 else size + nth for nth in bysetpos if abs(nth) <= size})

@@ -21,16 +21,19 @@ _ISO = re.compile(
 
 def read_iso(text: str, *, field: str) -> date | datetime:
     """What the text says and no more: a date, a naive time or an aware one. Fractions of a second are dropped."""
-    subject = f"{field} {quoted(text)}"
     if not (match := _ISO.fullmatch(text.strip().upper())):
-        raise Invalid("invalid_time", f"{subject} is not an ISO 8601 time: write it like 2027-01-11T09:00:00.")
+        raise Invalid(
+            "invalid_time", f"{field} {quoted(text)} is not an ISO 8601 time: write it like 2027-01-11T09:00:00."
+        )
     try:
         day = date.fromisoformat(match["date"])
         if day.year not in YEARS:
-            raise Invalid("out_of_range", f"{subject} must be in the years {YEARS[0]} to {YEARS[-1]}.")
+            raise Invalid("out_of_range", f"{field} {quoted(text)} must be in the years {YEARS[0]} to {YEARS[-1]}.")
         return day if match["hour"] is None else _at(day, match)
     except ValueError:
-        raise Invalid("invalid_time", f"{subject} does not exist: check the month, the day and the time.") from None
+        raise Invalid(
+            "invalid_time", f"{field} {quoted(text)} does not exist: check the month, the day and the time."
+        ) from None
 
 
 def _at(day: date, match: re.Match[str]) -> datetime:

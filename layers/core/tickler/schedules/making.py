@@ -8,7 +8,8 @@ from tickler import limits
 from tickler.errors import Invalid, quoted
 from tickler.schedules import cron, rrule
 from tickler.schedules.durations import format_duration, parse_duration
-from tickler.schedules.instants import format_local, read_iso
+from tickler.schedules.instants import format_local, read_iso, resolve
+from tickler.schedules.notations import translate
 from tickler.schedules.recurrence import recurrence, rule_start
 from tickler.schedules.schedule import Schedule, ScheduleType
 from tickler.schedules.wall_clock import to_instant, to_unix, to_wall
@@ -31,20 +32,22 @@ def make_schedule(
     anchor: datetime | None = None,
 ) -> Schedule:
     """A schedule, or `Invalid`. A zone in `value` wins over `timezone`. `anchor` keeps an earlier one's cadence."""
-    if len(value) > limits.WHEN_CHARACTERS:
-        raise Invalid("invalid_schedule", f"value is over the limit of {limits.WHEN_CHARACTERS} characters.")
+    if len(value) > limits.VALUE_CHARACTERS:
+        raise Invalid("invalid_schedule", f"value is over the limit of {limits.VALUE_CHARACTERS} characters.")
     now = _whole(now)
     start_at, until = start_at and _whole(start_at), until and _whole(until)
-    asked = Schedule(type, value, find_zone(timezone), now, start_at, until, max_runs)
+    if type not in _READERS:
+        raise Invalid("invalid_schedule", f"type must be one of {', '.join(_READERS)}.")
+    asked = _translated(Schedule(type, value, find_zone(timezone), now, start_at, until, max_runs))
     _check_bounds(asked, now)
     try:
-        schedule = _READERS[type](asked)
+        schedule = _READERS[asked.type](asked)
     except Invalid as refusal:
         if refusal.code in ("invalid_time", "invalid_duration"):
             raise Invalid("invalid_schedule", refusal.detail) from None
         raise
     schedule = replace(schedule, anchor=anchor or schedule.anchor)
-    if type != "once":
+    if schedule.type != "once":
         _check_occurrences(schedule, now)
     return schedule
 
@@ -79,6 +82,17 @@ def following(schedule: Schedule, timezone: str, now: datetime) -> Schedule:
     return moved
 
 
+def _translated(asked: Schedule) -> Schedule:
+    """With another tool's notation as a type and value of Tickler's own, and the zone and years that it names."""
+    found = translate(asked.type, asked.value, to_wall(asked.anchor, asked.timezone).year)
+    if asked.type == "once" and found.type != "once":
+        raise Invalid("invalid_schedule", f"value {quoted(asked.value)} repeats: give it the type {found.type}.")
+    asked = _in_named_zone(replace(asked, type=found.type, value=found.value), found.timezone)
+    starts = (asked.start_at, resolve(found.first_day, asked.timezone) if found.first_day else None)
+    ends = (asked.until, resolve(found.last_day, asked.timezone, end_of_day=True) if found.last_day else None)
+    return replace(asked, start_at=max(filter(None, starts), default=None), until=min(filter(None, ends), default=None))
+
+
 def _once(asked: Schedule) -> Schedule:
     now, timezone = asked.anchor, asked.timezone
     written = read_iso(asked.value, field="value")
@@ -93,7 +107,7 @@ def _once(asked: Schedule) -> Schedule:
             f"({to_wall(now, timezone).isoformat()}) in {timezone}. Give a later time.",
         )
     value = _once_value(instant, timezone, with_offset=has_offset)
-    return replace(asked, value=value, anchor=instant, zone_named=has_offset, absolute=has_offset)
+    return replace(asked, value=value, anchor=instant, zone_named=asked.zone_named or has_offset, absolute=has_offset)
 
 
 def _once_value(instant: datetime, timezone: str, *, with_offset: bool) -> str:
@@ -108,17 +122,16 @@ def _interval(asked: Schedule) -> Schedule:
 
 
 def _cron(asked: Schedule) -> Schedule:
-    named, expression = cron.split_zone(asked.value)
-    return _in_named_zone(replace(asked, value=str(cron.parse(expression))), named)
+    return replace(asked, value=str(cron.parse(asked.value)))
 
 
 def _rrule(asked: Schedule) -> Schedule:
     rule = rrule.parse(asked.value)
     if rrule.PERIOD_SECONDS[rule.freq] * rule.interval > limits.LONGEST_GAP.total_seconds():
         raise _too_rare(asked.value)
-    if len(str(rule)) > limits.WHEN_CHARACTERS:
-        raise Invalid("invalid_schedule", f"value, written in full, is over {limits.WHEN_CHARACTERS} characters.")
-    return _in_named_zone(replace(asked, value=str(rule)), rule.timezone)
+    if len(value := str(rule)) > limits.VALUE_CHARACTERS:
+        raise Invalid("invalid_schedule", f"value, written in full, is over {limits.VALUE_CHARACTERS} characters.")
+    return _in_named_zone(replace(asked, value=value), rule.timezone)
 
 
 _READERS = {"once": _once, "interval": _interval, "cron": _cron, "rrule": _rrule}
@@ -133,8 +146,6 @@ def _whole(instant: datetime) -> datetime:
 
 
 def _check_bounds(asked: Schedule, now: datetime) -> None:
-    if asked.type not in _READERS:
-        raise Invalid("invalid_schedule", f"type must be one of {', '.join(_READERS)}.")
     given = [name for name in ("start_at", "until", "max_runs") if getattr(asked, name) is not None]
     if asked.type == "once" and given:
         raise Invalid("invalid_schedule", f"{given[0]} is only for a recurring task: leave it out of a one-shot.")

@@ -1,13 +1,16 @@
 """A schedule of any type as a series of Unix times, within its bounds."""
 
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from operator import itemgetter
 
 from tickler.schedules import cron, rrule
+from tickler.schedules.counting import nth_occurrence
 from tickler.schedules.durations import parse_duration
-from tickler.schedules.expansion import Expansion
+from tickler.schedules.expansion import Expansion, expand
 from tickler.schedules.instants import resolve
 from tickler.schedules.schedule import Schedule
 from tickler.schedules.wall_clock import DAY, Batch, Pattern, batches, from_unix, to_instant, to_unix, to_wall
@@ -21,6 +24,25 @@ _DUSK = to_unix(datetime(9900, 1, 1, tzinfo=UTC))
 
 
 @dataclass(frozen=True)
+class Count:
+    """A rule's COUNT. Finding its end takes work, so that waits for a time that could be past it."""
+
+    pattern: Expansion
+    timezone: str
+    first: int
+    count: int
+
+    def allows(self, time: int) -> bool:
+        days = (time - self.first) // DAY + 3  # with the part days at the ends, and an hour that repeats
+        return days * self.pattern.most_in_a_day <= self.count or time <= self.last
+
+    @cached_property
+    def last(self) -> int:
+        found = nth_occurrence(self.pattern, self.timezone, self.first, self.first + _LONGEST_COUNT, self.count)
+        return _DUSK if found is None else found
+
+
+@dataclass(frozen=True)
 class Recurrence:
     """Occurrences from `first` to `last`, both included: each `step` seconds, or else when `pattern` says."""
 
@@ -30,16 +52,30 @@ class Recurrence:
     pattern: Pattern | None = None
     timezone: str = "UTC"
     excluded: tuple[tuple[int, int], ...] = ()
-    """Ascending spans, each with both ends included."""
+    """Ascending spans that do not overlap, each with both ends included."""
+    count: Count | None = None
 
     def between(self, first: int, last: int | None = None) -> Iterator[Batch]:
         """The occurrences from `first` to `last`, or as far ahead as is worth looking. No batch is empty."""
         first = max(first, self.first)
         last = min(first + _SEARCH if last is None else last, self.last)
-        for start, end in self.excluded:
-            yield from self._unbroken(first, min(last, start - 1))
-            first = max(first, end + 1)
-        yield from self._unbroken(first, last)
+        for batch in self._unbroken(first, last):
+            if self.count and not self.count.allows(batch[-1]):
+                yield from self._without_excluded(batch.between(first, self.count.last))
+                return
+            yield from self._without_excluded(batch)
+
+    def _without_excluded(self, batch: Batch) -> Iterator[Batch]:
+        if batch and self.excluded:
+            first, last = batch[0], batch[-1]
+            index = bisect_left(self.excluded, first, key=itemgetter(1))
+            for start, end in self.excluded[index : bisect_right(self.excluded, last, key=itemgetter(0))]:
+                if before := batch.between(first, start - 1):
+                    yield before
+                first = end + 1
+            batch = batch.between(first, last)
+        if batch:
+            yield batch
 
     def _unbroken(self, first: int, last: int) -> Iterator[Batch]:
         if first > last:
@@ -85,13 +121,15 @@ def rule_start(schedule: Schedule) -> datetime:
 
 def rule_end(schedule: Schedule) -> datetime | None:
     """When an rrule's own COUNT or UNTIL ends it, if either does."""
-    last = _of_rule(schedule).last
+    series = _of_rule(schedule)
+    last = series.count.last if series.count else series.last
     return None if last == _DUSK else from_unix(last)
 
 
 def _of_rule(schedule: Schedule) -> Recurrence:
     rule, timezone = rrule.parse(schedule.value), schedule.timezone
-    series = Recurrence(pattern=Expansion(rule, rule_start(schedule)), timezone=timezone)
+    pattern = expand(rule, rule_start(schedule))
+    series = Recurrence(pattern=pattern, timezone=timezone)
     if rule.dtstart:
         series = replace(series, first=to_unix(to_instant(rule.dtstart, timezone)))
     elif rule.count:
@@ -100,20 +138,22 @@ def _of_rule(schedule: Schedule) -> Recurrence:
             series, first=to_unix(schedule.start_at) if schedule.start_at else to_unix(schedule.anchor) + 1
         )
     if rule.count:
-        series = replace(series, last=_end_of_count(series, rule.count))
+        series = replace(series, count=Count(pattern, timezone, series.first, rule.count))
     if rule.until:
         series = replace(series, last=_span(rule.until, timezone)[1])
-    return replace(series, excluded=tuple(sorted(_span(exdate, timezone) for exdate in rule.exdates)))
+    return replace(series, excluded=_merged(_span(exdate, timezone) for exdate in rule.exdates))
 
 
 def _span(written: date | datetime, timezone: str) -> tuple[int, int]:
-    return to_unix(resolve(written, timezone)), to_unix(resolve(written, timezone, end_of_day=True))
+    start = to_unix(resolve(written, timezone))
+    return start, start if isinstance(written, datetime) else to_unix(resolve(written, timezone, end_of_day=True))
 
 
-def _end_of_count(series: Recurrence, count: int) -> int:
-    left = count
-    for batch in series.between(series.first, series.first + _LONGEST_COUNT):
-        if left <= len(batch):
-            return batch[left - 1]
-        left -= len(batch)
-    return series.first - 1 if left == count else _DUSK
+def _merged(spans: Iterable[tuple[int, int]]) -> tuple[tuple[int, int], ...]:
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1] + 1:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return tuple(merged)

@@ -36,6 +36,9 @@ _LISTS = {
 _PARTS = ("FREQ", "INTERVAL", "COUNT", "UNTIL", "WKST", "BYDAY", *_LISTS)
 _LARGEST_COUNT = 100_000  # the last occurrence is found by counting up to it
 _DATED_LINE = re.compile(r"(DTSTART|EXDATE)((?:;[A-Z]+=[^;:]*)*)[:=](.+)", re.IGNORECASE)
+# iCalendar continues a line after a line break and a space. One that starts with a name of its own is only indented.
+_FOLD = re.compile(rf"\r?\n[ \t](?![ \t]*+(?:DTSTART|EXDATE|RRULE|{'|'.join(_PARTS)}) ?[:;=])", re.IGNORECASE)
+_TZID = re.compile(r'TZID ?= ?("[^"]*+"|[^;:=]*+)', re.IGNORECASE)
 _BYDAY = re.compile(rf"([+-]?[0-9]{{1,2}})?({'|'.join(WEEKDAYS)})")
 
 
@@ -91,6 +94,16 @@ def parse(value: str) -> Rule:
         raise Invalid("invalid_schedule", f"value {quoted(value)} is not an RRULE: {fault}.") from None
 
 
+def parse_start(line: str) -> tuple[date | datetime, str | None]:
+    """What a DTSTART line says, and the zone that it names."""
+    try:
+        if not (match := _DATED_LINE.fullmatch(next(_lines(line)))):
+            raise ValueError("DTSTART needs a time, such as 20270111T090000")
+        return _dates(match)[0]
+    except ValueError as fault:
+        raise Invalid("invalid_schedule", f"value {quoted(line)} cannot be read: {fault}.") from None
+
+
 def _read(value: str) -> Rule:
     parts: dict[str, str] = {}
     dated: dict[str, list[tuple[date | datetime, str | None]]] = {"DTSTART": [], "EXDATE": []}
@@ -136,7 +149,8 @@ def _read(value: str) -> Rule:
 
 def _lines(value: str) -> Iterator[str]:
     """Models part the lines with a space, a semicolon or a twice-escaped newline as often as with a real one."""
-    text = re.sub(r"\s*([,;=:])\s*", r"\1", value.replace("\\n", "\n"))
+    text = " ".join(_FOLD.sub("", re.sub(r"(?:\\r)?\\n", "\n", value)).split())
+    text = re.sub(" ?([,;=:]) ?", r"\1", _TZID.sub(_plain_tzid, text))
     for line in re.split(r"\s+|;(?=DTSTART|EXDATE|RRULE:|FREQ=)", text, flags=re.IGNORECASE):
         dated = _DATED_LINE.match(line)
         if dated and ";" in dated[3]:
@@ -144,6 +158,14 @@ def _lines(value: str) -> Iterator[str]:
             yield from (line[:cut], line[cut:])
         else:
             yield line
+
+
+def _plain_tzid(tzid: re.Match[str]) -> str:
+    """Without the spaces of a Windows name or the colon of an offset, which would cut the line."""
+    name = tzid[1].strip('"')
+    if name.startswith("/"):  # a vendor's prefix, as in /mozilla.org/20050126_1/Europe/Berlin
+        name = re.sub(r"^/(?:[a-z0-9._-]+/)*", "", name)
+    return f"TZID={find_zone(name).replace(':', '')}"
 
 
 def _add_parts(line: str, parts: dict[str, str]) -> None:
@@ -158,7 +180,7 @@ def _add_parts(line: str, parts: dict[str, str]) -> None:
 
 def _dates(line: re.Match[str]) -> list[tuple[date | datetime, str | None]]:
     tzid = re.search(r";TZID=([^;]*)", line[2], re.IGNORECASE)
-    timezone = find_zone(tzid[1].strip('"')) if tzid else None
+    timezone = find_zone(tzid[1]) if tzid else None
     return [(_date(text, line[1].upper()), timezone) for text in line[3].split(",")]
 
 
@@ -208,6 +230,4 @@ def _check_combination(rule: Rule) -> None:
 
 
 def _stamp(at: date | datetime) -> str:
-    if not isinstance(at, datetime):
-        return f"{at:%Y%m%d}"
-    return f"{at:%Y%m%dT%H%M%S}{'Z' if at.tzinfo else ''}"
+    return at.isoformat().replace("+00:00", "Z").replace("-", "").replace(":", "")

@@ -2,16 +2,18 @@
 
 from dataclasses import replace
 from datetime import datetime
-from itertools import product
 
-from tickler.schedules.cron import Cron
-from tickler.schedules.expansion import Expansion
+from tickler.schedules.cron import LAST, Cron
+from tickler.schedules.expansion import expand, time_grid, with_default_days
 from tickler.schedules.rrule import PERIOD_SECONDS, Rule
 from tickler.schedules.wall_clock import DAY
 
 
 def cron_days(cron: Cron) -> tuple[Rule, bool]:
-    """The expression's days as a rule, and whether a day need match only one of BYDAY and BYMONTHDAY."""
+    """The expression's days as a rule, and whether a day need match only one of BYDAY and BYMONTHDAY.
+
+    No rule can say `15W`, which is given as the 15th.
+    """
     any_day, any_weekday = len(cron.day.values) == 31, len(cron.weekday.values) == 7
     if cron.either_day and (any_day or any_weekday):
         any_day = any_weekday = True
@@ -22,7 +24,7 @@ def cron_days(cron: Cron) -> tuple[Rule, bool]:
         bymonthday=() if any_day else cron.day.values + (-1,) * cron.last_day,
         bymonth=() if len(cron.month.values) == 12 else cron.month.values,
     )
-    if cron.last_workday:
+    if cron.nearest_weekday == LAST:
         rule = replace(rule, byday=tuple((weekday, 0) for weekday in range(5)), bysetpos=(-1,))
     return rule if counts_days(rule) else replace(rule, freq="DAILY"), cron.either_day and not any_day
 
@@ -47,10 +49,10 @@ def split_rule(rule: Rule, start: datetime) -> tuple[Rule, list[int]] | None:
     if PERIOD_SECONDS[rule.freq] < DAY:
         if has_phase(rule):
             return None
-        each_day = Expansion(replace(rule, byday=(), bymonth=(), bymonthday=(), byyearday=()), start)
+        each_day = expand(replace(rule, byday=(), bymonth=(), bymonthday=(), byyearday=()), start)
         _, times = next(each_day.days(start.date(), start.date()))
         return replace(untimed, freq="DAILY", interval=1, bysetpos=()), list(times)
-    days, times = with_default_days(untimed, start), time_grid(rule, start)
+    days, times = with_default_days(untimed, start), rule_times(rule, start)
     if not rule.bysetpos:
         return days, times
     if _has_one_day_a_period(days):
@@ -61,22 +63,9 @@ def split_rule(rule: Rule, start: datetime) -> tuple[Rule, list[int]] | None:
     return (replace(days, bysetpos=tuple(sorted(nth_days))), times) if picks_whole_days else None
 
 
-def time_grid(rule: Rule, start: datetime) -> list[int]:
+def rule_times(rule: Rule, start: datetime) -> list[int]:
     """Every combination of the hours, minutes and seconds of a rule that is DAILY or longer."""
-    grid = product(rule.byhour or [start.hour], rule.byminute or [start.minute], rule.bysecond or [start.second])
-    return [hour * 3600 + minute * 60 + second for hour, minute, second in grid]
-
-
-def with_default_days(rule: Rule, start: datetime) -> Rule:
-    """With the day that RFC 5545 takes from DTSTART when the rule names none."""
-    if rule.byyearday or rule.bymonthday or rule.byday or rule.freq == "DAILY":
-        return rule
-    if rule.byweekno:
-        return replace(rule, byday=tuple((weekday, 0) for weekday in range(7)))
-    if rule.freq == "WEEKLY":
-        return replace(rule, byday=((start.weekday(), 0),))
-    months = rule.bymonth or ((start.month,) if rule.freq == "YEARLY" else ())
-    return replace(rule, bymonthday=(start.day,), bymonth=months)
+    return time_grid(rule.byhour or (start.hour,), rule.byminute or (start.minute,), rule.bysecond or (start.second,))
 
 
 def _has_one_day_a_period(rule: Rule) -> bool:

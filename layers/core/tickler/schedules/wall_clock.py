@@ -8,7 +8,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from typing import Protocol
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple, Protocol
 
 from tickler.schedules.zones import zone
 
@@ -48,6 +50,14 @@ class Batch:
         return self if stop - start == len(self) else Batch(self.base, self.offsets[start:stop])
 
 
+class ClockChange(NamedTuple):
+    at: int
+    """The first Unix time with the new offset."""
+    before: int
+    after: int
+    """Offsets from UTC, in seconds."""
+
+
 def to_unix(instant: datetime) -> int:
     return (instant - _EPOCH) // _SECOND
 
@@ -77,6 +87,18 @@ def batches(pattern: Pattern, timezone: str, first: int, last: int) -> Iterator[
     for batch in _in_real_time(days, zone(timezone), pattern.follows_real_time):
         if wanted := batch.between(first, last):
             yield wanted
+
+
+@lru_cache(maxsize=1024)
+def clock_changes(timezone: str, start: int, end: int) -> tuple[ClockChange, ...]:
+    """Those from `start` to before `end`. No zone has changed its clocks twice within six days."""
+    rules = zone(timezone)
+    samples = [(at, _offset_at(at, rules)) for at in (*range(start - 1, end - 1, 6 * DAY), end - 1)]
+    return tuple(
+        ClockChange(_change_between(first, last, rules), before, after)
+        for (first, before), (last, after) in pairwise(samples)
+        if before != after
+    )
 
 
 def _in_real_time(days: Iterator[tuple[date, Sequence[int]]], rules: tzinfo, real_time: bool) -> Iterator[Batch]:
@@ -111,8 +133,12 @@ def _across(change: int, before: int, after: int, walls: Batch, real_time: bool)
 
 def _change_between(first: int, last: int, rules: tzinfo) -> int:
     """The first second of the new offset."""
-    old = _offset(from_unix(first).astimezone(rules))
-    return first + bisect_left(range(first, last), True, key=lambda at: _offset(from_unix(at).astimezone(rules)) != old)
+    old = _offset_at(first, rules)
+    return first + bisect_left(range(first, last), True, key=lambda at: _offset_at(at, rules) != old)
+
+
+def _offset_at(unix: int, rules: tzinfo) -> int:
+    return _offset(from_unix(unix).astimezone(rules))
 
 
 def _offset(local: datetime) -> int:

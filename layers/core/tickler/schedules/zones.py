@@ -64,6 +64,8 @@ def find_zone(name: str) -> str:
     key = key.replace(" ", "_")
     if key in _names():
         return _names()[key]
+    if key in _windows_names():
+        return _windows_names()[key]
     raise Invalid("invalid_timezone", f"timezone {quoted(name)} is not a time zone. {_advice(key)}")
 
 
@@ -91,6 +93,14 @@ def _offset(name: str) -> timedelta | None:
 def _names() -> dict[str, str]:
     listed = files("tzdata").joinpath("zones").read_text(encoding="utf-8").split()
     return {name.upper(): name for name in listed if name != "Factory"}  # a placeholder, not a place
+
+
+@cache
+def _windows_names() -> dict[str, str]:
+    """Such as "W. Europe Standard Time", which Outlook writes. Each has its summer time too."""
+    from tzlocal.windows_tz import win_tz  # most requests name no such zone
+
+    return {windows.upper().replace(" ", "_"): name for windows, name in win_tz.items()}
 
 
 def _advice(key: str) -> str:

@@ -30,7 +30,7 @@ class Timetable:
     cron_fields: str | None = None
     """The last three fields of the expression, for as long as the days are unchanged."""
     cron_only: bool = False
-    """Whether `days` only approximates those fields, as it does when two day fields are ORed."""
+    """Whether `days` only approximates those fields, as it does for `15W` and for two day fields that are ORed."""
 
     @property
     def every_day(self) -> bool:
@@ -46,7 +46,8 @@ def timetable_of(schedule: Schedule) -> Timetable | None:
         expression = cron.parse(schedule.value)
         days, either_day = cron_days(expression)
         fields = schedule.value.split(maxsplit=2)[2]
-        return Timetable(days, tuple(expression.times), expression.follows_real_time, True, fields, either_day)
+        cron_only = either_day or expression.nearest_weekday not in (None, cron.LAST)
+        return Timetable(days, tuple(expression.times), expression.follows_real_time, True, fields, cron_only)
     if schedule.type != "rrule":
         return None
     rule = rrule.parse(schedule.value)

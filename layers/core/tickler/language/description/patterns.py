@@ -1,5 +1,6 @@
 """Cron expressions and recurrence rules, without their bounds."""
 
+import re
 from calendar import day_name
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,14 +8,18 @@ from datetime import datetime
 
 from tickler.language.description import days, times
 from tickler.language.description.english import DAY, every_elapsed, from_start_then_end, joined, ordinal, ranges
-from tickler.schedules.cron import Cron
+from tickler.schedules.cron import LAST, Cron
+from tickler.schedules.expansion import with_default_days
 from tickler.schedules.rrule import PERIOD_SECONDS, Rule
-from tickler.schedules.rule_parts import cron_days, split_rule, time_grid, with_default_days
+from tickler.schedules.rule_parts import cron_days, rule_times, split_rule
 
 
 def of_cron(cron: Cron) -> str:
     rule, either_day = cron_days(cron)
-    return _days_and_times(rule, cron.times, real_time=cron.follows_real_time, either_day=either_day)
+    text = _days_and_times(rule, cron.times, real_time=cron.follows_real_time, either_day=either_day)
+    if cron.nearest_weekday in (None, LAST):
+        return text
+    return re.sub(r"\bon (?=the [0-9]|[0-9])", "on the weekday nearest ", text, count=1)
 
 
 def of_rule(rule: Rule, start: datetime) -> str:
@@ -25,7 +30,7 @@ def of_rule(rule: Rule, start: datetime) -> str:
     # "The last weekday of March and June" would be heard as the last of each.
     if parts is None or (parts[0].bysetpos and rule.freq == "YEARLY" and len(rule.bymonth) > 1):
         picked = f", but only {_positions(rule)} of those times in each {days.UNITS[rule.freq]}"
-        parts = replace(with_default_days(rule, start), bysetpos=()), time_grid(rule, start)
+        parts = replace(with_default_days(rule, start), bysetpos=()), rule_times(rule, start)
     rule, at = parts
     weeks_matter = rule.byweekno or (
         rule.freq == "WEEKLY" and len(rule.byday) > 1 and (rule.interval > 1 or rule.bysetpos or picked)

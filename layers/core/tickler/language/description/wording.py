@@ -6,13 +6,14 @@ from functools import lru_cache
 from tickler.language.description import patterns
 from tickler.language.description.english import DAY, HOUR, clock, counted, every_elapsed, joined, written
 from tickler.schedules import Schedule, cron, parse_duration, rrule, to_wall, zone
-from tickler.schedules.expansion import Expansion
+from tickler.schedules.expansion import expand
 from tickler.schedules.instants import resolve
 from tickler.schedules.recurrence import rule_start
 from tickler.schedules.rule_parts import has_phase
 
 _DAY_BEGINS, _DAY_ENDS = time.min, time(23, 59, 59)
 _SECOND = timedelta(seconds=1)
+_MOST_EXCEPTIONS = 8
 
 
 @lru_cache(maxsize=256)
@@ -56,9 +57,7 @@ def _bounds(start: str | None, until: datetime | None, runs: int | None, timezon
 def _of_rule(schedule: Schedule) -> str:
     rule, timezone, origin = rrule.parse(schedule.value), schedule.timezone, rule_start(schedule)
     text = patterns.of_rule(rule, origin)
-    if rule.exdates:
-        local = (to_wall(at, timezone) if isinstance(at, datetime) and at.tzinfo else at for at in rule.exdates)
-        text += f", except on {joined(map(_moment, local))}"
+    text += _exceptions(rule, schedule)
     ends = [schedule.until, resolve(rule.until, timezone, end_of_day=True) if rule.until else None]
     runs = min(filter(None, (rule.count, schedule.max_runs)), default=None)
     # From the second before, so that a time skipped by a clock change at the start is not missed.
@@ -67,9 +66,21 @@ def _of_rule(schedule: Schedule) -> str:
     return text + _bounds(start, min(filter(None, ends), default=None), runs, timezone)
 
 
+def _exceptions(rule: rrule.Rule, schedule: Schedule) -> str:
+    """A long list is cut to the first few that were still ahead when the schedule was made."""
+    timezone = schedule.timezone
+    local = [to_wall(at, timezone) if isinstance(at, datetime) and at.tzinfo else at for at in rule.exdates]
+    if len(local) > _MOST_EXCEPTIONS:
+        made = to_wall(schedule.anchor, timezone).toordinal()
+        local = [at for at in local if at.toordinal() >= made]
+    named = [_moment(at) for at in local[: _MOST_EXCEPTIONS if len(local) <= _MOST_EXCEPTIONS else 3]]
+    others = [f"{len(local) - len(named)} later dates"] if len(local) > len(named) else []
+    return f", except on {joined([*named, *others])}" if named else ""
+
+
 def _start(rule: rrule.Rule, origin: datetime, made: datetime, start_at: datetime | None) -> str | None:
     """The first time, if the pattern alone does not settle it."""
-    expansion = Expansion(rule, origin)
+    expansion = expand(rule, origin)
     earliest = max(filter(None, (rule.dtstart, start_at)), default=made + _SECOND)
     if not (has_phase(rule) or start_at or (rule.count and rule.dtstart)):
         unbounded = expansion.first_from(made + _SECOND) if earliest > made else None
