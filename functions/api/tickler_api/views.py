@@ -6,8 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field
 
-from tickler.actions.conversation import MessageResult
-from tickler.actions.task_requests import Result
+from tickler.actions.task_requests import MessageResult, Result
 from tickler.errors import Refusal
 from tickler.records.job import JobKind
 from tickler.records.outcome import RunStatus
@@ -73,6 +72,11 @@ class TaskView(View):
     created_at: datetime
     duplicate: bool = Field(description="In answer to a create: the task was there already.")
     note: str | None = Field(description="In answer to a create: what its maker should know.")
+
+    @classmethod
+    def of_result(cls, result: Result) -> Self:
+        assert result.task
+        return cls.of(result.task, duplicate=result.duplicate, note=result.note)
 
     @classmethod
     def of(cls, task: Task, *, duplicate: bool = False, note: str | None = None) -> Self:
@@ -226,7 +230,7 @@ class ResultView(View):
         return cls(
             ok=error is None,
             action=result.action,
-            task=result.task and TaskView.of(result.task, duplicate=result.duplicate, note=result.note),
+            task=result.task and TaskView.of_result(result),
             tasks=None if result.tasks is None else [TaskView.of(task) for task in result.tasks],
             run=result.run and RunView.of(result.run),
             error=error and ErrorView.of(error),

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from tickler.actions.conversation import question_id, recent_history
+from tickler.actions.chat_turns import message_entry_id
+from tickler.actions.history import recent_history
 from tickler.errors import Failure
 from tickler.records.history import Role
-from tickler.records.job import EXTERNAL
 from tickler.records.run import Usage
 from tickler.records.step import ModelAnswer, Opening, ToolCall, ToolOutput
 from tickler.text.truncation import cut
@@ -25,7 +25,7 @@ def open_conversation(worker: Worker, system: str, text: str) -> None:
     run = worker.run
     entries = recent_history(worker.services, run.session_ref, HISTORY_ENTRIES) if run.job.context == "group" else []
     said: list[tuple[Role, str]] = [
-        (entry.role, cut(entry.text, HISTORY_ENTRY_BYTES)) for entry in entries if entry.id != question_id(run.id)
+        (entry.role, cut(entry.text, HISTORY_ENTRY_BYTES)) for entry in entries if entry.id != message_entry_id(run.id)
     ]
     worker.checkpoint(Opening(system, (*said, ("user", text))))
 
@@ -74,7 +74,7 @@ def _count(worker: Worker, usage: Usage) -> None:
 
 def _provider(worker: Worker) -> model.Provider:
     name, settings = worker.model, worker.services.settings
-    if name is None or name == EXTERNAL:
+    if name is None:
         raise Failure("there is no longer a model to ask. Set one again", permanent=True)
     key = settings.model_key
     if settings.model_key_parameter:

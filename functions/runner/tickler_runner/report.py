@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from tickler.actions.conversation import RunOutput, read_run_output
+from tickler.actions.run_output import RunOutput, read_run_output
 from tickler.errors import Failure
 from tickler.language.blocks import with_errors_of
 from tickler.language.instructions import REPORT, SILENT, report_request
-from tickler.records.job import EXTERNAL
 from tickler.text.truncation import cut, excerpt
 from tickler_runner import model
 from tickler_runner.model_requests import ask_model
@@ -19,7 +18,7 @@ def work_done(worker: Worker, output: RunOutput) -> None:
     run = output.apply_to(worker.run)
     if run.job.summarize and (run.job.kind == "command" or len(output.text) > LONG_CHARACTERS):
         now = worker.services.now()
-        worker.write(lambda it: replace(output.apply_to(it).without_command(), report_started_at=now))
+        worker.write(lambda it: output.apply_to(it).begin_report(now))
     else:
         worker.succeed(output.apply_to)
 
@@ -31,7 +30,7 @@ def step(worker: Worker) -> None:
 
 def _summary(worker: Worker) -> str:
     run = worker.run
-    if worker.model in (None, EXTERNAL):
+    if worker.model is None:
         return excerpt(run.output or "", "no model is configured")
     limit = worker.limit("model", run.report_started_at)
     try:

@@ -7,7 +7,9 @@ from functools import partial
 from typing import Literal
 
 from tickler.actions.caller import load_session
-from tickler.actions.reconcile import close_prompt_due, reconcile_run, stop_command
+from tickler.actions.reconcile import reconcile_run
+from tickler.actions.run_end import stop_command
+from tickler.actions.run_signals import close_prompt_due
 from tickler.actions.skills import skills_for_prompts
 from tickler.engine.errors import Gone
 from tickler.errors import Failure
@@ -34,6 +36,10 @@ class Suspend(Exception):
 
     def __init__(self, until: datetime) -> None:
         self.until = until
+
+
+class OutOfTime(Failure):
+    """A limit of the attempt, which unlike a command's own failure is not the model's to work around."""
 
 
 class SkipRun(Exception):
@@ -179,7 +185,9 @@ def _take_steps(worker: Worker, step: Callable[[Worker], None]) -> None:
 def _clear_up(worker: Worker) -> None:
     """A cancel may have looked for the command, or the `prompt.due` signal, just before this worker made it."""
     command, stored = worker.run.command, worker.services.store.get(Run, worker.run.key)
-    if worker.run.handed_over and not (stored and stored.awaits_agent and stored.attempts == worker.run.attempts):
+    if worker.run.executor == "agent" and not (
+        stored and stored.awaits_agent and stored.attempts == worker.run.attempts
+    ):
         close_prompt_due(worker.services, worker.run)
     if command and not (stored and stored.command and stored.command.name == command.name):
         stop_command(worker.services, worker.run, command.name)

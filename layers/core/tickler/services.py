@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tickler.engine.clock import Clock, real_time
 from tickler.engine.commands import Commands
+from tickler.engine.dry_run import NoCommands, dry_run
 from tickler.engine.engine import Engine
 from tickler.engine.queues import Alarms, Queues
 from tickler.engine.store import Store
@@ -42,6 +43,9 @@ class Services:
         from tickler.outbound import Outbound  # the timer never calls a user's address, so it never loads this
 
         return Outbound(self.settings.allow_private_hosts)
+
+    def without_writes(self) -> "Services":
+        return replace(self, engine=dry_run(self.engine), commands=self.commands and NoCommands())
 
 
 _installed: Services | None = None

@@ -7,12 +7,10 @@ from functools import cache
 
 from tickler.actions.caller import Caller
 from tickler.actions.task_requests import execute_request
-from tickler.drafts.schedule import refuse_habitual_z
 from tickler.errors import Refusal
 from tickler.requests import (
     Fields,
     Request,
-    ScheduleFields,
 )
 from tickler_api.mcp.arguments import read_arguments, schema_of
 from tickler_api.mcp.protocol import Json
@@ -95,9 +93,6 @@ class Toolbox:
     def execute_request(self, request: Request) -> Json:
         result = execute_request(self.caller, request)
         return {"text": result.text} | ResultView.of(result).model_dump(exclude_none=True)
-
-    def refuse_habitual_z(self, fields: ScheduleFields, timezone: str | None = None) -> None:
-        refuse_habitual_z(fields, timezone or self.caller.session.timezone, self.caller.request.received_at)
 
 
 @cache

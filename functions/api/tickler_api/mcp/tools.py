@@ -4,8 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from tickler.actions.tasks import find_task
-from tickler.drafts.schedule import new_schedule
+from tickler.actions.tasks import read_schedule
 from tickler.errors import Invalid
 from tickler.requests import (
     Cancel,
@@ -73,7 +72,6 @@ def create_task(box: Toolbox, arguments: TaskFields) -> Json:
     this conversation, so say all that it needs) or `command` (shell, if this key may). The time is `when`, in plain
     English ("in 10 minutes", "tomorrow 9am", "every other Tuesday at 17:00"), or else `type` and `value`. Times are
     local: put no Z after them. If a live task is the same, that one is returned, with `duplicate`."""
-    box.refuse_habitual_z(arguments)
     return box.execute_request(Create(arguments))
 
 
@@ -102,9 +100,7 @@ def edit_task(box: Toolbox, arguments: Edit) -> Json:
     if not (changes or arguments.reset):
         raise Invalid("missing_field", "There is nothing to change: add the fields to change, such as when.")
     fields = validate(TaskFields, changes | dict.fromkeys(arguments.reset or ()))
-    task = find_task(box.caller, arguments.task_id)
-    box.refuse_habitual_z(fields, None if "timezone" in fields.model_fields_set else task.schedule.timezone)
-    return box.execute_request(Update(task.id, fields))
+    return box.execute_request(Update(arguments.task_id, fields))
 
 
 @tool("Pause a task")
@@ -136,9 +132,8 @@ def run_task(box: Toolbox, arguments: OneTask) -> Json:
 def preview_time(box: Toolbox, arguments: Preview) -> Json:
     """Say how a time would be read, and list its next occurrences, without scheduling anything. Give `when`, or else
     `type` and `value`."""
-    box.refuse_habitual_z(arguments)
     now = box.caller.request.received_at
-    schedule = new_schedule(arguments, box.caller.session.timezone, now)
+    schedule = read_schedule(box.caller, arguments)
     return preview.PreviewView.of(schedule, now, arguments.count).model_dump()
 
 

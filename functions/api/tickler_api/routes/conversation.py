@@ -6,7 +6,10 @@ from typing import Self
 from pydantic import Field
 
 from tickler import limits
-from tickler.actions import conversation
+from tickler.actions.agent_answers import handle_agent_answer
+from tickler.actions.history import add_history_entry
+from tickler.actions.messages import handle_message
+from tickler.actions.replies import handle_reply, system_prompt
 from tickler.errors import Invalid
 from tickler.records.history import HistoryEntry, Role
 from tickler.records.run import Run
@@ -68,21 +71,21 @@ def take_reply(call: ApiCall, body: ReplyFields) -> AnswerView:
         raise Invalid("missing_field", "text is required.")
     caller = call.caller(body.timezone)
     if body.run_id is not None:
-        return AnswerView.of(conversation.handle_agent_answer(caller, body.run_id, body.text, body.error))
-    return AnswerView.of(conversation.handle_reply(caller, body.text or ""))
+        return AnswerView.of(handle_agent_answer(caller, body.run_id, body.text, body.error))
+    return AnswerView.of(handle_reply(caller, body.text or ""))
 
 
 @route("POST", f"{S}/messages", answers={200: AnswerView, 202: ChatTurnView})
 def take_message(call: ApiCall, body: MessageFields) -> AnswerView | tuple[ChatTurnView, int]:
     """Carry out a sentence in plain English. Anything else is a chat turn, answered by a `reply` signal."""
-    answer = conversation.handle_message(call.caller(body.timezone), body.text)
+    answer = handle_message(call.caller(body.timezone), body.text)
     return (ChatTurnView(run_id=answer.id), 202) if isinstance(answer, Run) else AnswerView.of(answer)
 
 
 @route("GET", f"{S}/context")
 def get_context(call: ApiCall, query: ContextQuery) -> ContextView:
     """Text for a system prompt: how to write blocks, the local time and the live tasks."""
-    return ContextView(text=conversation.context(call.caller(query.timezone)))
+    return ContextView(text=system_prompt(call.caller(query.timezone)))
 
 
 @route("GET", f"{S}/history")
@@ -97,4 +100,4 @@ def list_history(call: ApiCall, query: Paging) -> Page[EntryView]:
 @route("POST", f"{S}/history", status=201)
 def add_history(call: ApiCall, body: EntryFields) -> EntryView:
     """Add to the history, which prompts in `group` context see."""
-    return EntryView.of(conversation.add_history_entry(call.caller(), body.role, body.text))
+    return EntryView.of(add_history_entry(call.caller(), body.role, body.text))

@@ -16,7 +16,7 @@ def mcp(call: ApiCall) -> HttpResponse:
 
     _require_own_origin(call.http)
     caller = call.caller(validate(ContextQuery, call.http.query).timezone)
-    return answer(call.http, Toolbox(call, caller))
+    return answer(call.http, Toolbox(call, caller.for_model()))
 
 
 def _require_own_origin(request: HttpRequest) -> None:

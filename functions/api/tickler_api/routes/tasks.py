@@ -7,8 +7,9 @@ from pydantic import Field
 
 from tickler import limits
 from tickler.actions import tasks
+from tickler.actions.task_requests import execute_request
 from tickler.records.task import Task
-from tickler.requests import TaskFields
+from tickler.requests import Cancel, Create, Pause, Request, Resume, RunNow, TaskFields, Update
 from tickler.views.base import View
 from tickler_api.paging import Page, Paging, cut_list, page_of, read_list
 from tickler_api.routing import ApiCall, Query, S, route
@@ -37,12 +38,15 @@ class TimelineView(View):
     items: list[LaneView]
 
 
+def _execute(call: ApiCall, request: Request) -> TaskView:
+    return TaskView.of_result(execute_request(call.caller(), request))
+
+
 @route("POST", f"{S}/tasks", answers={201: TaskView, 200: TaskView})
 def create_task(call: ApiCall, body: TaskFields) -> tuple[TaskView, int]:
     """Create a task. If a live one is the same, that is returned instead, with status 200."""
-    caller = call.caller()
-    task, duplicate = tasks.create_task(caller, body)
-    return TaskView.of(task, duplicate=duplicate, note=tasks.notes_for(caller, task)), 200 if duplicate else 201
+    view = _execute(call, Create(body))
+    return view, 200 if view.duplicate else 201
 
 
 @route("GET", f"{S}/tasks")
@@ -69,31 +73,33 @@ def get_task(call: ApiCall, task_id: str) -> TaskView:
 @route("PATCH", TASK)
 def edit_task(call: ApiCall, task_id: str, body: TaskFields) -> TaskView:
     """Edit a task. It keeps its id and, unless the schedule changes, its cadence."""
-    return TaskView.of(tasks.edit_task(call.caller(), task_id, body))
+    return _execute(call, Update(task_id, body))
 
 
 @route("DELETE", TASK)
 def cancel_task(call: ApiCall, task_id: str) -> TaskView:
     """Cancel a task, and any run of it that has not ended."""
-    return TaskView.of(tasks.cancel_task(call.caller(), task_id))
+    return _execute(call, Cancel(task_id))
 
 
 @route("POST", f"{TASK}/pause")
 def pause_task(call: ApiCall, task_id: str) -> TaskView:
     """Pause a task. An attempt under way finishes."""
-    return TaskView.of(tasks.pause_task(call.caller(), task_id))
+    return _execute(call, Pause(task_id))
 
 
 @route("POST", f"{TASK}/resume")
 def resume_task(call: ApiCall, task_id: str) -> TaskView:
     """Resume a task from its next future time. An overdue one-shot runs."""
-    return TaskView.of(tasks.resume_task(call.caller(), task_id))
+    return _execute(call, Resume(task_id))
 
 
 @route("POST", f"{TASK}/run", status=202)
 def run_task(call: ApiCall, task_id: str) -> RunView:
     """Run a task now, without shifting its schedule."""
-    return RunView.of(tasks.run_now(call.caller(), task_id)[1])
+    run = execute_request(call.caller(), RunNow(task_id)).run
+    assert run
+    return RunView.of(run)
 
 
 @route("GET", f"{S}/timeline")

@@ -1,1 +1,1 @@
-"""Load, decide, write, arm."""
+"""The use cases. Each loads records, decides with their pure rules, writes, and arms the next wake-up."""

@@ -36,14 +36,24 @@ class Caller:
     grant: Grant
     session: Session
     request: RequestContext
-    _made: Iterator[int] = field(default_factory=count)
+    is_model: bool = False
+    """A model wrote the request, so a time that ends in Z is not taken on trust."""
+    _ids_made: Iterator[int] = field(default_factory=count)
 
     @property
     def session_ref(self) -> SessionRef:
         return self.session.session_ref
 
+    def for_model(self) -> "Caller":
+        return replace(self, is_model=True)
+
+    def for_preview(self) -> "Caller":
+        """The same caller, whose actions run in full and store nothing."""
+        return replace(self, services=self.services.without_writes(), _ids_made=count())
+
     def new_id(self, prefix: str, length: int = 12) -> str:
-        return derived_id(prefix, self.request.id, next(self._made), length=length)
+        """The next id of this request. A repeat of the request makes the same ones, in the same order."""
+        return derived_id(prefix, self.request.id, next(self._ids_made), length=length)
 
     def ensure_session(self) -> None:
         """A session is made on first use, but only once a request is known to be good."""

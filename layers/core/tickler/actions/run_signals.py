@@ -1,8 +1,9 @@
-"""Telling the user how a run ended. It is all made from the stored outcome, so doing it again changes nothing."""
+"""The signals that tell of a run. Each is made from the stored run with a derived id, so it is raised only once."""
 
 from dataclasses import replace
 from datetime import datetime
 
+from tickler.actions.executors import EXECUTORS
 from tickler.actions.signal_dispatch import raise_signal
 from tickler.errors import quoted
 from tickler.records.history import HistoryEntry
@@ -14,25 +15,28 @@ from tickler.services import Services
 
 
 def report_outcome(services: Services, run: Run) -> None:
+    """Raise the signal for a run that has ended, if it has one, and add its result to the history."""
     now = services.now()
-    if run.status == "succeeded" and run.job.kind in ("prompt", "command", "chat") and (report := _report(run)):
-        entry = HistoryEntry(
-            session_ref=run.session_ref, id=derived_id("entry", run.id), role="assistant", text=report, created_at=now
+    if run.status == "succeeded" and EXECUTORS[run.executor].enters_history and (result := _result(run)):
+        entry_id = derived_id("entry", run.id)
+        services.store.create(
+            HistoryEntry(session_ref=run.session_ref, id=entry_id, role="assistant", text=result, created_at=now)
         )
-        services.store.create(entry)
     if signal := _outcome_signal(run, now):
         raise_signal(services, signal)
 
 
 def report_auto_pause(services: Services, run: Run) -> None:
+    """Tell the user that this run's failure paused its task."""
     text = (
         f"{run.task_id} is paused after {FAILURES_TO_PAUSE} failed runs in a row. The last error: {run.error}\n"
-        f'Once that is mended, say "Resume {run.task_id}".'
+        f'Once that is fixed, say "Resume {run.task_id}".'
     )
     raise_signal(services, signal_about(run, "notice", text, services.now(), "paused"))
 
 
 def signal_about(run: Run, kind: SignalKind, text: str, now: datetime, *cause: object) -> Signal:
+    """A signal that is not raised yet. With no `cause`, it has the id of the run's outcome signal."""
     return Signal(
         session_ref=run.session_ref,
         id=signal_id(run.session_ref, run.id, *cause),
@@ -51,27 +55,33 @@ def prompt_due(run: Run, now: datetime) -> Signal:
     return replace(signal, context=run.job.context, previous_error=run.previous_error)
 
 
-def _report(run: Run) -> str | None:
+def close_prompt_due(services: Services, run: Run) -> None:
+    """Mark it done, so that an agent reading the open signals sees only what it can still answer."""
+    if signal := services.store.get(Signal, prompt_due(run, services.now()).key):
+        services.store.update(signal, lambda it: replace(it, status="done") if it.status == "open" else it)
+
+
+def _result(run: Run) -> str | None:
     return None if run.silent else run.summary or run.output
 
 
 def _outcome_signal(run: Run, now: datetime) -> Signal | None:
-    job = run.job
+    kind = EXECUTORS[run.executor].signal
     if run.status == "failed":
         return signal_about(run, "failure", _failure_text(run), now)
-    if run.status == "skipped" and job.kind == "chat":  # somebody is waiting for an answer
-        return signal_about(run, "reply", f"No answer: {run.error}.", now)
-    if run.status != "succeeded" or run.silent or run.handed_over:
+    if run.status == "skipped" and kind == "reply":  # somebody is waiting for an answer
+        return signal_about(run, kind, f"No answer: {run.error}.", now)
+    if run.status != "succeeded" or run.silent or kind is None:
         return None
-    if job.kind == "reminder":
-        signal = signal_about(run, "schedule.fire" if job.call else "reminder", job.text, now)
-        return replace(signal, call=job.call, data=job.data)
-    if run.output is None:  # a prompt, and no model to give it to
+    if kind == "prompt.due":
         return prompt_due(run, now)
-    return signal_about(run, "reply" if job.kind == "chat" else "result", _report(run) or "(no output)", now)
+    signal = signal_about(run, kind, _result(run) or "(no output)", now)
+    if kind == "reminder":
+        return replace(signal, kind="schedule.fire" if run.job.call else kind, call=run.job.call, data=run.job.data)
+    return signal
 
 
 def _failure_text(run: Run) -> str:
-    what = {"chat": "The answer to", "skill": "The skill"}.get(run.job.kind, f"{run.task_id}, {run.job.kind}")
+    what = {"chat": "The answer to", "skill": "The skill"}.get(run.executor, f"{run.task_id}, {run.job.kind}")
     tries = f" after {len(run.attempts)} attempts" if len(run.attempts) > 1 else ""
     return f"{what} {quoted(run.job.text, 80)} failed{tries}: {run.error}"

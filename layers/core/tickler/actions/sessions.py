@@ -5,7 +5,9 @@ from dataclasses import replace
 from datetime import timedelta
 
 from tickler.actions.caller import Caller, require_current
-from tickler.actions.session_cleanup import cancel_every_task, erase_generation, sync_session
+from tickler.actions.live_tasks import cancel_every_task
+from tickler.actions.session_cleanup import erase_generation
+from tickler.actions.session_sync import sync_session
 from tickler.errors import Invalid, quoted
 from tickler.records.session import DEFAULT_DAILY_TOKENS, Session
 from tickler.requests import SessionFields

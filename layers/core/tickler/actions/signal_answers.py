@@ -51,7 +51,7 @@ def answer_signal(caller: Caller, signal_id: str, answer: Answer, snooze: timede
     signal = find_signal(caller, signal_id)
     if snooze and answer != "not_now":
         raise Invalid("invalid_answer", 'snooze goes only with the answer "not_now".')
-    if snooze and signal.kind == "prompt.due" and find_run(caller, str(signal.run_id)).handed_over:
+    if snooze and signal.kind == "prompt.due" and find_run(caller, str(signal.run_id)).executor == "agent":
         raise Invalid("invalid_answer", "snooze: this prompt is for your own agent. Answer its run at /replies.")
     if answer == "do_it":
         caller.grant.require("approve", '"Do it"')

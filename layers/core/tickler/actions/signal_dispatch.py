@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from tickler.actions.caller import require_current
+from tickler.actions.run_start import start_run
 from tickler.records.channel import Channel, Route
 from tickler.records.delivery import Delivery
-from tickler.records.job import Job
 from tickler.records.queue_entry import QueueEntry
 from tickler.records.record import SessionRef
 from tickler.records.run import Run
@@ -38,15 +38,15 @@ def reconcile_signal(services: Services, signal: Signal) -> Signal:
     if signal.deliveries_pending:
         routes = signal.routes
         for route in routes:
-            _make_delivery(services, signal, route)
+            _start_delivery(services, signal, route)
         signal = services.store.update(signal, lambda it: replace(it, deliveries_pending=it.routes != routes))
     if signal.run_pending:
-        _make_run(services, signal)
+        _start_approved_run(services, signal)
         signal = services.store.update(signal, lambda it: replace(it, run_pending=False))
     return signal
 
 
-def _make_delivery(services: Services, signal: Signal, route: Route) -> None:
+def _start_delivery(services: Services, signal: Signal, route: Route) -> None:
     now = services.now()
     wanted = Delivery(
         session_ref=signal.session_ref,
@@ -60,18 +60,9 @@ def _make_delivery(services: Services, signal: Signal, route: Route) -> None:
         services.queues.send_delivery(delivery.key, delivery.queue_group)
 
 
-def _make_run(services: Services, signal: Signal) -> None:
-    assert signal.call
-    assert signal.approved_by
-    now = services.now()
-    run = Run(
-        session_ref=signal.session_ref,
-        id=signal.skill_run_id,
-        job=Job(kind="skill", text=signal.call.skill, call=signal.call),
-        grant=signal.approved_by,
-        approved_by=signal.approved_by.key_id,
-        due_at=signal.answered_at or now,
-        queue_entry=QueueEntry.sent_at(now),
-    )
-    if services.store.create(run).is_ready(now):
-        services.queues.send_run(run.key)
+def _start_approved_run(services: Services, signal: Signal) -> None:
+    call, grant = signal.call, signal.approved_by
+    assert call
+    assert grant
+    due_at = signal.answered_at or services.now()
+    start_run(services, Run.of_skill_call(signal.session_ref, signal.skill_run_id, call, grant, grant.key_id, due_at))

@@ -6,13 +6,13 @@ from typing import Any
 
 from tickler.actions import tasks
 from tickler.actions.caller import Caller
+from tickler.actions.run_start import start_run
 from tickler.actions.signal_dispatch import raise_signal
 from tickler.actions.skills import SIGNAL_RAISE, check_call
 from tickler.drafts.schedule import new_schedule
 from tickler.errors import Invalid
 from tickler.records.grant import Grant
-from tickler.records.job import Job, SkillCall
-from tickler.records.queue_entry import QueueEntry
+from tickler.records.job import SkillCall
 from tickler.records.run import Run
 from tickler.records.signal import Signal, signal_id
 from tickler.records.skill import Skill
@@ -53,24 +53,14 @@ def call_skill(caller: Caller, call: SkillCall, *, by: Run | None = None) -> Inv
     caller.ensure_session()
     if not decision.allowed:
         return Invocation(approval=_ask(caller, call, by))
-    run = Run(
-        session_ref=caller.session_ref,
-        id=caller.new_id("run"),
-        grant=caller.grant,
-        approved_by=decision.approved_by,
-        job=Job(kind="skill", text=call.skill, call=call, retries=0 if by else 3),
-        due_at=now,
-        silent=by is not None,
-    )
+    run = Run.of_skill_call(caller.session_ref, caller.new_id("run"), call, caller.grant, decision.approved_by, now)
+    if by:  # its model reads the outcome, and decides whether to call again
+        run = replace(run, job=replace(run.job, retries=0), silent=True)
     if decision.skill.url is None:
         output = run_built_in_skill(caller, run)
-        services.store.create(
-            replace(run, output=json.dumps(output, ensure_ascii=False), reconciled=True).succeed_at_once(now)
-        )
+        start_run(services, replace(run, output=json.dumps(output, ensure_ascii=False)).succeed_at_once(now))
         return Invocation(output)
-    run = services.store.create(replace(run, queue_entry=QueueEntry.sent_at(now)))
-    if by is None:
-        services.queues.send_run(run.key)
+    run = start_run(services, run, notify_runner=by is None)
     return Invocation({"run_id": run.id}, run=run)
 
 

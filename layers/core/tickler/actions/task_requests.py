@@ -1,4 +1,4 @@
-"""The one place where a request, however it arrived, is carried out."""
+"""The one place where a request about tasks is carried out, whether it came by REST, a tool, a block or a sentence."""
 
 from dataclasses import dataclass
 from typing import assert_never
@@ -42,7 +42,20 @@ class Result:
         return cls(action, refusal.detail, error=refusal)
 
 
+@dataclass(frozen=True)
+class MessageResult:
+    """The answer to a message or a reply, which may have held several requests."""
+
+    text: str
+    results: list[Result]
+
+
+def errors_in(results: list[Result]) -> list[str]:
+    return [result.error.detail for result in results if result.error]
+
+
 def execute_request(caller: Caller, request: Request) -> Result:
+    """Carry it out, or raise a `Refusal`. With `caller.for_preview()`, the same code runs and nothing is stored."""
     action = request.action
     match request:
         case Create(fields):

@@ -6,20 +6,21 @@ from typing import Any
 
 from tickler.actions import skills
 from tickler.actions.caller import Caller, load_session, require_current
+from tickler.actions.executors import choose_executor
+from tickler.actions.live_tasks import cancel_every_task, live_tasks
 from tickler.actions.reconcile import change_task, reconcile_task
-from tickler.actions.session_cleanup import cancel_every_task, live_tasks
 from tickler.actions.sessions import check_model
 from tickler.actions.task_admission import ID_LENGTH, admit_task
 from tickler.drafts.job import new_job, revised_job
-from tickler.drafts.schedule import new_schedule, revised_schedule
+from tickler.drafts.schedule import new_schedule, refuse_habitual_z, revised_schedule
 from tickler.engine.errors import Corrupt
 from tickler.errors import Conflict, Invalid, NotFound, quoted
 from tickler.language.description import describe
 from tickler.records.job import Job
 from tickler.records.run import Run
 from tickler.records.task import Task
-from tickler.requests import TaskFields
-from tickler.schedules import first_due
+from tickler.requests import ScheduleFields, TaskFields
+from tickler.schedules import Schedule, first_due
 
 ID = re.compile(r"[a-z]+(-[0-9a-f]{1,32}){1,2}")
 
@@ -52,11 +53,18 @@ def list_tasks(caller: Caller) -> list[Task]:
     )
 
 
+def read_schedule(caller: Caller, fields: ScheduleFields) -> Schedule:
+    """A new schedule, in the session's zone unless the fields name another."""
+    if caller.is_model:
+        refuse_habitual_z(fields, caller.session.timezone, caller.request.received_at)
+    return new_schedule(fields, caller.session.timezone, caller.request.received_at)
+
+
 def create_task(caller: Caller, fields: TaskFields, data: dict[str, Any] | None = None) -> tuple[Task, bool]:
     """The task, and whether it was there already."""
     services = caller.services
     job = _permitted(caller, replace(new_job(fields), data=data, shell_granted=_may_command(caller)), fields)
-    schedule = new_schedule(fields, caller.session.timezone, caller.request.received_at)
+    schedule = read_schedule(caller, fields)
     caller.ensure_session()
     task = Task(
         session_ref=caller.session_ref,
@@ -76,7 +84,7 @@ def create_task(caller: Caller, fields: TaskFields, data: dict[str, Any] | None 
 def notes_for(caller: Caller, task: Task) -> str | None:
     """What its maker should know about a new task."""
     notes = []
-    if task.job.kind == "prompt" and caller.services.settings.model_for(task.job.model, caller.session.model) is None:
+    if choose_executor(task.job, caller.services.settings, caller.session.model) == "no_model":
         notes.append(NO_MODEL)
     if task.status == "paused":
         notes.append("It is paused: resume it to have it run.")
@@ -92,6 +100,8 @@ def edit_task(caller: Caller, task_id: str, fields: TaskFields) -> Task:
         now = caller.services.now()  # later than the task was read, or a time just claimed would come round again
         task.require_live("edited")
         _require_commands(caller, task.job, "Editing")
+        if caller.is_model:
+            refuse_habitual_z(fields, caller.session.timezone if "timezone" in given else task.schedule.timezone, now)
         new = replace(
             task,
             job=_permitted(caller, revised_job(task.job, fields), fields),

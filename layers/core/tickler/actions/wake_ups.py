@@ -7,10 +7,12 @@ from typing import Any, TypeVar
 
 from tickler.actions.caller import SessionDeleted, load_session, require_current
 from tickler.actions.delivery_failures import record_delivery_failure
-from tickler.actions.reconcile import change_run, load_task_of, reconcile_run, reconcile_task, stop_if_unwanted
+from tickler.actions.reconcile import change_run, reconcile_run, reconcile_task
+from tickler.actions.run_end import stop_if_unwanted
 from tickler.actions.session_cleanup import reconcile_session
 from tickler.actions.signal_dispatch import raise_signal, reconcile_signal
 from tickler.actions.task_admission import finish_admission
+from tickler.actions.task_writes import load_task_of
 from tickler.engine.errors import Corrupt, Gone, Stale, Unavailable
 from tickler.engine.queues import WakeUp
 from tickler.errors import Failure

@@ -8,6 +8,7 @@ from typing import TypeVar, cast
 import msgspec
 
 from tickler.engine.errors import Corrupt
+from tickler.engine.migrations import upgrade
 from tickler.engine.table import Item
 from tickler.records.record import Record
 
@@ -71,9 +72,10 @@ def from_item(kind: type[R], item: Item) -> R:
     try:
         body = item.body if isinstance(item.body, str) else zlib.decompress(item.body)
         names = _names_in_code(cast(type, kind))
-        fields = {names.get(name, name): value for name, value in msgspec.json.decode(body, type=dict).items()}
+        stored = upgrade(item.key.kind, msgspec.json.decode(body, type=dict))
+        fields = {names.get(name, name): value for name, value in stored.items()}
         return msgspec.convert(fields | {"version": item.version, "token": item.token}, kind)
-    except (ValueError, msgspec.DecodeError, zlib.error):
+    except (KeyError, TypeError, ValueError, msgspec.DecodeError, zlib.error):
         raise Corrupt(item.key) from None
 
 

@@ -9,7 +9,6 @@ from tickler.schedules import format_duration
 JobKind = Literal["prompt", "command", "reminder", "chat", "skill"]
 """A task has one of the first three. A message causes a `chat`; an invocation or a "Do it" causes a `skill`."""
 
-EXTERNAL = "external"
 DEFAULT_TIMEOUT = timedelta(minutes=30)
 DEFAULT_MODEL_TIMEOUT = timedelta(minutes=15)
 
@@ -55,6 +54,11 @@ class Job:
     @property
     def runs_commands(self) -> bool:
         return self.kind == "command" or (self.kind == "prompt" and self.shell_granted and self.may_use("shell"))
+
+    @property
+    def verbatim_output(self) -> str | None:
+        """The run's output when nothing works on the job. A prompt that nobody ran has none."""
+        return self.text if self.kind == "reminder" else None
 
     def may_use(self, tool: str) -> bool:
         return self.tools is None or tool in self.tools

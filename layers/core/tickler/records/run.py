@@ -2,15 +2,22 @@
 
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from typing import Literal
 
 from tickler import limits
 from tickler.errors import Failure
 from tickler.records.grant import Grant
-from tickler.records.job import Job
+from tickler.records.job import Job, SkillCall
 from tickler.records.outcome import Outcome, RunStatus, TaskAction
 from tickler.records.queue_entry import QueueEntry
 from tickler.records.record import Key, Record, SessionRef
 from tickler.text.truncation import excerpt
+
+ExecutorName = Literal["reminder", "model", "agent", "no_model", "command", "chat", "skill"]
+"""What does a run's work. actions/executors.py explains each."""
+
+Phase = Literal["watch", "work", "report"]
+"""A run reads its watched source, if it has one; does its work; and summarises the output, if that is needed."""
 
 RETRY_DELAYS = (timedelta(minutes=1), timedelta(minutes=2), timedelta(minutes=4))
 LONGEST_RETRY_AFTER = timedelta(minutes=15)
@@ -64,6 +71,7 @@ class Run(Record):
     """The key that a chat turn or a skill call acts as."""
     approved_by: str | None = None
     job: Job
+    executor: ExecutorName
     timezone: str = "UTC"
     due_at: datetime
     missed: int = 0
@@ -71,6 +79,7 @@ class Run(Record):
     """Why the attempt before this one failed, or else the run before this one."""
 
     status: RunStatus = "queued"
+    phase: Phase = "work"
     attempts: tuple[Attempt, ...] = ()
     output: str | None = None
     summary: str | None = None
@@ -79,8 +88,6 @@ class Run(Record):
     task_action: TaskAction | None = None
     silent: bool = False
     """Its success raises no signal."""
-    handed_over: bool = False
-    """Its prompt went to the user's own agent."""
     answered_by: tuple[str, ...] = ()
     """The requests in which that agent ended an attempt."""
     ended_at: datetime | None = None
@@ -96,9 +103,23 @@ class Run(Record):
     first_step: int = 0
     """Where in `steps` the current conversation with the model begins."""
     report_started_at: datetime | None = None
-    """Set once the work is done and `output` is safe."""
     command: Command | None = None
     commands_to_stop: tuple[str, ...] = ()
+
+    @classmethod
+    def of_skill_call(
+        cls, session_ref: SessionRef, id: str, call: SkillCall, grant: Grant, approved_by: str | None, due_at: datetime
+    ) -> "Run":
+        job = Job(kind="skill", text=call.skill, call=call)
+        return cls(
+            session_ref=session_ref,
+            id=id,
+            job=job,
+            executor="skill",
+            grant=grant,
+            approved_by=approved_by,
+            due_at=due_at,
+        )
 
     @property
     def key(self) -> Key:
@@ -129,7 +150,7 @@ class Run(Record):
 
     @property
     def awaits_agent(self) -> bool:
-        return self.status == "running" and self.handed_over
+        return self.status == "running" and self.executor == "agent"
 
     @property
     def outcome(self) -> Outcome:
@@ -155,7 +176,7 @@ class Run(Record):
             return self
         run = self
         if self.status != "running":
-            run = replace(self, status="running", attempts=(*self.attempts, Attempt(now)), handed_over=False)
+            run = replace(self, status="running", attempts=(*self.attempts, Attempt(now)))
         return replace(run, queue_entry=None, lease=Lease(token, min(until, max(run.deadline, now)) + LEASE_GRACE))
 
     def release_lease(self, queue_entry: QueueEntry | None) -> "Run":
@@ -167,13 +188,17 @@ class Run(Record):
             return self
         return replace(self, command=None, commands_to_stop=(*self.commands_to_stop, self.command.name))
 
+    def begin_report(self, now: datetime) -> "Run":
+        """Once this is stored the output is safe, and nothing can make the work run again."""
+        return replace(self.without_command(), phase="report", report_started_at=now)
+
     def fail_attempt(self, failure: Failure, now: datetime) -> "Run":
         """End the attempt. The next one starts afresh."""
         return replace(self.without_command()._retry_or_fail(failure, now), first_step=len(self.steps))
 
     def interrupt_attempt(self, now: datetime) -> "Run":
         """Its worker is gone. That costs an attempt, but the next one goes on from the last checkpoint."""
-        if self.report_started_at:
+        if self.phase == "report":
             return replace(self, summary=excerpt(self.output or "", INTERRUPTED)).end("succeeded", now)
         return self._retry_or_fail(Failure(INTERRUPTED), now)
 

@@ -1,13 +1,12 @@
 """A schedule plus a job, and the rules for when it makes a run."""
 
-import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
 from tickler import limits
 from tickler.errors import Conflict
-from tickler.records.ids import digest
+from tickler.records.fingerprint import fingerprint
 from tickler.records.job import Job
 from tickler.records.outcome import Outcome
 from tickler.records.record import Key, Record, SessionRef
@@ -122,13 +121,8 @@ class Task(Record):
 
     @property
     def fingerprint(self) -> str:
-        """Equal for duplicates. It leaves out an interval's phase, since that differs for every request."""
-        job = asdict(self.job) | {"model_timeout": self.job.model_limit, "shell_granted": None}
-        job["tools"] = None if self.job.tools is None else sorted(set(self.job.tools))
-        schedule = asdict(self.schedule) | {"zone_named": None}
-        del schedule["absolute"]
-        schedule.pop("value" if self.schedule.type == "once" else "anchor")
-        return digest(json.dumps([job, schedule, self.catch_up, self.overlap], sort_keys=True, default=str))
+        """Equal for duplicates."""
+        return fingerprint(self.job, self.schedule, self.catch_up, self.overlap)
 
     @property
     def _reached_max_runs(self) -> bool:

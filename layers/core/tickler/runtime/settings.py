@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from tickler.records.job import EXTERNAL
-
 PROVIDERS = ("bedrock", "anthropic", "openai")
+# Where a model can be named, users write these two for "my own agent" and "no model".
+EXTERNAL = "external"
+NONE = "none"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +28,7 @@ class Settings:
         model = optional("TICKLER_MODEL")
         return cls(
             timezone=environment["TICKLER_TIMEZONE"],
-            model=None if model == "none" else model,
+            model=None if model == NONE else model,
             model_url=optional("TICKLER_MODEL_URL"),
             model_key=optional("TICKLER_MODEL_KEY"),
             model_key_parameter=optional("TICKLER_MODEL_KEY_PARAMETER"),
@@ -39,10 +40,18 @@ class Settings:
     def provider(self) -> str | None:
         return None if self.model in (None, EXTERNAL) else str(self.model).partition(":")[0]
 
+    def uses_agent(self, *choices: str | None) -> bool:
+        """Whether prompts go to the user's own agent. `choices` are a task's model and then its session's."""
+        return self._choose(choices) == EXTERNAL
+
     def model_for(self, *choices: str | None) -> str | None:
-        """The first choice made, such as a task's and then its session's: `provider:ID`, `external`, or None."""
+        """The `provider:ID` that Tickler itself can ask, if there is one."""
+        choice = self._choose(choices)
+        return None if choice == EXTERNAL else choice
+
+    def _choose(self, choices: tuple[str | None, ...]) -> str | None:
         choice = next(filter(None, choices), None)
-        if choice in (EXTERNAL, "none"):
+        if choice in (EXTERNAL, NONE):
             return EXTERNAL if choice == EXTERNAL else None
         if choice is None or self.provider is None:
             return self.model

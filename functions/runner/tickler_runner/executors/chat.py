@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from tickler.actions.caller import Caller, RequestContext
-from tickler.actions.conversation import context, errors_in, execute_blocks
-from tickler.actions.task_requests import Result
+from tickler.actions.replies import execute_blocks, system_prompt
+from tickler.actions.task_requests import Result, errors_in
 from tickler.errors import Failure, Refusal
 from tickler.language.blocks import Block, Reply, read_reply, with_errors
 from tickler.language.instructions import correction_request
@@ -17,7 +17,7 @@ from tickler_runner.worker import SkipRun, Worker
 def step(worker: Worker) -> None:
     match [each.content for each in worker.steps]:
         case []:
-            open_conversation(worker, context(_caller(worker)), worker.run.job.text)
+            open_conversation(worker, system_prompt(_caller(worker)), worker.run.job.text)
         case [_]:
             continue_conversation(worker)
         case [_, ModelAnswer() as answer]:

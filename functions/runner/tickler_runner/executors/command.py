@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from tickler.actions.conversation import read_run_output
+from tickler.actions.run_output import read_run_output
 from tickler.actions.tasks import COMMANDS_OFF
 from tickler.engine.commands import Exit
 from tickler.errors import Failure
@@ -11,7 +11,7 @@ from tickler.records.ids import derived_id
 from tickler.records.run import Command, Run
 from tickler.schedules import format_instant
 from tickler_runner import report
-from tickler_runner.worker import Deadline, Suspend, Worker
+from tickler_runner.worker import Deadline, OutOfTime, Suspend, Worker
 
 # The wait for the next look is a quarter of the command's age, so a short one is seen soon and a long one cheaply.
 SOONEST_LOOK = timedelta(seconds=1)
@@ -19,10 +19,6 @@ LATEST_LOOK = timedelta(seconds=30)
 ERROR_TAIL_CHARACTERS = 1_000
 # How a command exits when its back end, not the runner, stops it at the limit.
 KILLED = 137
-
-
-class OutOfTime(Failure):
-    """A limit of the attempt, which unlike a command's own failure is not the model's to work around."""
 
 
 def step(worker: Worker) -> None:

@@ -1,34 +1,31 @@
-"""A scheduled prompt: the loop of model requests and tool calls, or the hand-over to the user's own agent."""
-
-from dataclasses import replace
+"""A scheduled prompt: the loop of model requests and tool calls."""
 
 from tickler import limits
-from tickler.actions.conversation import read_run_output
-from tickler.actions.run_signals import prompt_due
-from tickler.actions.signal_dispatch import raise_signal
+from tickler.actions.run_output import read_run_output
 from tickler.errors import Failure
 from tickler.language.instructions import run_note, with_previous_error
-from tickler.records.job import EXTERNAL
 from tickler.records.step import ModelAnswer, Step, ToolCall, ToolOutput
 from tickler_runner import report, tools
 from tickler_runner.model_requests import continue_conversation, open_conversation
+from tickler_runner.tools.built_in import BuiltInTools
+from tickler_runner.tools.skills import SkillTools
 from tickler_runner.worker import Worker
+
+TOOL_SOURCES: list[tools.ToolSource] = [BuiltInTools(), SkillTools()]
 
 
 def step(worker: Worker) -> None:
     run, steps = worker.run, worker.steps
-    if worker.model == EXTERNAL:
-        _hand_over(worker)
-    elif not steps:
+    if not steps:
         open_conversation(worker, run_note(run, worker.services.now()), with_previous_error(run))
     elif call := _unanswered(steps):
         if sum(isinstance(each.content, ToolOutput) for each in steps) >= limits.TOOL_CALLS:
             raise Failure(f"limit of {limits.TOOL_CALLS} tool calls exceeded")
-        tools.step(worker, call)
+        tools.make_call(worker, TOOL_SOURCES, call)
     elif isinstance(answer := steps[-1].content, ModelAnswer):
         report.work_done(worker, read_run_output(run, answer.text))
     else:
-        continue_conversation(worker, tools.offered(worker))
+        continue_conversation(worker, tools.list_tools(worker, TOOL_SOURCES))
 
 
 def _unanswered(steps: list[Step]) -> ToolCall | None:
@@ -37,10 +34,3 @@ def _unanswered(steps: list[Step]) -> ToolCall | None:
         if isinstance(each.content, ModelAnswer):
             return each.content.calls[made] if made < len(each.content.calls) else None
     return None
-
-
-def _hand_over(worker: Worker) -> None:
-    worker.write(lambda run: replace(run, handed_over=True))  # first, since the agent may answer at once
-    raise_signal(worker.services, prompt_due(worker.run, worker.services.now()))
-    worker.write(lambda run: run.release_lease(None))
-    worker.services.alarms.arm(worker.run.key, worker.run.deadline)

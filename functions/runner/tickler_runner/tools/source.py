@@ -1,0 +1,59 @@
+"""The interface of a tool source, and the calling of a tool. An error goes back to the model, which may try again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, Protocol
+
+from tickler.errors import Failure, Refusal
+from tickler.records.run import Run
+from tickler.records.step import ToolCall, ToolOutput
+from tickler.text.truncation import cut
+from tickler_runner.model import Tool
+from tickler_runner.worker import OutOfTime, Worker
+
+# Each result is sent again with every later request, so its size is paid for many times.
+RESULT_BYTES = 30_000
+LONGEST_CALL = timedelta(seconds=30)
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    text: str
+    failed: bool = False
+
+
+class ToolSource(Protocol):
+    def list(self, worker: Worker) -> Sequence[Tool]:
+        """The tools that it has for this run."""
+
+    def call(self, worker: Worker, name: str, arguments: dict[str, Any], timeout: timedelta) -> ToolResult:
+        """Call one of them. The model reads the result, or the `detail` of a `Failure` or a `Refusal`."""
+
+
+def list_tools(worker: Worker, sources: Sequence[ToolSource]) -> list[Tool]:
+    """The tools that the run's job may use."""
+    return [tool for source in sources for tool in source.list(worker) if worker.run.job.may_use(tool.name)]
+
+
+def make_call(worker: Worker, sources: Sequence[ToolSource], call: ToolCall) -> None:
+    """Call the tool, and store what came of it as a checkpoint."""
+    timeout = worker.time_for(LONGEST_CALL, worker.limit("model"))
+    try:
+        source = _find_source(worker, sources, call.tool)
+        if call.input is None:
+            raise Failure("the arguments must be one whole JSON object")
+        result = source.call(worker, call.tool, call.input, timeout)
+    except OutOfTime:
+        raise
+    except (Failure, Refusal) as error:
+        result = ToolResult(f"Error: {error.detail}", failed=True)
+    worker.checkpoint(ToolOutput(call, cut(result.text, RESULT_BYTES), result.failed), Run.without_command)
+
+
+def _find_source(worker: Worker, sources: Sequence[ToolSource], name: str) -> ToolSource:
+    for source in sources:
+        if any(tool.name == name for tool in list_tools(worker, [source])):
+            return source
+    names = ", ".join(tool.name for tool in list_tools(worker, sources))
+    raise Failure(f"there is no tool {name}. The tools are: {names or 'none'}")

@@ -1,0 +1,38 @@
+"""The table of executors: who does a run's work, and how its result is told. The runner has each one's steps."""
+
+from dataclasses import dataclass
+
+from tickler.records.job import Job
+from tickler.records.run import ExecutorName
+from tickler.records.signal import SignalKind
+from tickler.runtime.settings import Settings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Executor:
+    signal: SignalKind | None
+    """The signal that a success raises."""
+    needs_worker: bool = True
+    """If not, the job's own text is the result, and the timer finishes the run itself."""
+    enters_history: bool = False
+    """Whether the result joins the session's history."""
+
+
+EXECUTORS: dict[ExecutorName, Executor] = {
+    "reminder": Executor(signal="reminder", needs_worker=False),
+    # A prompt is run by Tickler's model, by the user's own agent, or with neither is delivered as it stands.
+    "model": Executor(signal="result", enters_history=True),
+    "agent": Executor(signal=None, enters_history=True),
+    "no_model": Executor(signal="prompt.due", needs_worker=False),
+    "command": Executor(signal="result", enters_history=True),
+    "chat": Executor(signal="reply", enters_history=True),
+    "skill": Executor(signal="result"),
+}
+
+
+def choose_executor(job: Job, settings: Settings, session_model: str | None) -> ExecutorName:
+    if job.kind != "prompt":
+        return job.kind
+    if settings.uses_agent(job.model, session_model):
+        return "agent"
+    return "model" if settings.model_for(job.model, session_model) else "no_model"

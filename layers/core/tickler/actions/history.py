@@ -1,0 +1,28 @@
+"""A session's history: what was said, which prompts and chat turns are given as context."""
+
+from itertools import islice
+
+from tickler.actions.caller import Caller
+from tickler.records.history import HistoryEntry, Role
+from tickler.records.record import SessionRef
+from tickler.services import Services
+from tickler.text.truncation import cut
+
+
+def add_history_entry(caller: Caller, role: Role, text: str, entry_id: str | None = None) -> HistoryEntry:
+    """Add it, unless an entry with that id exists."""
+    caller.ensure_session()
+    entry = HistoryEntry(
+        session_ref=caller.session_ref,
+        id=entry_id or caller.new_id("entry"),
+        role=role,
+        text=cut(text),
+        created_at=caller.services.now(),
+    )
+    return caller.services.store.create(entry)
+
+
+def recent_history(services: Services, session_ref: SessionRef, count: int) -> list[HistoryEntry]:
+    """The last `count` entries, oldest first."""
+    listed = services.store.table.listed(session_ref.list_name("history"), None, count)
+    return services.store.get_many(HistoryEntry, [key for _, key in islice(listed, count)])[::-1]

@@ -1,0 +1,49 @@
+"""Bringing a session's tasks, runs and signals up to date after it opens or changes zone."""
+
+from dataclasses import replace
+from functools import partial
+
+from tickler.actions.caller import require_current
+from tickler.actions.live_tasks import live_tasks
+from tickler.actions.reconcile import change_task
+from tickler.language.description import describe
+from tickler.records.record import Key
+from tickler.records.run import Run
+from tickler.records.session import Session
+from tickler.records.signal import Signal
+from tickler.records.task import Task
+from tickler.schedules import following
+from tickler.services import Services
+
+
+def sync_session(services: Services, session: Session) -> Session:
+    """Write every live task and whatever is held, changed or not: one of them may be about to park."""
+    for task in live_tasks(services, session):
+        change_task(services, task, partial(_woken_and_moved, services, session))
+    keys = [Key(session.session_ref.partition, sk) for sk in session.parked_keys]
+    held: list[Run | Signal] = [
+        *services.store.get_many(Run, [key for key in keys if key.kind == "run"]),
+        *services.store.get_many(Signal, [key for key in keys if key.kind == "signal"]),
+    ]
+    for each in held:
+        if wake_at := services.store.update(each, _woken, always=True).wake_at:
+            services.alarms.arm(each.key, wake_at)
+    return services.store.update(
+        session, lambda it: require_current(it, session.session_ref).finish_sync(session.syncs_requested)
+    )
+
+
+def _woken(held: Run | Signal) -> Run | Signal:
+    return replace(held, parked=False)
+
+
+def _woken_and_moved(services: Services, session: Session, task: Task) -> Task:
+    if task.last_sync >= session.syncs_requested:  # a slow rewrite must not undo a later one
+        return task
+    task = replace(task, parked=False, last_sync=session.syncs_requested)
+    timezone, now = session.moving_to, services.now()
+    stays = task.schedule.zone_named or task.fired_at or not task.live
+    if timezone is None or timezone == task.schedule.timezone or stays:
+        return task
+    schedule = following(task.schedule, timezone, now)
+    return task.reschedule(schedule, describe(schedule), now).next_revision()

@@ -1,0 +1,20 @@
+"""Values for fields that an older version did not store, where a constant default would be wrong."""
+
+from typing import Any
+
+Fields = dict[str, Any]
+
+
+def upgrade(kind: str, fields: Fields) -> Fields:
+    """`fields` are a stored body's, under their stored names."""
+    if kind == "run" and "executor" not in fields:
+        return fields | {"executor": _executor(fields), "phase": "report" if fields["report_started_at"] else "work"}
+    return fields
+
+
+def _executor(run: Fields) -> str:
+    if run["job"]["kind"] != "prompt":
+        return str(run["job"]["kind"])
+    if run["handed_over"]:
+        return "agent"
+    return "no_model" if run["status"] == "succeeded" and run["output"] is None else "model"

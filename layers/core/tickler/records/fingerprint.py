@@ -1,0 +1,29 @@
+"""The digest by which duplicate tasks are recognised. Sessions store it, so its form is frozen."""
+
+import json
+from dataclasses import MISSING, asdict, fields
+
+from tickler.records.ids import digest
+from tickler.records.job import Job
+from tickler.schedules import Schedule
+
+# Always hashed. A field that is added to `Job` counts only when it differs from its default.
+_FORMAT_1_JOB = (
+    "kind", "text", "context", "timeout", "model_timeout", "retries", "model", "tools", "summarize",
+    "daily_token_limit", "call", "data", "shell_granted",
+)  # fmt: skip
+_DEFAULTS = {field.name: field.default for field in fields(Job) if field.default is not MISSING}
+
+
+def fingerprint(job: Job, schedule: Schedule, catch_up: str, overlap: str) -> str:
+    what = {name: value for name, value in asdict(job).items() if name in _FORMAT_1_JOB or value != _DEFAULTS[name]}
+    what |= {
+        "model_timeout": job.model_limit,
+        "tools": None if job.tools is None else sorted(set(job.tools)),
+        "shell_granted": None,
+    }
+    # An interval's anchor is left out, since it differs for every request.
+    when: dict[str, object] = {"anchor": schedule.anchor} if schedule.type == "once" else {"value": schedule.value}
+    when |= {name: getattr(schedule, name) for name in ("type", "timezone", "start_at", "until", "max_runs")}
+    form = [what, when | {"zone_named": None}, catch_up, overlap]
+    return digest(json.dumps(form, sort_keys=True, default=str))
