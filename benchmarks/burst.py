@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from benchmarks.rig import running
 from tickler import limits
 from tickler.records.signal import Signal
-from tickler_cli.local.cloud import Answer, Call
+from tickler_cli.local.moto_engine.mock_aws import Answer, Call
 
 COUNT = 500
 HEAD_START = 45

@@ -7,7 +7,7 @@ from benchmarks.rig import MONDAY, Rig, running
 from tickler import limits
 from tickler.records.record import SessionRef
 from tickler.records.task import Task
-from tickler_cli.local.cloud import Call
+from tickler_cli.local.moto_engine.mock_aws import Call
 from tickler_cli.local.stack import TENANT
 
 

@@ -6,9 +6,9 @@ from collections import Counter
 from benchmarks.calls import one_firing
 from benchmarks.rig import MONDAY, running
 from tickler.engine.table import WAKE_SHARDS
-from tickler_cli.local.cloud import Call
+from tickler_cli.local.moto_engine.mock_aws import Call
+from tickler_cli.local.moto_engine.writes import WireItem, writes_in
 from tickler_cli.local.template import Template
-from tickler_cli.local.writes import WireItem, writes_in
 
 DAYS = 30
 MINUTES = DAYS * 24 * 60

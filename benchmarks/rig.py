@@ -16,7 +16,7 @@ from tickler.aws.table import to_attributes
 from tickler.engine.items import to_item
 from tickler.records.record import Record
 from tickler.records.signal import Signal
-from tickler_cli.local.server import Options, Server, serving
+from tickler_cli.local.server import Options, Server, local_server
 
 KEY = "benchmark"
 MONDAY = datetime.fromisoformat("2027-01-11T07:00:00Z")
@@ -57,5 +57,5 @@ def scratch_home() -> Iterator[Path]:
 def running(clock: datetime | None = None, on_signal: Callable[[Signal], None] = lambda _: None) -> Iterator[Rig]:
     with scratch_home() as folder:
         options = Options(port=0, data=folder / "data", timezone="UTC", clock=clock)
-        with serving(options, {"TICKLER_KEY": KEY}, on_signal) as server:
+        with local_server(options, {"TICKLER_KEY": KEY}, on_signal) as server:
             yield Rig(server)

@@ -13,9 +13,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tickler.records.signal import Signal
-from tickler_cli.local.aws_port import AwsPort
-from tickler_cli.local.cloud import Cloud
-from tickler_cli.local.server import Options, serving
+from tickler_cli.local.moto_engine.aws_port import AwsPort
+from tickler_cli.local.moto_engine.mock_aws import MockAws
+from tickler_cli.local.server import Options, local_server
 from tickler_cli.local.template import REGION
 
 KEY = "sample-key"  # the one in events/
@@ -24,7 +24,7 @@ KEY = "sample-key"  # the one in events/
 class BridgePort(AwsPort):
     """On the address that containers have for this machine. sam cannot put them on the host's network."""
 
-    def __init__(self, address: str, cloud: Cloud) -> None:
+    def __init__(self, address: str, cloud: MockAws) -> None:
         self._address = address
         super().__init__(0, cloud)
 
@@ -39,7 +39,7 @@ def main(arguments: list[str]) -> int:
         folder = Path(cleanup.enter_context(TemporaryDirectory()))
         os.environ["XDG_STATE_HOME"] = str(folder)  # so that `tickler` does not take this for the user's own server
         options = Options(port=0, data=folder / "data", timezone="UTC")
-        server = cleanup.enter_context(serving(options, {"TICKLER_KEY": KEY}, _show))
+        server = cleanup.enter_context(local_server(options, {"TICKLER_KEY": KEY}, _show))
         port, endpoint = _open_to_containers(server.stack.cloud, bridge)
         cleanup.callback(port.start().stop)
         variables = folder / "variables.json"
@@ -59,7 +59,7 @@ def _bridge_address() -> str:
     return asked.stdout.strip()
 
 
-def _open_to_containers(cloud: Cloud, bridge: str) -> tuple[AwsPort, str]:
+def _open_to_containers(cloud: MockAws, bridge: str) -> tuple[AwsPort, str]:
     port: AwsPort
     with suppress(OSError):
         if bridge:  # an empty address would mean every interface

@@ -13,7 +13,7 @@ from tests.deployed.samples import SCENES, play
 from tests.harness import World
 from tests.model_server import ModelServer
 from tests.receiver import Receiver
-from tickler_cli.local.aws_port import AwsPort
+from tickler_cli.local.moto_engine.aws_port import AwsPort
 
 RUNTIME = TOOLS / "awslambdaric"
 PACKAGES = "lib/python3.13/site-packages"

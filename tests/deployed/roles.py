@@ -11,7 +11,7 @@ import pytest
 
 from tests.deployed.needs import needs_of_call
 from tests.deployed.policies import grants_in
-from tickler_cli.local.cloud import Cloud
+from tickler_cli.local.moto_engine.mock_aws import MockAws
 from tickler_cli.local.stack import Stack
 
 
@@ -40,8 +40,8 @@ _denied = []
 
 @pytest.fixture(scope="session", autouse=True)
 def audited_clouds():
-    """Gives each `Cloud` an `audit`."""
-    provision, handle = Cloud.provision, Cloud.handle
+    """Gives each `MockAws` an `audit`."""
+    provision, handle = MockAws.provision, MockAws.handle
 
     def provision_with_audit(cloud, template):
         cloud.audit = Audit(template)
@@ -52,8 +52,8 @@ def audited_clouds():
         return handle(cloud, call)
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Cloud, "provision", provision_with_audit)
-        patch.setattr(Cloud, "handle", handle_with_audit)
+        patch.setattr(MockAws, "provision", provision_with_audit)
+        patch.setattr(MockAws, "handle", handle_with_audit)
         yield
 
 
@@ -74,4 +74,4 @@ def _made_by_a_test():
     """
     callers = (frame.f_code for frame, _ in walk_stack(sys._getframe()))
     in_this_invocation = takewhile(lambda code: code is not Stack.invoke.__code__, callers)
-    return sum(code is Cloud._send.__code__ for code in in_this_invocation) > 1
+    return sum(code is MockAws._send.__code__ for code in in_this_invocation) > 1

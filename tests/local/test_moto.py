@@ -5,7 +5,7 @@ from moto.dynamodb.responses import DynamoResult
 from tickler.aws.table import key_attributes
 from tickler.engine.table import BEGINNING, WAKE_SHARDS
 from tickler.records.record import SessionRef
-from tickler_cli.local import cloud
+from tickler_cli.local.moto_engine import mock_aws as cloud
 from tickler_cli.local.stack import TENANT
 
 

@@ -12,9 +12,9 @@ import urllib3
 
 from tests.harness import MONDAY
 from tickler.errors import Refusal
-from tickler_cli.local.aws_port import AwsPort
 from tickler_cli.local.data_folder import running_server
-from tickler_cli.local.server import Options, serving
+from tickler_cli.local.moto_engine.aws_port import AwsPort
+from tickler_cli.local.server import Options, local_server
 
 S = "/v1/sessions/main"
 
@@ -25,7 +25,7 @@ class Local:
 
     def start(self, environment=None, **options):
         options = {"port": 0, "data": self.folder, "timezone": "UTC", "clock": datetime.fromisoformat(MONDAY)} | options
-        self.server = self.cleanup.enter_context(serving(Options(**options), environment or {}, self.fired.put))
+        self.server = self.cleanup.enter_context(local_server(Options(**options), environment or {}, self.fired.put))
         return self.server
 
     def call(self, method, path, headers=None, **body):

@@ -1,4 +1,4 @@
-"""The options of `tickler serve`. `serving` has the rest, which is slow to load."""
+"""The options of `tickler serve`. `server_terminal` has the rest, which is slow to load."""
 
 from pathlib import Path
 from typing import Annotated
@@ -53,7 +53,7 @@ def serve(
         zone = "UTC"
     stopped_at = None if clock is None else parse_instant(clock, zone, field="--clock")
     with stopping_cleanly():
-        from tickler_cli.commands.serving import run_server
+        from tickler_cli.commands.server_terminal import run_server
         from tickler_cli.local.server import Options
 
         options = Options(

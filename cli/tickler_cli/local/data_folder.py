@@ -64,24 +64,24 @@ class DataFolder:
         return lock
 
 
-def _signpost() -> Path:
+def _server_file() -> Path:
     return platformdirs.user_state_path("tickler") / "server.json"
 
 
 def announce_server(address: Address) -> None:
     with suppress(OSError):  # a read-only home only means that it is not found unaided
-        write_privately(_signpost(), json.dumps({"url": address.url, "key": address.key, "pid": os.getpid()}))
+        write_privately(_server_file(), json.dumps({"url": address.url, "key": address.key, "pid": os.getpid()}))
 
 
 def withdraw_server(address: Address) -> None:
     if running_server() == address:
-        _signpost().unlink(missing_ok=True)
+        _server_file().unlink(missing_ok=True)
 
 
 def running_server() -> Address | None:
     """The local server that started last, if it is still there."""
     try:
-        found = json.loads(_signpost().read_text())
+        found = json.loads(_server_file().read_text())
         os.kill(found["pid"], 0)
         return Address(found["url"], found["key"])
     except (OSError, ValueError, KeyError):

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tickler.errors import Conflict
-from tickler_cli.local.cloud import AwsCall
-from tickler_cli.local.writes import WireItem, writes_in
+from tickler_cli.local.moto_engine.mock_aws import AwsCall
+from tickler_cli.local.moto_engine.writes import WireItem, writes_in
 
 # NORMAL survives the death of the process. A power cut may cost the last moments, but never the file.
 _SCHEMA = """

@@ -19,15 +19,15 @@ from tickler.errors import Conflict, Invalid, quoted
 from tickler.records.signal import Signal
 from tickler.runtime import telemetry
 from tickler.runtime.settings import PROVIDERS
-from tickler_cli.local.aws_port import AwsPort
 from tickler_cli.local.clocks import RealClock, StoppedClock
-from tickler_cli.local.cloud import AwsCall
 from tickler_cli.local.data_folder import Address, DataFolder, announce_server, withdraw_server
 from tickler_cli.local.gateway import Gateway, LoopbackServer
+from tickler_cli.local.moto_engine.aws_port import AwsPort
+from tickler_cli.local.moto_engine.mock_aws import AwsCall
+from tickler_cli.local.moto_engine.writes import writes_in
 from tickler_cli.local.processes import Processes
 from tickler_cli.local.stack import Setup, Stack
 from tickler_cli.local.workers import Workers
-from tickler_cli.local.writes import writes_in
 
 Listener = TypeVar("Listener", bound=LoopbackServer)
 
@@ -58,7 +58,9 @@ class Server:
 
 
 @contextmanager
-def serving(options: Options, environment: Mapping[str, str], on_signal: Callable[[Signal], None]) -> Iterator[Server]:
+def local_server(
+    options: Options, environment: Mapping[str, str], on_signal: Callable[[Signal], None]
+) -> Iterator[Server]:
     """`on_signal` is called as each signal fires, under the stack's lock, so it must not block."""
     parameters = {"Timezone": options.timezone, "Model": _model(environment), "CourierConcurrency": str(COURIERS)}
     variables = {name: environment.get(name, "") for name in ("TICKLER_MODEL_URL", "TICKLER_MODEL_KEY")}

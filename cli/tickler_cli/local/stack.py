@@ -16,10 +16,10 @@ from tickler.runtime import telemetry
 from tickler.runtime.settings import Settings
 from tickler.services import Services
 from tickler_cli.local.clocks import RealClock, StoppedClock
-from tickler_cli.local.cloud import Cloud
 from tickler_cli.local.journal import Journal
+from tickler_cli.local.moto_engine.mock_aws import MockAws
+from tickler_cli.local.moto_engine.triggers import Invocation, Triggers
 from tickler_cli.local.template import Function, Template
-from tickler_cli.local.triggers import Invocation, Triggers
 
 TENANT = "default"
 
@@ -56,7 +56,7 @@ class Stack:
         self.template = Template(setup.parameters)
         self.functions = {function.name: function for function in self.template.functions()}
         self.environment = self.template.environment() | dict(setup.variables)
-        self.cloud = Cloud(setup.clock)
+        self.cloud = MockAws(setup.clock)
         self.cloud.provision(self.template)
         settings = Settings.read(self.environment)
         self.resources = Resources.read(self.environment)

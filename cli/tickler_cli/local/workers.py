@@ -2,14 +2,14 @@
 
 import threading
 
+from tickler_cli.local.moto_engine.triggers import Invocation
 from tickler_cli.local.stack import Stack
 from tickler_cli.local.template import Function
-from tickler_cli.local.triggers import Invocation
 
 # For a trigger with no cap of its own. More would only queue for moto's lock.
 UNCAPPED = 2
 # The real clock can jump, as when a laptop wakes.
-LONGEST_NAP = 1.0
+LONGEST_WAIT = 1.0
 
 
 class Workers:
@@ -66,5 +66,5 @@ class Workers:
                 time = stack.triggers.next_time(function)
                 if time != expected:  # what seemed due was not there, and an advance may be waiting to hear so
                     self._changed.notify_all()
-                self._changed.wait(LONGEST_NAP if time is None else min(time - stack.clock.seconds(), LONGEST_NAP))
+                self._changed.wait(LONGEST_WAIT if time is None else min(time - stack.clock.seconds(), LONGEST_WAIT))
         return None

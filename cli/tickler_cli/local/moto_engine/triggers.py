@@ -12,11 +12,11 @@ from typing import Any
 
 from tickler.aws.table import key_attributes
 from tickler.records.record import Key
-from tickler_cli.local.agenda import Agenda
 from tickler_cli.local.clocks import RealClock
-from tickler_cli.local.cloud import AwsCall, Cloud
+from tickler_cli.local.due_times import DueTimes
+from tickler_cli.local.moto_engine.mock_aws import AwsCall, MockAws
+from tickler_cli.local.moto_engine.writes import WireItem, writes_in
 from tickler_cli.local.template import REGION, Function, QueueTrigger
-from tickler_cli.local.writes import WireItem, writes_in
 from tickler_sweeper.handler import OVERDUE
 
 
@@ -35,17 +35,17 @@ class Entry:
 
 
 class Triggers:
-    def __init__(self, cloud: Cloud, clock: RealClock, table: str) -> None:
+    def __init__(self, cloud: MockAws, clock: RealClock, table: str) -> None:
         self._cloud = cloud
         self._clock = clock
         self._table = table
         self._entries: dict[str, Entry] = {}
-        self._firings: dict[str, Agenda[str]] = defaultdict(Agenda)
+        self._firings: dict[str, DueTimes[str]] = defaultdict(DueTimes)
         """Entries' names, by the function that they invoke."""
-        self._arrivals: dict[str, Agenda[object]] = defaultdict(Agenda)
+        self._arrivals: dict[str, DueTimes[object]] = defaultdict(DueTimes)
         """By queue: a mark for each time at which a message may become visible."""
-        self._wakes: Agenda[Key] = Agenda()
-        self._expiries: Agenda[Key] = Agenda()
+        self._wakes: DueTimes[Key] = DueTimes()
+        self._expiries: DueTimes[Key] = DueTimes()
         self._swept = 0.0
         self.on_change: Callable[[], None] = lambda: None
         """Called when a function may have something new to do."""

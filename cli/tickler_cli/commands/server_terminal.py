@@ -17,7 +17,7 @@ from tickler_cli.client.finding import Server
 from tickler_cli.client.session import Session
 from tickler_cli.commands.common import Cli, warn_if_closed
 from tickler_cli.commands.conversation import COMMANDS, EXAMPLES, Conversation
-from tickler_cli.local.server import Options, serving
+from tickler_cli.local.server import Options, local_server
 from tickler_cli.terminal.prompt import at_a_terminal, typed_lines
 from tickler_cli.terminal.screen import Screen
 from tickler_cli.terminal.signals import show_signal
@@ -33,7 +33,7 @@ def run_server(cli: Cli, options: Options) -> None:
     fired: queue.SimpleQueue[Signal] = queue.SimpleQueue()
     with ExitStack() as stack:
         try:
-            local = stack.enter_context(serving(options, os.environ, fired.put))
+            local = stack.enter_context(local_server(options, os.environ, fired.put))
         except OSError as error:
             detail = f"Cannot use {error.filename or options.data}: {error.strerror}. Choose another --data."
             raise CliError("unusable_folder", detail) from None

@@ -6,15 +6,15 @@ It asks for no key, so it is off unless `--aws-port` is given.
 import re
 
 from tickler.errors import Forbidden
-from tickler_cli.local.cloud import Answer, AwsCall, Cloud
 from tickler_cli.local.gateway import LoopbackServer
+from tickler_cli.local.moto_engine.mock_aws import Answer, AwsCall, MockAws
 
 _SIGNED_FOR = re.compile(r"Credential=[^/]*/\d+/[\w-]+/([a-z0-9-]+)/aws4_request")
 _SCHEDULER = {"POST": "CreateSchedule", "DELETE": "DeleteSchedule"}
 
 
 class AwsPort(LoopbackServer):
-    def __init__(self, port: int, cloud: Cloud) -> None:
+    def __init__(self, port: int, cloud: MockAws) -> None:
         super().__init__(port)
         self._cloud = cloud
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from tickler.aws.table import key_of
 from tickler.records.record import Key
-from tickler_cli.local.cloud import AwsCall
+from tickler_cli.local.moto_engine.mock_aws import AwsCall
 
 WireItem = dict[str, Any]
 

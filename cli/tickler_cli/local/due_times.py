@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 K = TypeVar("K", bound=Hashable)
 
 
-class Agenda(Generic[K]):
+class DueTimes(Generic[K]):
     def __init__(self) -> None:
         self._times: dict[K, float] = {}
         self._heap: list[tuple[float, int, K]] = []

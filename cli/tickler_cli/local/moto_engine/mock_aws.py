@@ -56,7 +56,7 @@ class AwsCall:
         return params
 
 
-class Cloud:
+class MockAws:
     def __init__(self, clock: RealClock) -> None:
         # moto is not thread-safe: without this, two writers can both win one conditional write.
         self.lock = threading.RLock()
