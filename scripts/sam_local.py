@@ -14,23 +14,11 @@ from tempfile import TemporaryDirectory
 
 from tickler.records.signal import Signal
 from tickler_cli.local.moto_engine.aws_port import AwsPort
-from tickler_cli.local.moto_engine.mock_aws import MockAws
 from tickler_cli.local.server import Options, local_server
+from tickler_cli.local.stack import Stack
 from tickler_cli.local.template import REGION
 
 KEY = "sample-key"  # the one in events/
-
-
-class BridgePort(AwsPort):
-    """On the address that containers have for this machine. sam cannot put them on the host's network."""
-
-    def __init__(self, address: str, cloud: MockAws) -> None:
-        self._address = address
-        super().__init__(0, cloud)
-
-    def server_bind(self) -> None:
-        self.server_address = (self._address, 0)
-        super().server_bind()
 
 
 def main(arguments: list[str]) -> int:
@@ -38,9 +26,9 @@ def main(arguments: list[str]) -> int:
     with ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(TemporaryDirectory()))
         os.environ["XDG_STATE_HOME"] = str(folder)  # so that `tickler` does not take this for the user's own server
-        options = Options(port=0, data=folder / "data", timezone="UTC")
+        options = Options(port=0, data=folder / "data", timezone="UTC", engine="moto")
         server = cleanup.enter_context(local_server(options, {"TICKLER_KEY": KEY}, _show))
-        port, endpoint = _open_to_containers(server.stack.cloud, bridge)
+        port, endpoint = _open_to_containers(server.stack, bridge)
         cleanup.callback(port.start().stop)
         variables = folder / "variables.json"
         variables.write_text(json.dumps({"Parameters": server.stack.environment | {"TICKLER_AWS_ENDPOINT": endpoint}}))
@@ -59,15 +47,15 @@ def _bridge_address() -> str:
     return asked.stdout.strip()
 
 
-def _open_to_containers(cloud: MockAws, bridge: str) -> tuple[AwsPort, str]:
-    port: AwsPort
+def _open_to_containers(stack: Stack, bridge: str) -> tuple[AwsPort, str]:
+    """Listen on the address that containers have for this machine. sam cannot put them on the host's network."""
     with suppress(OSError):
         if bridge:  # an empty address would mean every interface
-            port = BridgePort(bridge, cloud)
-            return port, f"http://{bridge}:{port.server_address[1]}"
+            port = AwsPort(0, stack, bridge)
+            return port, port.url
     # Docker Desktop's bridge is inside a virtual machine, which has a name for our loopback.
-    port = AwsPort(0, cloud)
-    return port, f"http://host.docker.internal:{port.server_address[1]}"
+    port = AwsPort(0, stack)
+    return port, f"http://host.docker.internal:{port.port}"
 
 
 def _without_aws_account() -> dict[str, str]:

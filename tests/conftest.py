@@ -8,7 +8,7 @@ from tests.model_server import ModelServer
 from tests.receiver import Receiver
 from tickler_cli.local.processes import Processes
 
-pytest_plugins = ["tests.deployed.roles"]
+pytest_plugins = ["tests.engine_choice", "tests.deployed.roles"]
 
 gc.set_threshold(100_000)  # with so many libraries loaded, the default spends a seventh of the time collecting
 
@@ -62,16 +62,19 @@ def commands(workspace, tmp_path):
 
 
 @pytest.fixture
-def make_world(request):
+def make_world(request, engine, audit_roles):
     """Makes the test's world. It has a model if the test asks for `model`, and commands if it asks for `commands`."""
     made = []
 
-    def make(now=MONDAY, *, parameters=None, variables=None, journal=None):
+    def make(now=MONDAY, *, parameters=None, variables=None, data_file=None):
         parameters, variables = dict(parameters or {}), {"TICKLER_ALLOW_PRIVATE_HOSTS": "true"} | (variables or {})
         if "model" in request.fixturenames:
             parameters = {"Model": "openai:test", "ModelUrl": request.getfixturevalue("model").url} | parameters
         commands = request.getfixturevalue("commands") if "commands" in request.fixturenames else None
-        made.append(World(now, parameters=parameters, variables=variables, commands=commands, journal=journal))
+        options = {"parameters": parameters, "variables": variables, "commands": commands, "data_file": data_file}
+        made.append(World(now, engine=engine, **options))
+        if engine == "moto":
+            audit_roles(made[-1])
         return made[-1]
 
     yield make

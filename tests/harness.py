@@ -3,20 +3,26 @@
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import partial
 
-from botocore.exceptions import ClientError
-
+from tests.engine_calls import intercepted
+from tickler import services
+from tickler.engine.errors import Unavailable
 from tickler.engine.queues import WakeUp
-from tickler.records.record import SessionRef
+from tickler.records.record import Key, SessionRef
 from tickler.schedules import format_instant, parse_duration
+from tickler_cli.local.backend import current_function
 from tickler_cli.local.clocks import StoppedClock
 from tickler_cli.local.gateway import api_event
 from tickler_cli.local.stack import TENANT, Setup, Stack
 
 MONDAY = "2027-01-11T07:00:00Z"
 ADMIN_KEY = "the-admin-key"
+ENGINES = ("sqlite", "moto")
+# On AWS, only a time further away than this gets a Scheduler entry.
+NEAR_SECONDS = 240
 
 
 def block(**command):
@@ -24,11 +30,13 @@ def block(**command):
 
 
 def aws_error(code="InternalServerError"):
+    from botocore.exceptions import ClientError  # a test on SQLite need not load it
+
     return ClientError({"Error": {"Code": code, "Message": "injected"}}, "Injected")
 
 
 class Killed(BaseException):
-    """The invocation ends here, with no chance to tidy up."""
+    """The invocation ends here, with no chance to clean up."""
 
 
 def kill():
@@ -136,9 +144,10 @@ class Client:
 
 
 class World:
-    """The stack, its clock and its AWS. Nothing happens in it until `settle` or `advance`, and then on this thread."""
+    """The stack and its clock. Nothing happens in it until `settle` or `advance`, and then on this thread."""
 
-    def __init__(self, now=MONDAY, *, parameters=None, variables=None, commands=None, journal=None):
+    def __init__(self, now=MONDAY, *, parameters=None, variables=None, commands=None, data_file=None, engine="sqlite"):
+        self.engine = engine
         self.clock = StoppedClock(datetime.fromisoformat(now))
         setup = Setup(
             key=ADMIN_KEY,
@@ -146,11 +155,13 @@ class World:
             parameters={"Model": "none"} | (parameters or {}),
             variables=variables or {},
             commands=commands,
-            journal=journal,
+            data_file=data_file,
+            engine=engine,
         )
         self.stack = Stack(setup)
-        self.services = self.stack.services
-        self.aws = self.stack.cloud.clients
+        self._call_engine = lambda call, proceed: proceed()
+        engine = intercepted(self.stack.services.engine, self._around_engine, current_function.get)
+        self.services = self.stack.services = services.install(replace(self.stack.services, engine=engine))
         self.api = Client(self, ADMIN_KEY)
         self.session_ref = SessionRef(TENANT, "main")
 
@@ -184,30 +195,42 @@ class World:
         instant = datetime.fromisoformat(at) if at else self.clock.now()
         return self.invoke("Timer", json.loads(WakeUp(self.session_ref.key(kind, name), instant).to_json()))
 
-    def entries(self):
-        """The Scheduler entries that exist."""
-        group = self.stack.resources.schedule_group
-        listed = self.aws["scheduler"].list_schedules(GroupName=group)["Schedules"]
-        return [self.aws["scheduler"].get_schedule(GroupName=group, Name=each["Name"]) for each in listed]
-
     def table(self):
-        pages = self.aws["dynamodb"].get_paginator("scan").paginate(TableName=self.stack.resources.table)
-        return [item for page in pages for item in page["Items"]]
+        """Every stored `Item`."""
+        return list(self.stack.table.scan())
+
+    def corrupt(self, kind, name):
+        """Damage the stored body of a record in the main session."""
+        table = self.services.engine.table
+        item = table.get(self.session_ref.key(kind, name))
+        table.put(item._replace(body="{nonsense"), item.token, self.clock.now())
+
+    def alarms(self):
+        """The kind and time of each alarm that is set: Scheduler's entries, or the distant part of the wake index."""
+        if self.engine == "moto":
+            inputs = [json.loads(entry["Target"]["Input"]) for entry in self.entries()]
+            found = [(each["wake_at"], Key(each["pk"], each["sk"])) for each in inputs]
+        else:
+            entries = self.stack.table.wake_entries((self.clock.seconds() + NEAR_SECONDS + 1, 0), float("inf"), -1)
+            found = [(entry.at, entry.key) for entry in entries]
+        return [(key.kind, format_instant(datetime.fromtimestamp(at, UTC))) for at, key in sorted(found)]
 
     def record_calls(self):
-        """A list that fills with the functions' AWS calls from now on."""
+        """A list that fills with the functions' `EngineCall`s from now on."""
         calls = []
         self.intercept(lambda call, proceed: calls.append(call) or proceed())
         return calls
 
     def intercept(self, around):
-        """`around(call, proceed)` stands in for each AWS call that a function makes. It runs outside moto's lock."""
-        cloud = self.stack.cloud
-        inner = cloud.handle
-        cloud.handle = lambda call: around(call, lambda: inner(call)) if call.function else inner(call)
+        """`around(call, proceed)` stands in for each call that a function makes to the engine."""
+        inner = self._call_engine
+        self._call_engine = lambda call, proceed: around(call, partial(inner, call, proceed))
 
     def once(self, matches, act, *, after=False):
-        """Do `act()` just before, or after, the first call that `matches`: a rival's move, or a raise for a crash."""
+        """Do `act()` just before, or after, the first call that `matches`: a rival's move, or a raise for a crash.
+
+        Returns a list that is empty once that has happened.
+        """
         pending = [act]
 
         def around(call, proceed):
@@ -215,33 +238,90 @@ class World:
                 return proceed()
             action = pending.pop()
             if not after:
-                action()
+                self.as_function(None, action)
                 return proceed()
             answer = proceed()
-            action()
+            self.as_function(None, action)
             return answer
 
-        self.intercept(around)
+        (self.intercept_aws if getattr(matches, "on_aws", False) else self.intercept)(around)
         return pending
 
     def fail(self, matches, *, after=False):
         def crash():
-            raise aws_error()
+            raise aws_error() if getattr(matches, "on_aws", False) else Unavailable()
 
         return self.once(matches, crash, after=after)
+
+    def as_function(self, name, act):
+        """Do `act()` as that function, or with None as the test itself, whose calls are not intercepted."""
+        token = current_function.set(name)
+        try:
+            return act()
+        finally:
+            current_function.reset(token)
+
+    def _around_engine(self, call, proceed):
+        if call.function is None:
+            return proceed()
+        try:
+            return self._call_engine(call, proceed)
+        except Unavailable:
+            if call.operation not in ("arm", "disarm"):  # these never raise: a failed one just has no effect
+                raise
+            return None
+
+    # The rest needs the mark `moto`.
+
+    @property
+    def moto(self):
+        assert self.engine == "moto", "this test needs @pytest.mark.moto"
+        return self.stack.backend
+
+    @property
+    def aws(self):
+        """boto3 clients, by service."""
+        return self.moto.aws.clients
+
+    @property
+    def resources(self):
+        return self.moto.resources
+
+    def entries(self):
+        """The Scheduler entries that exist."""
+        group = self.resources.schedule_group
+        listed = self.aws["scheduler"].list_schedules(GroupName=group)["Schedules"]
+        return [self.aws["scheduler"].get_schedule(GroupName=group, Name=each["Name"]) for each in listed]
+
+    def record_aws_calls(self):
+        calls = []
+        self.intercept_aws(lambda call, proceed: calls.append(call) or proceed())
+        return calls
+
+    def intercept_aws(self, around):
+        """Like `intercept`, for each `AwsCall` that a function makes. It runs outside moto's lock."""
+        aws = self.moto.aws
+        inner = aws.handle
+        aws.handle = lambda call: around(call, lambda: inner(call)) if call.function else inner(call)
 
 
 def writing(kind, containing="", by=None):
     """Matches a write of that kind of record, whose stored JSON holds that text."""
 
     def matches(call):
-        item = call.params["Item"] if call.operation == "PutItem" else None
+        item = call.item
         if item is None or by not in (None, call.function):
             return False
-        return item["sk"]["S"].partition("#")[0] == kind and containing in item["body"].get("S", "")
+        return item.key.kind == kind and containing in (item.body if isinstance(item.body, str) else "")
 
     return matches
 
 
 def calling(operation, by=None):
-    return lambda call: call.operation == operation and by in (None, call.function)
+    """Matches a method of the engine, such as `listed`, or on moto an AWS operation, such as `CreateSchedule`."""
+
+    def matches(call):
+        return call.operation == operation and by in (None, call.function)
+
+    matches.on_aws = operation[0].isupper()
+    return matches

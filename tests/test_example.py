@@ -107,7 +107,7 @@ def test_started_again_it_takes_only_signed_signals_and_has_a_failed_prompt_retr
         (channel,) = load_channels(world.services, replace(world.session_ref, session="assistant")).values()
         assert urllib3.request("POST", channel.settings["url"], json={"data": {}}).status == 401
 
-        world.stack.cloud.watchers.append(lambda call: writing("run", '"retrying"')(call) and answered.put(call))
+        world.once(writing("run", '"retrying"'), lambda: answered.put(True), after=True)
         world.advance("10m")
         answered.get(timeout=PATIENCE)
         world.advance("3m")

@@ -59,8 +59,10 @@ def test_a_built_function_answers_its_sample(name, model_name, emulating):
             (datetime.now(UTC) - timedelta(minutes=10)).isoformat(timespec="seconds"),
             parameters={"Model": model_name, "ModelUrl": model.url},
             variables={"TICKLER_ALLOW_PRIVATE_HOSTS": "true"},
+            engine="moto",
         )
-        aws = AwsPort(0, world.stack.cloud).start()
+        cleanup.callback(world.stack.close)
+        aws = AwsPort(0, world.stack).start()
         cleanup.callback(aws.stop)
 
         def invoke(function, event):

@@ -1,18 +1,13 @@
 """A pytest plugin: a test fails if a function makes an AWS call that its role in template.yaml would not allow.
 
-moto judges no IAM, so without this a missing permission would first show in a deployed stack.
+moto judges no IAM, so without this a missing permission would first show in a deployed stack. It applies
+to every test that runs on moto.
 """
-
-import sys
-from itertools import takewhile
-from traceback import walk_stack
 
 import pytest
 
 from tests.deployed.needs import needs_of_call
 from tests.deployed.policies import grants_in
-from tickler_cli.local.moto_engine.mock_aws import MockAws
-from tickler_cli.local.stack import Stack
 
 
 class Audit:
@@ -24,7 +19,7 @@ class Audit:
         self.used = set()
 
     def note(self, call):
-        if call.function and not _made_by_a_test():
+        if call.function:
             self.require(needs_of_call(call, self.template))
 
     def require(self, needs):
@@ -38,23 +33,15 @@ class Audit:
 _denied = []
 
 
-@pytest.fixture(scope="session", autouse=True)
-def audited_clouds():
-    """Gives each `MockAws` an `audit`."""
-    provision, handle = MockAws.provision, MockAws.handle
+@pytest.fixture
+def audit_roles():
+    """Gives a world on moto an `audit`."""
 
-    def provision_with_audit(cloud, template):
-        cloud.audit = Audit(template)
-        provision(cloud, template)
+    def attach(world):
+        world.audit = Audit(world.stack.template)
+        world.intercept_aws(lambda call, proceed: world.audit.note(call) or proceed())
 
-    def handle_with_audit(cloud, call):
-        cloud.audit.note(call)
-        return handle(cloud, call)
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(MockAws, "provision", provision_with_audit)
-        patch.setattr(MockAws, "handle", handle_with_audit)
-        yield
+    return attach
 
 
 @pytest.fixture(autouse=True)
@@ -65,13 +52,3 @@ def denied():
     _denied.clear()
     if lines:
         pytest.fail("\n".join(["template.yaml does not allow what a function did:", *lines]), pytrace=False)
-
-
-def _made_by_a_test():
-    """A test's hook may look at the table in the middle of a function's call. That is not the function's doing.
-
-    Above the client that sent such a call, and below any handler, is the client of the call that it interrupts.
-    """
-    callers = (frame.f_code for frame, _ in walk_stack(sys._getframe()))
-    in_this_invocation = takewhile(lambda code: code is not Stack.invoke.__code__, callers)
-    return sum(code is MockAws._send.__code__ for code in in_this_invocation) > 1

@@ -24,7 +24,7 @@ SCENES = {}
 
 
 @dataclass
-class Stage:
+class Sample:
     world: World
     model: ModelServer
     receiver: Receiver
@@ -62,7 +62,7 @@ def function_of(name):
 def play(name, world, model, receiver, invoke):
     event = json.loads((EVENTS / f"{name}.json").read_text())
     store_key(world.services.store, world.clock.now, KEY, TENANT, ["admin"])
-    SCENES[name](Stage(world, model, receiver, lambda: invoke(function_of(name), event)))
+    SCENES[name](Sample(world, model, receiver, lambda: invoke(function_of(name), event)))
 
 
 def scene(function):
@@ -71,118 +71,118 @@ def scene(function):
 
 
 @scene
-def api_health(stage):
-    assert stage.answer() == stage.api.get("/v1/health").ok
+def api_health(sample):
+    assert sample.answer() == sample.api.get("/v1/health").ok
 
 
 @scene
-def api_console(stage):
-    answer = stage.send()
+def api_console(sample):
+    answer = sample.send()
     assert (answer["statusCode"], answer["headers"]["content-type"].partition(";")[0]) == (200, "text/html")
-    assert answer["body"] == stage.api.get("/").text
+    assert answer["body"] == sample.api.get("/").text
 
 
 @scene
-def api_preview(stage):
-    assert stage.answer()["next"] == ["2027-01-18T08:00:00Z", "2027-01-19T08:00:00Z"]
+def api_preview(sample):
+    assert sample.answer()["next"] == ["2027-01-18T08:00:00Z", "2027-01-19T08:00:00Z"]
 
 
 @scene
-def api_reply(stage):
-    assert stage.answer()["text"] == "I will check each weekday."
-    assert [(task["prompt"], task["value"]) for task in stage.api.items("tasks")] == [
+def api_reply(sample):
+    assert sample.answer()["text"] == "I will check each weekday."
+    assert [(task["prompt"], task["value"]) for task in sample.api.items("tasks")] == [
         ("Summarise the alerts.", "0 8 * * 1-5")
     ]
 
 
 @scene
-def api_message(stage):
-    (result,) = stage.answer()["results"]
-    assert "stretch" in stage.api.task(result["task"]["id"])["reminder"].lower()
-    assert len(stage.world.entries()) == 1
+def api_message(sample):
+    (result,) = sample.answer()["results"]
+    assert "stretch" in sample.api.task(result["task"]["id"])["reminder"].lower()
+    assert len(sample.world.entries()) == 1
 
 
 @scene
-def api_context(stage):
-    stage.task(reminder="Call the bank.", when="in 2 days")
-    assert TASK in stage.answer()["text"]
+def api_context(sample):
+    sample.task(reminder="Call the bank.", when="in 2 days")
+    assert TASK in sample.answer()["text"]
 
 
 @scene
-def api_create_task(stage):
-    assert stage.api.task(stage.answer(201)["id"])["next_run_at"].endswith("T09:00:00Z")
-    assert len(stage.world.entries()) == 1
+def api_create_task(sample):
+    assert sample.api.task(sample.answer(201)["id"])["next_run_at"].endswith("T09:00:00Z")
+    assert len(sample.world.entries()) == 1
 
 
 @scene
-def api_list_tasks(stage):
-    stage.task(reminder="Call the bank.", when="in 2 days")
-    assert [task["id"] for task in stage.answer()["items"]] == [TASK]
+def api_list_tasks(sample):
+    sample.task(reminder="Call the bank.", when="in 2 days")
+    assert [task["id"] for task in sample.answer()["items"]] == [TASK]
 
 
 @scene
-def api_cancel_task(stage):
-    stage.task(reminder="Call the bank.", when="in 2 days")
-    stage.answer()
-    assert (stage.api.task(TASK)["status"], stage.world.entries()) == ("cancelled", [])
+def api_cancel_task(sample):
+    sample.task(reminder="Call the bank.", when="in 2 days")
+    sample.answer()
+    assert (sample.api.task(TASK)["status"], sample.world.entries()) == ("cancelled", [])
 
 
 @scene
-def api_list_signals(stage):
-    stage.fired(reminder="Call the bank.")
-    assert [signal["text"] for signal in stage.answer()["items"]] == ["Call the bank."]
+def api_list_signals(sample):
+    sample.fired(reminder="Call the bank.")
+    assert [signal["text"] for signal in sample.answer()["items"]] == ["Call the bank."]
 
 
 @scene
-def api_answer_signal(stage):
-    stage.fired(reminder="Call the bank.")
-    stage.answer()
-    assert [signal["status"] for signal in stage.api.signals()] == ["done"]
+def api_answer_signal(sample):
+    sample.fired(reminder="Call the bank.")
+    sample.answer()
+    assert [signal["status"] for signal in sample.api.signals()] == ["done"]
 
 
 @scene
-def api_invoke_skill(stage):
-    assert stage.answer()["ok"]
-    assert [signal["text"] for signal in stage.api.signals("notice")] == ["The build is green."]
+def api_invoke_skill(sample):
+    assert sample.answer()["ok"]
+    assert [signal["text"] for signal in sample.api.signals("notice")] == ["The build is green."]
 
 
 @scene
-def timer_entry(stage):
-    stage.overdue(reminder="Call the bank.")
-    stage.send()
-    assert [signal["text"] for signal in stage.api.signals("reminder")] == ["Call the bank."]
+def timer_entry(sample):
+    sample.overdue(reminder="Call the bank.")
+    sample.send()
+    assert [signal["text"] for signal in sample.api.signals("reminder")] == ["Call the bank."]
 
 
 @scene
-def timer_queue(stage):
-    stage.overdue(reminder="Call the bank.")
-    assert stage.send() == {"batchItemFailures": []}
-    assert stage.api.task(TASK)["status"] == "fired"
+def timer_queue(sample):
+    sample.overdue(reminder="Call the bank.")
+    assert sample.send() == {"batchItemFailures": []}
+    assert sample.api.task(TASK)["status"] == "fired"
 
 
 @scene
-def runner_prompt(stage):
-    stage.model.default = "All quiet."
-    stage.fired(prompt="Summarise the alerts.")
-    assert stage.send() == {"batchItemFailures": []}
-    assert [(run["status"], run["output"]) for run in stage.api.runs(TASK)] == [("succeeded", "All quiet.")]
-    (request,) = stage.model.requests
+def runner_prompt(sample):
+    sample.model.default = "All quiet."
+    sample.fired(prompt="Summarise the alerts.")
+    assert sample.send() == {"batchItemFailures": []}
+    assert [(run["status"], run["output"]) for run in sample.api.runs(TASK)] == [("succeeded", "All quiet.")]
+    (request,) = sample.model.requests
     assert "Summarise the alerts." in request.text
 
 
 @scene
-def courier_delivery(stage):
-    assert stage.api.put("channels/hook", type="webhook", url=stage.receiver.url).ok
-    stage.fired(reminder="Call the bank.")
-    assert stage.send() == {"batchItemFailures": []}
-    assert [request.json["data"]["text"] for request in stage.receiver.requests] == ["Call the bank."]
-    assert [each["status"] for each in stage.api.signals()[0]["deliveries"]] == ["delivered"]
+def courier_delivery(sample):
+    assert sample.api.put("channels/hook", type="webhook", url=sample.receiver.url).ok
+    sample.fired(reminder="Call the bank.")
+    assert sample.send() == {"batchItemFailures": []}
+    assert [request.json["data"]["text"] for request in sample.receiver.requests] == ["Call the bank."]
+    assert [each["status"] for each in sample.api.signals()[0]["deliveries"]] == ["delivered"]
 
 
 @scene
-def sweeper_minute(stage):
-    stage.overdue(reminder="Call the bank.")
-    assert stage.send() == {"woken": 1}
-    queue = stage.world.stack.resources.delay_queue
-    (message,) = stage.world.aws["sqs"].receive_message(QueueUrl=queue)["Messages"]
+def sweeper_minute(sample):
+    sample.overdue(reminder="Call the bank.")
+    assert sample.send() == {"woken": 1}
+    queue = sample.world.resources.delay_queue
+    (message,) = sample.world.aws["sqs"].receive_message(QueueUrl=queue)["Messages"]
     assert json.loads(message["Body"])["sk"] == f"task#{TASK}"

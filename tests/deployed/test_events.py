@@ -6,6 +6,7 @@ from tests.deployed.samples import EVENTS, SCENES, function_of, play
 from tickler_cli.local.template import Template
 
 
+@pytest.mark.moto
 @pytest.mark.parametrize("name", SCENES)
 def test_a_sample_has_its_effect(name, world, model, receiver):
     play(name, world, model, receiver, world.invoke)

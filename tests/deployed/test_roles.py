@@ -1,4 +1,4 @@
-"""No role has more than its function uses. That none has less is checked in every test, by roles.py."""
+"""No role has more than its function uses. That none has less is checked in every test on moto, by roles.py."""
 
 import json
 from dataclasses import replace
@@ -17,6 +17,8 @@ from tickler.records.record import SessionRef
 from tickler_cli.local.template import ACCOUNT, REGION, Template
 from tickler_courier import delivery as courier
 
+pytestmark = pytest.mark.moto
+
 BEDROCK = {"Model": "bedrock:global.anthropic.claude-sonnet-5-5"}
 MODEL_KEY = {"ModelKeyParameter": "/tickler/model-key"}
 COMMANDS = {
@@ -32,13 +34,13 @@ class Outside:
     """ECS, its logs and SSM, as far as it takes to draw each call from the functions."""
 
     def __init__(self, world):
-        self.audit = world.stack.cloud.audit
+        self.audit = world.audit
         self.families = set()
         self.exit_code = None
         """While there is none, commands keep running."""
         fargate = build_commands(world.stack.environment, world.aws)
         services.install(replace(world.services, commands=fargate))
-        world.intercept(self._around)
+        world.intercept_aws(self._around)
 
     def _around(self, call, proceed):
         if call.service not in ("ecs", "logs", "ssm"):
@@ -89,7 +91,7 @@ def chatting(world, api, model, **_):
     """The runner carries out a model's blocks, so it needs much of what the api does."""
     kept, corrupt = (api.create(reminder=text, when="in 2 days") for text in ("Kept.", "Corrupt."))
     item = key_attributes(world.session_ref.key("task", corrupt))
-    world.aws["dynamodb"].put_item(TableName=world.stack.resources.table, Item=item)
+    world.aws["dynamodb"].put_item(TableName=world.resources.table, Item=item)
     blocks = [
         block(action="create", prompt="Soon.", type="interval", value="3m"),
         block(action="create", reminder="Later.", when="in 3 days"),
@@ -162,9 +164,9 @@ def erasing(world, api, **_):
     left = key_attributes(SessionRef(world.session_ref.tenant, "other").key("history", "late"))
     other.create(reminder="Never.", when="in 2 days")
     assert other.delete().status < 300
-    world.aws["dynamodb"].put_item(TableName=world.stack.resources.table, Item=left)
+    world.aws["dynamodb"].put_item(TableName=world.resources.table, Item=left)
     world.advance("17m")
-    assert [item for item in world.table() if "#other" in item["pk"]["S"]] == []
+    assert [item for item in world.table() if "#other" in item.key.pk] == []
 
 
 def commanding(world, api, outside, **_):
@@ -189,15 +191,14 @@ def commanding(world, api, outside, **_):
 
 
 def test_a_call_outside_the_role_is_noticed(world, denied):
-    with world.stack.cloud.acting_as("Sweeper"):
-        world.services.queues.send_run(world.session_ref.key("run", "1"))
+    world.as_function("Sweeper", lambda: world.services.queues.send_run(world.session_ref.key("run", "1")))
 
     assert denied == [Need("SweeperRole", "sqs:SendMessage", world.stack.template.arn("RunQueue"))]
     denied.clear()
 
 
 def test_what_a_tests_hook_does_is_not_held_against_the_function(world, api, denied):
-    pending = world.once(calling("PutItem", by="Api"), world.table)
+    pending = world.once(calling("PutItem", by="Api"), world.entries)
 
     api.create(reminder="Blink.", when="in 1 minute")
 

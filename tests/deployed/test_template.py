@@ -127,7 +127,7 @@ def test_each_alarm_on_our_metrics_watches_one_that_is_published(world, api, mon
     api.create(reminder="Blink.", when="in 1 minute")
     world.advance("1m")
     world.invoke("Sweeper", {})  # with nothing to repair, which must not look like silence
-    world.fail(calling("GetItem"))
+    world.fail(calling("get"))
     assert api.get("tasks").status == 503
 
     lines = [json.loads(line) for line in capsys.readouterr().out.splitlines() if '"_aws"' in line]

@@ -30,7 +30,7 @@ def main():
             parameters={"Model": "openai:test", "ModelUrl": model.url},
             variables={"TICKLER_ALLOW_PRIVATE_HOSTS": "true"},
             commands=Processes(Path(scratch), {}, Path(scratch) / "commands"),
-            journal=folder / "table.sqlite",
+            data_file=folder / "table.sqlite",
         )
         secrets = _set_up(world.api, receiver)
         tasks = _finished(world, world.api, model) | _scheduled(world.api) | _unfinished(world, model, receiver)

@@ -14,6 +14,8 @@ from tickler import records
 from tickler.engine.items import FORMAT
 from tickler.records.record import Record
 
+pytestmark = pytest.mark.both_engines
+
 
 @pytest.fixture(params=range(1, FORMAT + 1))
 def folder(request):
@@ -27,7 +29,7 @@ def notes(folder):
 
 @pytest.fixture
 def world(make_world, model, folder, notes, tmp_path):
-    return make_world(notes["now"], journal=tmp_path / shutil.copy(folder / "table.sqlite", tmp_path))
+    return make_world(notes["now"], data_file=tmp_path / shutil.copy(folder / "table.sqlite", tmp_path))
 
 
 def within(now, then):
@@ -42,8 +44,8 @@ def within(now, then):
 def test_the_newest_folder_holds_every_kind_of_record(make_world, tmp_path):
     for module in iter_modules(records.__path__):
         import_module(f"{records.__name__}.{module.name}")
-    world = make_world(journal=tmp_path / shutil.copy(FOLDER / str(FORMAT) / "table.sqlite", tmp_path))
-    assert len({item["sk"]["S"].partition("#")[0] for item in world.table()}) == len(Record.__subclasses__())
+    world = make_world(data_file=tmp_path / shutil.copy(FOLDER / str(FORMAT) / "table.sqlite", tmp_path))
+    assert len({item.key.kind for item in world.table()}) == len(Record.__subclasses__())
 
 
 def test_the_api_says_what_it_said(api, notes):
@@ -90,7 +92,7 @@ def test_unfinished_work_gets_done(world, api, model, receiver, notes):
     }
     assert sorted(len(each.tool_results) for each in model.requests) == [0, 1], "one goes on from its checkpoint"
     assert [each["text"] for each in away.signals()] == ["Welcome back."]
-    assert not [item for item in world.table() if "#gone" in item["pk"]["S"]]
+    assert not [item for item in world.table() if "#gone" in item.key.pk]
 
     (_,) = (each for each in receiver.requests if each.path == "/deploy")
     watering = [each for each in receiver.requests if each.json["data"].get("text") == "Water the plants."]

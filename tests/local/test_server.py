@@ -125,9 +125,10 @@ def test_a_chunked_body_is_read_and_a_huge_one_refused(local):
     connection.close()
 
 
+@pytest.mark.moto
 def test_another_process_can_reach_moto_through_the_aws_port(world, api):
     api.create(reminder="Go.", when="tomorrow 9am")
-    port = AwsPort(0, world.stack.cloud).start()
+    port = AwsPort(0, world.stack).start()
     try:
         (entry,) = world.entries()
         boto3.client("scheduler", endpoint_url=port.url).delete_schedule(

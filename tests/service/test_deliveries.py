@@ -172,13 +172,14 @@ def test_markup_arrives_as_text(world, api, receiver):
     assert (telegram["text"], "parse_mode" in telegram) == ("@everyone <!channel> <b>hi</b>", False)
 
 
+@pytest.mark.moto
 def test_an_sns_channel_publishes_only_to_the_stacks_topic(world, api):
     assert api.put("channels/mail", type="sns", topic="arn:aws:sns:us-east-1:1:other").refusal == (422, "unknown_field")
     api.put("channels/mail", type="sns").ok
-    calls = world.record_calls()
+    calls = world.record_aws_calls()
     signal = api.post("channels/mail/test").ok
     world.settle()
-    assert [call.params["TopicArn"] for call in calls if call.operation == "Publish"] == [world.stack.resources.topic]
+    assert [call.params["TopicArn"] for call in calls if call.operation == "Publish"] == [world.resources.topic]
     assert states(api.get(f"signals/{signal['id']}").ok) == [("mail", "delivered", 1)]
 
 

@@ -176,6 +176,7 @@ def test_a_post_that_died_before_its_answer_was_kept_still_acts_once(world, api,
     assert len(api.items(listed)) == count
 
 
+@pytest.mark.moto
 def test_rearming_makes_lost_entries_again_page_by_page(world, api, monkeypatch):
     monkeypatch.setattr("tickler_api.routes.service.REARM_AT_ONCE", 3)
     for number in range(10):

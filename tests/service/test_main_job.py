@@ -1,10 +1,11 @@
 """An assistant's reply becomes tasks that fire once, on time."""
 
-import json
+import pytest
 
 from tests.harness import block
 
 
+@pytest.mark.both_engines
 def test_a_reply_with_three_blocks_runs_each_as_asked(world, api, model):
     model.default = "All quiet."
     text = "\n\n".join(
@@ -20,10 +21,11 @@ def test_a_reply_with_three_blocks_runs_each_as_asked(world, api, model):
 
     assert answer["text"] == "Done, all three are set."
     cron, interval, once = (result["task"]["id"] for result in answer["results"])
-    (entry,) = world.entries()
-    assert entry["ScheduleExpression"] == "at(2027-01-11T07:58:30)"
-    assert entry["ActionAfterCompletion"] == "DELETE"
-    assert json.loads(entry["Target"]["Input"])["sk"] == f"task#{cron}"
+    assert world.alarms() == [("task", "2027-01-11T08:00:00Z")]
+    if world.engine == "moto":
+        (entry,) = world.entries()
+        assert (entry["ScheduleExpression"], entry["ActionAfterCompletion"]) == ("at(2027-01-11T07:58:30)", "DELETE")
+        assert cron in entry["Target"]["Input"]
 
     world.advance("2m")
 
@@ -46,4 +48,4 @@ def test_nothing_is_visible_a_second_before_it_is_due(world, api):
     assert [(each["kind"], each["text"], each["fired_at"]) for each in api.signals()] == [
         ("reminder", "Call the bank.", "2027-01-12T09:00:00Z")
     ]
-    assert world.entries() == []
+    assert world.alarms() == []

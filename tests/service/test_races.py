@@ -6,6 +6,8 @@ from tests.harness import Killed, at_once, calling, kill, writing
 
 NINE = "2027-01-11T09:00:00Z"
 
+pytestmark = pytest.mark.both_engines
+
 
 @pytest.mark.parametrize("late", ["1s", "10m"])
 def test_one_wake_up_delivered_many_times_early_and_late_makes_one_run(world, api, late):
@@ -19,7 +21,7 @@ def test_one_wake_up_delivered_many_times_early_and_late_makes_one_run(world, ap
     at_once(5, lambda _: world.wake("task", task, NINE))
     world.advance("1h")
     world.wake("task", task, NINE)
-    assert ([run["due_at"] for run in api.runs(task)], len(api.signals()), len(world.entries())) == ([NINE], 1, 1)
+    assert ([run["due_at"] for run in api.runs(task)], len(api.signals()), len(world.alarms())) == ([NINE], 1, 1)
 
 
 def test_a_run_message_delivered_many_times_makes_one_attempt(world, api, model):
@@ -31,7 +33,8 @@ def test_a_run_message_delivered_many_times_makes_one_attempt(world, api, model)
     assert (len(model.requests), len(api.runs(task)[0]["attempts"]), len(api.signals())) == (1, 1, 1)
 
 
-def test_the_sweeper_makes_good_a_lost_entry(world, api):
+@pytest.mark.moto
+def test_the_sweeper_replaces_a_lost_entry(world, api):
     api.create(reminder="Still comes.", when="today 9am")
     (entry,) = world.entries()
     world.aws["scheduler"].delete_schedule(GroupName=entry["GroupName"], Name=entry["Name"])
@@ -40,7 +43,7 @@ def test_the_sweeper_makes_good_a_lost_entry(world, api):
 
 
 def test_a_create_is_acknowledged_and_kept_though_arming_fails(world, api):
-    world.fail(calling("CreateSchedule"))
+    world.fail(calling("CreateSchedule" if world.engine == "moto" else "arm"))
     api.create(reminder="Still comes.", when="today 9am")
     world.advance("3h")
     assert len(api.signals()) == 1
@@ -104,13 +107,14 @@ def test_a_cancel_that_dies_after_writing_the_task_still_ends_its_runs(world, ap
     assert (api.runs(task)[0]["status"], api.get().ok["live_tasks"]) == ("cancelled", 0)
 
 
+@pytest.mark.moto
 def test_writes_resent_by_the_sdk_burn_no_attempt(world, api, model):
     def twice(call, proceed):
         if call.operation == "PutItem":
             proceed()
         return proceed()
 
-    world.intercept(twice)
+    world.intercept_aws(twice)
     task = api.create(prompt="Check.", when="in 1 minute", daily_token_limit=100)
     world.advance("1m")
     (run,) = api.runs(task)
@@ -151,8 +155,8 @@ def test_a_create_that_dies_leaves_a_whole_task_or_none(world, api, after, tasks
     world.fail(writing("session"), after=after)
     assert api.post("tasks", reminder="Go.", when="every day at 9am").status == 503
     world.advance("3m")
-    stored = sum(item["sk"]["S"].startswith("task#") for item in world.table())
-    assert (stored, api.get().ok["live_tasks"], len(api.items("tasks")), len(world.entries())) == (tasks,) * 4
+    stored = sum(item.key.sk.startswith("task#") for item in world.table())
+    assert (stored, api.get().ok["live_tasks"], len(api.items("tasks")), len(world.alarms())) == (tasks,) * 4
 
 
 def test_an_ended_task_frees_its_slot_though_the_first_try_fails(world, api):
@@ -170,13 +174,15 @@ def test_a_run_stuck_in_the_queue_is_resent_less_and_less_often_and_ends_at_last
     sends = []
 
     def note(call, proceed):
-        if call.params.get("QueueUrl") == world.stack.resources.run_queue:
+        if call.operation == "send_run":
             sends.append(world.now[11:16])
         return proceed()
 
     world.intercept(note)
     world.advance("3h")
-    assert sends == ["07:01", "07:07", "07:18", "07:39", "08:20", "09:21"]
+    on_time = ["07:01", "07:06", "07:16", "07:36", "08:16", "09:16"]
+    by_the_sweeper = ["07:01", "07:07", "07:18", "07:39", "08:20", "09:21"]
+    assert sends == {"sqlite": on_time, "moto": by_the_sweeper}[world.engine]
     world.advance("1d")
     assert (api.runs(task)[0]["status"], len(api.signals("failure"))) == ("failed", 1)
 
@@ -190,9 +196,10 @@ def test_a_reminder_never_waits_for_a_model_or_a_receiver(world, api, model, rec
     assert ([each["text"] for each in api.signals()], model.requests, receiver.requests) == (["Quick."], [], [])
 
 
+@pytest.mark.moto
 def test_firing_a_recurring_reminder_takes_at_most_ten_calls_and_no_query(world, api):
     api.create(reminder="Go.", when="every day at 9am")
-    calls = world.record_calls()
+    calls = world.record_aws_calls()
     world.advance("3h")
     operations = [call.operation for call in calls]
     assert len(operations) <= 10

@@ -36,6 +36,7 @@ def test_each_provider_answers_a_prompt(make_world, model, name):
     assert world.api.runs(task)[0]["output"] == "Done."
 
 
+@pytest.mark.moto
 def test_the_key_comes_from_ssm_and_a_missing_one_names_its_cure(make_world, model):
     world = make_world(parameters={"ModelKeyParameter": "/tickler/key"})
     world.api.create(prompt="Hello.", when="every hour")
@@ -97,7 +98,7 @@ def test_five_failed_runs_in_a_row_pause_the_task(world, api, model):
     task = api.create(prompt="Check.", when="every hour")
     world.advance("1d")
 
-    assert (len(api.runs(task)), api.task(task)["status"], world.entries()) == (10, "paused", [])
+    assert (len(api.runs(task)), api.task(task)["status"], world.alarms()) == (10, "paused", [])
     assert [task in notice["text"] for notice in api.signals("notice")] == [True]
     api.post(f"tasks/{task}/resume").ok
     world.advance("1h")

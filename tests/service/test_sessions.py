@@ -59,7 +59,7 @@ def test_delete_erases_all_of_it_and_the_id_can_be_used_at_once(world, api, mode
     world.advance("1h")
 
     assert api.delete().status == 204
-    assert [entry["Name"].partition("-")[0] for entry in world.entries()] == ["session"], "for the second erasure"
+    assert [kind for kind, _ in world.alarms()] == ["session"], "for the second erasure"
     assert api.items("/v1/sessions") == api.signals() == api.items("history") == []
     assert "Secret" not in str(world.table())
 
@@ -76,7 +76,7 @@ def test_what_a_handler_writes_after_the_delete_is_erased_too(world, api):
     assert api.signals() == []
 
     world.advance("16m")
-    assert [item["sk"]["S"] for item in world.table()] == ["key"]
+    assert [item.key.sk for item in world.table()] == ["key"]
 
 
 def test_a_lowered_token_limit_cannot_be_escaped_by_deleting_the_session(api):

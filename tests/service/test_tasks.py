@@ -43,8 +43,8 @@ def test_a_duplicate_is_the_task_that_is_there(world, api):
 def test_racing_creates_of_one_task_make_one(world, api):
     answers = at_once(8, lambda _: api.post("tasks", reminder="Once.", when="every day at 9am"))
     assert sorted(answer.status for answer in answers) == [200] * 7 + [201]
-    assert len({answer.json["id"] for answer in answers}) == len(world.entries()) == 1
-    assert sum(item["sk"]["S"].startswith("task#") for item in world.table()) == 1
+    assert len({answer.json["id"] for answer in answers}) == len(world.alarms()) == 1
+    assert sum(item.key.sk.startswith("task#") for item in world.table()) == 1
 
 
 def test_a_session_holds_a_hundred_live_tasks_even_when_creates_race(api):
@@ -63,7 +63,7 @@ def test_an_edit_of_the_schedule_replaces_the_entry(world, api):
     task = api.create(reminder="Go.", when="every day at 9am", max_runs=5)
     edited = api.patch(f"tasks/{task}", when="weekdays at 8am").ok
     assert (edited["id"], edited["next_run_at"], edited["max_runs"]) == (task, "2027-01-11T08:00:00Z", 5)
-    assert [entry["ScheduleExpression"] for entry in world.entries()] == ["at(2027-01-11T07:58:30)"]
+    assert world.alarms() == [("task", "2027-01-11T08:00:00Z")]
     world.advance("1d")
     assert [run["due_at"] for run in api.runs(task)] == ["2027-01-11T08:00:00Z"]
 
@@ -110,8 +110,7 @@ def test_lists_page_backwards(api, status):
 
 def test_a_corrupt_task_does_not_stop_its_neighbours(world, api):
     bad, good = (api.create(reminder=text, when="every 10 minutes") for text in ("Bad.", "Good."))
-    item = next(item for item in world.table() if item["sk"]["S"] == f"task#{bad}")
-    world.aws["dynamodb"].put_item(TableName=world.stack.resources.table, Item=item | {"body": {"S": "{nonsense"}})
+    world.corrupt("task", bad)
     calls = world.record_calls()
 
     world.advance("30m")

@@ -141,7 +141,7 @@ def test_bounds(world, api):
     assert [due[11:16] for due in due_times(api, counted)] == ["07:00", "12:00", "13:00"]
     assert due_times(api, dated) == ["2027-01-11T09:00:00Z", "2027-01-12T09:00:00Z"]
     assert [(task["status"], task["next_run_at"]) for task in api.items("tasks?status=all")] == [("ended", None)] * 2
-    assert api.items("tasks") == world.entries() == []
+    assert api.items("tasks") == world.alarms() == []
 
 
 def test_an_rrule_runs_every_other_tuesday(world, api):
@@ -161,13 +161,13 @@ def test_a_one_shot_just_past_runs_and_an_older_one_is_refused(world, api):
 
 
 def test_a_restart_three_days_later_runs_what_was_missed_once(make_world, tmp_path):
-    before = make_world(journal=tmp_path / "table")
+    before = make_world(data_file=tmp_path / "table")
     daily = before.api.create(reminder="Daily.", when="every day at 9am")
     skipping = before.api.create(reminder="Only on time.", when="every day at 9am", catch_up="skip")
     once = before.api.create(reminder="Once.", when="tomorrow at noon")
     later = before.api.create(reminder="Later.", when="in 2 weeks")
 
-    after = make_world("2027-01-14T07:00:00Z", journal=tmp_path / "table")
+    after = make_world("2027-01-14T07:00:00Z", data_file=tmp_path / "table")
     after.settle()
 
     api = after.api
@@ -177,13 +177,13 @@ def test_a_restart_three_days_later_runs_what_was_missed_once(make_world, tmp_pa
     assert [run["status"] for run in api.runs(skipping)] == ["skipped"]
     assert (api.task(once)["status"], api.task(later)["status"]) == ("fired", "active")
     assert sorted(signal["text"] for signal in api.signals()) == ["Daily.", "Once."]
-    assert len(after.entries()) == 3
+    assert len(after.alarms()) == 3
 
 
 def test_a_resumed_one_shot_that_is_overdue_runs(world, api):
     task = api.create(reminder="Once.", when="in 1 hour")
     api.post(f"tasks/{task}/pause").ok
-    assert world.entries() == []
+    assert world.alarms() == []
     world.advance("2h")
     assert api.signals() == []
 

@@ -73,7 +73,7 @@ def test_fifty_minutes_of_work_spans_invocations_and_repeats_no_step(world, api,
     assert [request.path for request in receiver.requests] == [f"/{n}" for n in range(24)]
     assert len(model.requests) == 25
     assert [len(call["output"]) for call in run["tool_calls"]] == [28_000] * 24
-    assert sum(call.operation == "SendMessage" and call.function == "Runner" for call in calls) >= 4
+    assert sum(call.operation == "send_run" and call.function == "Runner" for call in calls) >= 4
 
 
 def test_the_whole_tool_loop_is_one_model_step(world, api, model):
@@ -134,12 +134,12 @@ def test_a_worker_that_lost_its_lease_cannot_write(world, api, model):
 
 
 def test_a_restart_does_not_wait_out_a_dead_workers_lease(make_world, model, tmp_path):
-    before = make_world(journal=tmp_path / "table")
+    before = make_world(data_file=tmp_path / "table")
     task = before.api.create(prompt="Check.", when="in 1 minute")
     before.once(writing("step"), kill)
     with pytest.raises(Killed):
         before.advance("1m")
 
-    after = make_world(before.now, journal=tmp_path / "table")
+    after = make_world(before.now, data_file=tmp_path / "table")
     after.advance("1m")
     assert after.api.runs(task)[0]["status"] == "succeeded"

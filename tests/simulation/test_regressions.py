@@ -1,11 +1,10 @@
-"""Narrow races and crashes that once broke a promise, each replayed on the whole local stack."""
+"""Narrow races and crashes that could break a promise, each replayed on the whole local stack."""
 
 import pytest
 
 from tests.harness import Killed, calling, kill, writing
 from tests.simulation import scenarios
 from tests.simulation.weather import Calm, Fault, OneFault
-from tickler.aws.table import key_attributes
 from tickler.engine.errors import Stale
 from tickler.records.history import HistoryEntry
 
@@ -17,13 +16,7 @@ def repeatable(api, path, **body):
 
 
 def kinds_stored(world):
-    return {item["sk"]["S"].partition("#")[0] for item in world.table() if item["pk"]["S"].startswith("session#")}
-
-
-def corrupt(world, kind, name):
-    table, key = world.stack.resources.table, key_attributes(world.session_ref.key(kind, name))
-    item = world.aws["dynamodb"].get_item(TableName=table, Key=key)["Item"]
-    world.aws["dynamodb"].put_item(TableName=table, Item=item | {"body": {"S": "{"}})
+    return {item.key.kind for item in world.table() if item.key.pk.startswith("session#")}
 
 
 def test_an_edit_overtaken_by_the_claim_does_not_bring_that_time_round_again(world, api):
@@ -69,7 +62,7 @@ def test_a_rewrite_overtaken_by_a_delete_leaves_the_new_session_alone(world, api
 
 def test_a_repeated_delete_erases_what_the_first_left(world, api):
     repeatable(api, "tasks", reminder="Private.", when="every day at 9am")().ok
-    world.fail(calling("BatchWriteItem"))
+    world.fail(calling("discard"))
     assert api.delete().status == 503
     api.delete().ok
     assert kinds_stored(world) == {"session"}
@@ -178,7 +171,7 @@ def test_a_corrupt_held_run_does_not_keep_its_session_from_opening(world, api):
         api.post("replies", run_id=run, error="No luck.").ok
     api.post("close").ok
     world.advance("2m")
-    corrupt(world, "run", runs[0])
+    world.corrupt("run", runs[0])
     api.post("open").ok
     world.settle()
     assert len(api.runs(tasks[1])[0]["attempts"]) == 2

@@ -1,10 +1,11 @@
 """The options of `tickler serve`. `server_terminal` has the rest, which is slow to load."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+from tickler.errors import Invalid
 from tickler.schedules import find_zone, parse_instant
 from tickler_cli.client.finding import DEFAULT_PORT
 from tickler_cli.client.machine import machine_zone
@@ -39,7 +40,11 @@ def serve(
         str | None, typer.Option(metavar="TIME", help="Stop the clock at this time. POST /_local/advance moves it.")
     ] = None,
     aws_port: Annotated[
-        int | None, typer.Option(min=0, max=65535, metavar="N", help="Serve the imitation AWS too, for `sam local`.")
+        int | None, typer.Option(min=0, max=65535, metavar="N", help="Open moto on this port, for `sam local`.")
+    ] = None,
+    engine: Annotated[
+        Literal["sqlite", "moto"] | None,
+        typer.Option(help="sqlite by default. moto runs the AWS code, far more slowly; --aws-port implies it."),
     ] = None,
 ) -> None:
     """Run Tickler on this machine, with no AWS account.
@@ -47,6 +52,8 @@ def serve(
     TICKLER_MODEL sets the model: bedrock:ID, anthropic:ID, openai:ID or external. TICKLER_MODEL_URL and
     TICKLER_MODEL_KEY say how to reach it. TICKLER_KEY is the admin key; without it, one is made and kept.
     """
+    if engine == "sqlite" and aws_port is not None:
+        raise Invalid("invalid_engine", "--aws-port opens moto, so it cannot be used with --engine sqlite.")
     zone = machine_zone() if timezone is None else find_zone(timezone)
     if zone is None:
         cli.screen.note(("This machine's time zone is not known, so UTC is used. Set yours with --timezone.", "yellow"))
@@ -65,5 +72,6 @@ def serve(
             allow_private_hosts=allow_private_hosts,
             clock=stopped_at,
             aws_port=aws_port,
+            engine=engine or "sqlite",
         )
         run_server(cli, options)

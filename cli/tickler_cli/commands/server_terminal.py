@@ -4,7 +4,6 @@ import json
 import os
 import queue
 import shlex
-import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 
@@ -46,23 +45,24 @@ def run_server(cli: Cli, options: Options) -> None:
             interactive = False
         _introduce(screen, session, timezone, options, local.stack.services.settings.model)
 
-        def print_signals(show: Callable[[Json, Times], None]) -> None:
-            while True:
-                signal = SignalView.of(fired.get()).model_dump(mode="json")
-                with suppress(OSError):  # tasks must fire even if nobody reads the output any more
-                    show(signal, Times(timezone, local.stack.clock.now()))
+        def print_next_signal(show: Callable[[Json, Times], None]) -> None:
+            signal = SignalView.of(fired.get()).model_dump(mode="json")
+            with suppress(OSError):  # tasks must fire even if nobody reads the output any more
+                show(signal, Times(timezone, local.stack.clock.now()))
 
         def show_plainly(signal: Json, times: Times) -> None:
             screen.event(signal)
             show_signal(screen, signal, times)
 
         if not interactive:
-            print_signals(show_plainly)
+            local.stack.threads.repeat("terminal", lambda: print_next_signal(show_plainly))
+            local.stack.threads.stopped.wait()  # until Ctrl-C or SIGTERM
+            return
         screen.line("Or type here, for example ", (EXAMPLES[0], "bold"), ". /help helps, and Ctrl-C stops.\n")
         warn_if_closed(screen, session)
         conversation = Conversation(session, screen)
         conversation.recall()
-        threading.Thread(target=print_signals, args=(conversation.show,), name="signals", daemon=True).start()
+        local.stack.threads.repeat("terminal", lambda: print_next_signal(conversation.show))
         conversation.hold(typed_lines(list(COMMANDS)))
 
 

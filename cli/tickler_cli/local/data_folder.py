@@ -4,7 +4,7 @@ import fcntl
 import json
 import os
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import IO
 
@@ -12,11 +12,15 @@ import platformdirs
 
 from tickler.errors import Conflict
 
+DATA_FILE = "table.sqlite"
+
 
 @dataclass(frozen=True)
 class Address:
     url: str
     key: str
+    data: str | None = None
+    """The server's data folder."""
 
 
 def default_folder() -> Path:
@@ -36,10 +40,10 @@ class DataFolder:
     def __init__(self, path: Path) -> None:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.path = path
-        self.journal = path / "table.sqlite"
+        self.data_file = path / DATA_FILE
         self.commands = path / "commands"
         self.log = path / "tickler.log"
-        self._lock = self._locked()
+        self._lock = self._take_lock()
 
     def admin_key(self) -> str:
         from tickler.actions.keys import new_secret  # the command line reads this module, and must start quickly
@@ -52,7 +56,7 @@ class DataFolder:
     def release(self) -> None:
         self._lock.close()
 
-    def _locked(self) -> IO[str]:
+    def _take_lock(self) -> IO[str]:
         """Two servers on one folder would each fire every task."""
         lock = (self.path / "lock").open("w")
         try:
@@ -69,8 +73,8 @@ def _server_file() -> Path:
 
 
 def announce_server(address: Address) -> None:
-    with suppress(OSError):  # a read-only home only means that it is not found unaided
-        write_privately(_server_file(), json.dumps({"url": address.url, "key": address.key, "pid": os.getpid()}))
+    with suppress(OSError):  # a read-only home only means that the command line needs TICKLER_URL
+        write_privately(_server_file(), json.dumps(asdict(address) | {"pid": os.getpid()}))
 
 
 def withdraw_server(address: Address) -> None:
@@ -83,6 +87,6 @@ def running_server() -> Address | None:
     try:
         found = json.loads(_server_file().read_text())
         os.kill(found["pid"], 0)
-        return Address(found["url"], found["key"])
+        return Address(found["url"], found["key"], found.get("data"))
     except (OSError, ValueError, KeyError):
         return None

@@ -1,4 +1,4 @@
-"""Things that are each due at a time, with the earliest always at hand."""
+"""A priority queue of keys by due time, in which a key's time can be changed."""
 
 import heapq
 from collections.abc import Hashable
@@ -15,6 +15,7 @@ class DueTimes(Generic[K]):
         self._order = count()
 
     def set(self, key: K, at: float | None) -> None:
+        """None removes the key."""
         if at is None:
             self._times.pop(key, None)
         elif self._times.get(key) != at:
@@ -30,6 +31,7 @@ class DueTimes(Generic[K]):
         return (earliest := self.earliest()) is not None and earliest <= now
 
     def take(self, now: float, most: int | None = None) -> list[K]:
+        """Remove and return the keys that are due, earliest first."""
         taken: list[K] = []
         while len(taken) != most and self.is_due(now):
             taken.append(heapq.heappop(self._heap)[2])

@@ -1,32 +1,30 @@
 """`tickler serve`, without its terminal: the stack, its workers and its ports, from the user's options."""
 
-import base64
 import logging
 import os
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import TypeVar
 
-from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 
-from tickler.aws.table import from_attributes
+from tickler.engine.errors import Unavailable
 from tickler.engine.items import from_item
+from tickler.engine.table import Item
 from tickler.errors import Conflict, Invalid, quoted
 from tickler.records.signal import Signal
 from tickler.runtime import telemetry
 from tickler.runtime.settings import PROVIDERS
 from tickler_cli.local.clocks import RealClock, StoppedClock
 from tickler_cli.local.data_folder import Address, DataFolder, announce_server, withdraw_server
-from tickler_cli.local.gateway import Gateway, LoopbackServer
-from tickler_cli.local.moto_engine.aws_port import AwsPort
-from tickler_cli.local.moto_engine.mock_aws import AwsCall
-from tickler_cli.local.moto_engine.writes import writes_in
+from tickler_cli.local.gateway import Gateway
+from tickler_cli.local.http_server import LoopbackServer
 from tickler_cli.local.processes import Processes
-from tickler_cli.local.stack import Setup, Stack
+from tickler_cli.local.stack import EngineName, Setup, Stack
 from tickler_cli.local.workers import Workers
 
 Listener = TypeVar("Listener", bound=LoopbackServer)
@@ -36,6 +34,8 @@ COMMAND_GRACE_SECONDS = 2
 LOG_BYTES = 10_000_000
 # More than a stack's default, which has to fit a new account's quota. Each receiver that hangs holds one.
 COURIERS = 12
+# Taken from the server's environment, in place of the template's values.
+PASSED_VARIABLES = ("TICKLER_MODEL_URL", "TICKLER_MODEL_KEY", "TICKLER_PUBLIC_URL")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +48,8 @@ class Options:
     allow_private_hosts: bool = False
     clock: datetime | None = None
     aws_port: int | None = None
+    engine: EngineName = "sqlite"
+    """`aws_port` implies moto."""
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,9 @@ class Server:
 def local_server(
     options: Options, environment: Mapping[str, str], on_signal: Callable[[Signal], None]
 ) -> Iterator[Server]:
-    """`on_signal` is called as each signal fires, under the stack's lock, so it must not block."""
+    """`on_signal` is called as each signal fires, on the thread that stored it, so it must not block."""
     parameters = {"Timezone": options.timezone, "Model": _model(environment), "CourierConcurrency": str(COURIERS)}
-    variables = {name: environment.get(name, "") for name in ("TICKLER_MODEL_URL", "TICKLER_MODEL_KEY")}
+    variables = {name: environment.get(name, "") for name in PASSED_VARIABLES}
     variables["TICKLER_ALLOW_PRIVATE_HOSTS"] = str(options.allow_private_hosts).lower()
     os.environ["POWERTOOLS_METRICS_DISABLED"] = "true"
     if not parameters["Model"].startswith("bedrock:"):
@@ -79,11 +81,21 @@ def local_server(
             cleanup.callback(commands.close)
         clock = StoppedClock(options.clock) if options.clock else RealClock()
         setup = Setup(
-            key=key, clock=clock, parameters=parameters, variables=variables, commands=commands, journal=folder.journal
+            key=key,
+            clock=clock,
+            parameters=parameters,
+            variables=variables,
+            commands=commands,
+            data_file=folder.data_file,
+            engine=options.engine if options.aws_port is None else "moto",
         )
-        stack = Stack(setup)
+        try:
+            stack = Stack(setup)
+        except Unavailable as error:
+            raise Conflict("unusable_disk", f"Cannot use {folder.data_file}. {error.detail}.") from None
         cleanup.callback(stack.close)
-        stack.cloud.watchers.append(lambda call: _watch_signals(call, on_signal))
+        stack.table.watchers.append(lambda item: _report_new_signal(item, on_signal))
+        stack.functions["Timer"].load()  # now, so that the first reminder does not wait for imports
         workers = Workers(stack)
 
         def advance(seconds: float) -> None:
@@ -94,10 +106,12 @@ def local_server(
         gateway = _listening(lambda: Gateway(options.port, stack, advance), "--port")
         cleanup.callback(gateway.stop)
         if (aws_port := options.aws_port) is not None:
-            cleanup.callback(_listening(lambda: AwsPort(aws_port, stack.cloud), "--aws-port").stop)
+            from tickler_cli.local.moto_engine.aws_port import AwsPort  # loads moto
+
+            cleanup.callback(_listening(lambda: AwsPort(aws_port, stack), "--aws-port").stop)
         workers.start()
         cleanup.callback(workers.stop)
-        address = Address(gateway.url, key)
+        address = Address(gateway.url, key, str(folder.path))
         announce_server(address)
         cleanup.callback(withdraw_server, address)
         yield Server(address, stack, folder)
@@ -117,12 +131,22 @@ def _commands(options: Options, folder: DataFolder) -> Processes | None:
         if options.env_file:
             raise Invalid("commands_off", "--env-file is for commands, so it needs --workspace too.")
         return None
+    return Processes(options.workspace, _read_env_file(options.env_file) if options.env_file else {}, folder.commands)
+
+
+def _read_env_file(path: Path) -> dict[str, str]:
     try:
-        values = dotenv_values(options.env_file, interpolate=False, encoding="utf-8-sig") if options.env_file else {}
+        with path.open(encoding="utf-8-sig") as file:
+            bindings = list(parse_stream(file))
     except UnicodeError:
-        raise Invalid("invalid_env_file", f"--env-file {options.env_file} is not UTF-8. Save it as that.") from None
-    variables = {name: value for name, value in values.items() if value is not None}
-    return Processes(options.workspace, variables, folder.commands)
+        raise Invalid("invalid_env_file", f"--env-file {path} is not UTF-8. Save it as that.") from None
+    for binding in bindings:
+        if binding.error or (binding.key and binding.value is None) or "\0" in binding.original.string:
+            text = binding.original.string  # never quoted, since it may hold a secret
+            line = binding.original.line + text[: len(text) - len(text.lstrip())].count("\n")
+            detail = f"--env-file {path}, line {line}, is not NAME=value. Check its = sign and its quotes."
+            raise Invalid("invalid_env_file", detail)
+    return {binding.key: binding.value for binding in bindings if binding.key and binding.value is not None}
 
 
 def _listening(bind: Callable[[], Listener], option: str) -> Listener:
@@ -134,23 +158,31 @@ def _listening(bind: Callable[[], Listener], option: str) -> Listener:
         ) from None
 
 
-def _watch_signals(call: AwsCall, on_signal: Callable[[Signal], None]) -> None:
-    for key, item in writes_in(call):
-        if key.kind == "signal" and item and item["version"]["N"] == "1":
-            body = {"B": base64.b64decode(item["body"]["B"])} if "B" in item["body"] else item["body"]
-            on_signal(from_item(Signal, from_attributes(item | {"body": body})))
+def _report_new_signal(item: Item, on_signal: Callable[[Signal], None]) -> None:
+    if item.version == 1 and item.key.kind == "signal":
+        on_signal(from_item(Signal, item))
+
+
+class _LogFile(RotatingFileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:  # noqa: N802
+        """A full disk would print a traceback for each line. `/v1/health` reports it instead."""
 
 
 @contextmanager
 def _logging_to(path: Path) -> Iterator[None]:
     logger, usual = logging.getLogger(telemetry.logger.name), telemetry.logger.registered_handler
-    to_file = RotatingFileHandler(path, maxBytes=LOG_BYTES, backupCount=1)
+    http_logger = logging.getLogger("waitress")
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
+    to_file = _LogFile(path, maxBytes=LOG_BYTES, backupCount=1)
     to_file.setFormatter(usual.formatter)
     logger.addHandler(to_file)
     logger.removeHandler(usual)
+    http_logger.addHandler(to_file)
     try:
         yield
     finally:
+        http_logger.removeHandler(to_file)
         logger.addHandler(usual)
         logger.removeHandler(to_file)
-        to_file.close()
+        with suppress(OSError):
+            to_file.close()

@@ -1,27 +1,30 @@
-"""The template's functions, run in this process on moto. There is no second implementation of anything they do."""
+"""The template's functions, run in this process on either engine."""
 
+import math
+import threading
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from tickler import services
-from tickler.actions.keys import store_key
-from tickler.actions.rearm import rearm
-from tickler.aws.engine import build_engine
-from tickler.aws.resources import Resources
-from tickler.aws.table import key_of
 from tickler.engine.commands import Commands
+from tickler.engine.errors import Unavailable
 from tickler.runtime import telemetry
 from tickler.runtime.settings import Settings
 from tickler.services import Services
+from tickler_cli.local.backend import Backend, Host, Invocation, current_function
 from tickler_cli.local.clocks import RealClock, StoppedClock
-from tickler_cli.local.journal import Journal
-from tickler_cli.local.moto_engine.mock_aws import MockAws
-from tickler_cli.local.moto_engine.triggers import Invocation, Triggers
+from tickler_cli.local.sqlite_engine.backend import SqliteBackend
+from tickler_cli.local.sqlite_engine.database import Database
+from tickler_cli.local.sqlite_engine.table import SqliteTable
+from tickler_cli.local.startup import TENANT as TENANT
+from tickler_cli.local.startup import install_admin_key, resume_work
 from tickler_cli.local.template import Function, Template
+from tickler_cli.local.threads import Threads
+from tickler_sweeper.handler import OVERDUE
 
-TENANT = "default"
+EngineName = Literal["sqlite", "moto"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +37,9 @@ class Setup:
     variables: Mapping[str, str] = field(default_factory=dict, repr=False)
     """For the settings that a deployed stack does not offer."""
     commands: Commands | None = None
-    journal: Path | None = None
+    data_file: Path | None = None
+    """Without one, the data is kept in memory."""
+    engine: EngineName = "sqlite"
 
 
 @dataclass(frozen=True)
@@ -49,56 +54,88 @@ class Context:
 
 
 class Stack:
-    """One at a time in a process, since moto's state and the handlers' services are global."""
+    """One at a time in a process, since the handlers' services are global."""
 
     def __init__(self, setup: Setup) -> None:
         self.clock = setup.clock
         self.template = Template(setup.parameters)
         self.functions = {function.name: function for function in self.template.functions()}
         self.environment = self.template.environment() | dict(setup.variables)
-        self.cloud = MockAws(setup.clock)
-        self.cloud.provision(self.template)
-        settings = Settings.read(self.environment)
-        self.resources = Resources.read(self.environment)
-        engine = build_engine(self.environment, self.cloud.clients, setup.clock.now)
-        self.services = services.install(Services(settings, engine, setup.clock.now, setup.commands))
-        self.triggers = Triggers(self.cloud, setup.clock, self.resources.table)
-        self.cloud.watchers.append(self.triggers.watch)
-        # Before the journal watches, so that a key which is no longer given stops working.
-        store_key(self.services.store, self.clock.now, setup.key, TENANT, ["admin"])
-        self._journal = setup.journal and self._restore(Journal(setup.journal))
+        self.lock = threading.RLock()
+        """Guards the triggers."""
+        self.on_work: Callable[[str], None] = lambda function_name: None
+        """Called under the lock when a function may have new work."""
+        self.threads = Threads()
+        self._last_sweep = 0.0
+        self._crashes: dict[str, str] = {}
+        """The type of error, for each function whose last invocation raised one."""
+        self.database = Database(setup.data_file)
+        self.table = SqliteTable(self.database)
+        try:
+            install_admin_key(self.database, self.table, self.clock.now, setup.key)
+            self.backend = self._build_backend(setup.engine)
+            engine = replace(self.backend.engine, check_health=self.check_health)
+            settings = Settings.read(self.environment)
+            self.services = services.install(Services(settings, engine, self.clock.now, setup.commands))
+            if setup.data_file:
+                self._resume_work()
+        except BaseException:
+            self.close()
+            raise
 
     def close(self) -> None:
-        with self.cloud.lock:
-            if self._journal:
-                self._journal.close()
+        self.threads.stop()
+        self.database.close()
+
+    def check_health(self) -> None:
+        self.database.check_health()
+        self.threads.check_health()
+        for name, error in list(self._crashes.items()):
+            raise Unavailable(f"The {name.lower()} function failed with {error}. tickler.log has the place")
 
     def invoke(self, function: Function, event: dict[str, Any]) -> Any:
-        handler = function.load()
-        with self.cloud.acting_as(function.name):
+        handler, token = function.load(), current_function.set(function.name)
+        try:
             return handler(event, Context(self.clock, self.clock.seconds() + function.timeout))
+        finally:
+            current_function.reset(token)
 
     def take(self, function: Function) -> Invocation | None:
-        with self.cloud.lock:
-            return self.triggers.take(function)
+        """The function's next invocation, if one is due. Pass it to `run`."""
+        with self.lock:
+            now = self.clock.seconds()
+            if function.each_minute and (sweep := self._next_sweep()) is not None and sweep <= now:
+                self._last_sweep = now
+                return Invocation(function, {})
+            return self.backend.take(function)
 
     def run(self, invocation: Invocation) -> None:
-        answer = None
+        function = invocation.function
         try:
-            answer = self.invoke(invocation.function, invocation.event)
+            with self.backend.running(function):
+                answer = self.invoke(function, invocation.event)
+            failed = {each["itemIdentifier"] for each in answer.get("batchItemFailures", [])}
+            self._crashes.pop(function.name, None)
         except Exception as error:
-            telemetry.fault("invocation failed", error, function=invocation.function.name)
-        with self.cloud.lock:
-            self.triggers.finish(invocation, answer)
+            telemetry.fault("invocation failed", error, function=function.name)
+            failed = {record["messageId"] for record in invocation.records}
+            if not isinstance(error, Unavailable):
+                self._crashes[function.name] = type(error).__name__
+        with self.lock:
+            self.backend.finish(invocation, failed)
 
     def settle(self) -> None:
         """Do everything that is due, on this thread."""
         while invocation := next(filter(None, map(self.take, self.functions.values())), None):
             self.run(invocation)
 
-    def next_time(self) -> float | None:
-        with self.cloud.lock:
-            times = [self.triggers.next_time(function) for function in self.functions.values()]
+    def next_time(self, *functions: Function) -> float | None:
+        """When one of the functions may next have work. By default, any function."""
+        with self.lock:
+            times = [
+                self._next_sweep() if function.each_minute else self.backend.next_time(function)
+                for function in functions or self.functions.values()
+            ]
         return min((time for time in times if time is not None), default=None)
 
     def advance(self, seconds: float, settle: Callable[[], None] | None = None) -> None:
@@ -111,11 +148,40 @@ class Stack:
             settle()
         self.clock.move_to(end)
         settle()
+        self.delete_expired()
 
-    def _restore(self, journal: Journal) -> Journal:
-        for item in journal.open():
-            self.cloud.load(self.resources.table, item)
-            self.triggers.note_item(key_of(item), item)
-        self.cloud.watchers.insert(0, journal.watch)
-        rearm(self.services, workers_gone=True)
-        return journal
+    def delete_expired(self) -> None:
+        """Do what DynamoDB's TTL does, and give the space back."""
+        while self.backend.delete_expired():
+            pass
+        self.database.release_free_space()
+
+    def _build_backend(self, engine: EngineName) -> Backend:
+        host = Host(
+            clock=self.clock,
+            template=self.template,
+            functions=list(self.functions.values()),
+            environment=self.environment,
+            database=self.database,
+            table=self.table,
+            lock=self.lock,
+            notify=lambda function_name: self.on_work(function_name),
+        )
+        if engine == "sqlite":
+            return SqliteBackend(host)
+        from tickler_cli.local.moto_engine.backend import MotoBackend  # moto and boto3 take seconds to load
+
+        return MotoBackend(host)
+
+    def _resume_work(self) -> None:
+        try:
+            resume_work(self.services, self.database)
+        except Unavailable as error:  # leases still expire and messages are still resent, only later
+            telemetry.fault("unfinished work could not be resumed", error)
+
+    def _next_sweep(self) -> float | None:
+        """The first minute at which a sweep would find something. Skipping the rest lets a week pass in seconds."""
+        earliest = self.table.wake_entries((0, 0), math.inf, 1)
+        if not earliest:
+            return None
+        return math.ceil(max(earliest[0].at + OVERDUE.total_seconds(), self._last_sweep + 1) / 60) * 60

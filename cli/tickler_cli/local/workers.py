@@ -1,70 +1,84 @@
-"""Threads in the place of Lambda: each function gets as many as its trigger allows, so that none waits for another."""
+"""Threads in the place of Lambda. Each function has its own, so that none waits for another."""
 
 import threading
+from functools import partial
 
-from tickler_cli.local.moto_engine.triggers import Invocation
+from tickler_cli.local.backend import Invocation
 from tickler_cli.local.stack import Stack
 from tickler_cli.local.template import Function
 
-# For a trigger with no cap of its own. More would only queue for moto's lock.
+# For a trigger with no cap of its own. One works, and one is free if that one waits for a command to stop.
 UNCAPPED = 2
 # The real clock can jump, as when a laptop wakes.
 LONGEST_WAIT = 1.0
+EXPIRE_EVERY_SECONDS = 60
+# Lambda would end an invocation at its timeout. A thread cannot be ended, so this much later it is reported as stuck.
+STUCK_AFTER_SECONDS = 30
 
 
 class Workers:
     def __init__(self, stack: Stack) -> None:
         self._stack = stack
-        self._changed = threading.Condition(stack.cloud.lock)
+        self._has_work = {name: threading.Condition(stack.lock) for name in stack.functions}
+        self._progress = threading.Condition(stack.lock)
         self._advancing = threading.Lock()
         self._busy = 0
         self._stopped = False
 
     def start(self) -> None:
-        self._stack.triggers.on_change = self._changed.notify_all
-        for function in self._stack.functions.values():
-            threads = (function.queue.concurrency or UNCAPPED) if function.queue else int(function.each_minute)
-            for _ in range(threads):
-                threading.Thread(target=self._work, args=(function,), name=function.name, daemon=True).start()
+        stack = self._stack
+        stack.on_work = lambda name: self._has_work[name].notify()
+        for function in stack.functions.values():
+            count = (function.queue.concurrency or UNCAPPED) if function.queue else int(function.each_minute)
+            for _ in range(count):
+                limit = function.timeout + STUCK_AFTER_SECONDS
+                stack.threads.repeat(function.name.lower(), partial(self._work_once, function), limit=limit)
+        stack.threads.repeat("expiry", stack.delete_expired, pause=EXPIRE_EVERY_SECONDS)
 
     def stop(self) -> None:
-        """An invocation under way is abandoned, as a crash would abandon it."""
-        with self._changed:
+        """An invocation under way is abandoned, as it would be in a crash."""
+        with self._stack.lock:
             self._stopped = True
-            self._changed.notify_all()
+            for condition in (self._progress, *self._has_work.values()):
+                condition.notify_all()
 
     def advance(self, seconds: float) -> None:
         with self._advancing:
-            self._stack.advance(seconds, self._settle)
+            self._stack.advance(seconds, self._wait_until_idle)
 
-    def _settle(self) -> None:
-        with self._changed:
-            self._changed.notify_all()
-            self._changed.wait_for(lambda: self._stopped or not (self._busy or self._anything_due()))
-
-    def _anything_due(self) -> bool:
-        time = self._stack.next_time()
-        return time is not None and time <= self._stack.clock.seconds()
-
-    def _work(self, function: Function) -> None:
-        while invocation := self._wait_for_work(function):
-            try:
-                self._stack.run(invocation)
-            finally:
-                with self._changed:
-                    self._busy -= 1
-                    self._changed.notify_all()
-
-    def _wait_for_work(self, function: Function) -> Invocation | None:
-        stack = self._stack
-        with self._changed:
+    def _wait_until_idle(self) -> None:
+        with self._stack.lock:
             while not self._stopped:
-                expected = stack.triggers.next_time(function)
-                if invocation := stack.take(function):
-                    self._busy += 1
-                    return invocation
-                time = stack.triggers.next_time(function)
-                if time != expected:  # what seemed due was not there, and an advance may be waiting to hear so
-                    self._changed.notify_all()
-                self._changed.wait(LONGEST_WAIT if time is None else min(time - stack.clock.seconds(), LONGEST_WAIT))
-        return None
+                due = [name for name, function in self._stack.functions.items() if self._seconds_to_work(function) <= 0]
+                if not (due or self._busy):
+                    return
+                for name in due:
+                    self._has_work[name].notify()
+                self._progress.wait(LONGEST_WAIT)
+
+    def _seconds_to_work(self, function: Function) -> float:
+        time = self._stack.next_time(function)
+        return LONGEST_WAIT if time is None else min(time - self._stack.clock.seconds(), LONGEST_WAIT)
+
+    def _work_once(self, function: Function) -> None:
+        if (invocation := self._take_or_wait(function)) is None:
+            return
+        try:
+            self._stack.run(invocation)
+        finally:
+            with self._stack.lock:
+                self._busy -= 1
+                self._progress.notify_all()
+
+    def _take_or_wait(self, function: Function) -> Invocation | None:
+        has_work = self._has_work[function.name]
+        with self._stack.lock:
+            if self._stopped:
+                raise StopIteration
+            if invocation := self._stack.take(function):
+                self._busy += 1
+                has_work.notify()  # there may be more
+                return invocation
+            self._progress.notify_all()  # what seemed due may not have been there
+            has_work.wait(self._seconds_to_work(function))
+            return None

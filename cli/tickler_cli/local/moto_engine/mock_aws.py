@@ -3,8 +3,7 @@
 import json
 import os
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache, cached_property
@@ -21,14 +20,17 @@ from moto.core.base_backend import BackendDict
 from moto.core.botocore_stubber import BotocoreStubber, MockRawResponse
 
 from tickler.aws.clients import Clients
+from tickler.aws.table import key_attributes
+from tickler.records.record import Key
+from tickler_cli.local.backend import current_function
 from tickler_cli.local.clocks import RealClock
-from tickler_cli.local.shortcuts import keep_messages, quicken_reads, quicken_table
+from tickler_cli.local.http_server import Response
 from tickler_cli.local.template import ACCOUNT, REGION, Template
 
 # Never connected to. Were a request ever to slip past moto, it would stay on this machine.
 ENDPOINT = "http://127.0.0.1:9"
-
-Answer = tuple[int, dict[str, str], bytes]
+# Ten years. In moto an expired message, as after a laptop's long sleep, blocks the messages behind it.
+RETENTION_SECONDS = 10 * 365 * 86_400
 
 
 @dataclass(frozen=True)
@@ -57,51 +59,44 @@ class AwsCall:
 
 
 class MockAws:
-    def __init__(self, clock: RealClock) -> None:
+    def __init__(self, clock: RealClock, lock: threading.RLock) -> None:
         # moto is not thread-safe: without this, two writers can both win one conditional write.
-        self.lock = threading.RLock()
+        self._lock = lock
         self.watchers: list[Callable[[AwsCall], None]] = []
-        """Told of each call that succeeded, under the lock and before its caller hears."""
-        self._acting = threading.local()
+        """Called with each call that succeeded, under the lock and before it returns."""
         self._moto = BotocoreStubber()
         self.clients = Clients(self._session(), ENDPOINT)
         BackendDict.reset()
-        quicken_reads()
         # An internal of moto's, which makes SQS delays follow our clock.
         moto.core.utils.utcnow = lambda: datetime.fromtimestamp(clock.seconds(), UTC).replace(tzinfo=None)
 
     def provision(self, template: Template) -> None:
         for logical in template.of_type("AWS::DynamoDB::Table"):
             self.clients["dynamodb"].create_table(**template.table(logical))
-            quicken_table(_table(template.name(logical)))
         queues = {logical: template.properties(logical) for logical in template.of_type("AWS::SQS::Queue")}
         for logical in sorted(queues, key=lambda each: "RedrivePolicy" in queues[each]):
             attributes = {
                 name: each if isinstance(each, str) else json.dumps(each) for name, each in queues[logical].items()
             }
+            attributes["MessageRetentionPeriod"] = str(RETENTION_SECONDS)
             self.clients["sqs"].create_queue(QueueName=template.name(logical), Attributes=attributes)
-        keep_messages(get_backend("sqs")[ACCOUNT][REGION])
         for logical in template.of_type("AWS::Scheduler::ScheduleGroup"):
             self.clients["scheduler"].create_schedule_group(Name=template.name(logical))
         for logical in template.of_type("AWS::SNS::Topic"):
             self.clients["sns"].create_topic(Name=template.name(logical))
 
-    def load(self, table: str, item: dict[str, Any]) -> None:
-        """Put an item, in its wire form, straight into moto: a hundred times quicker than a request."""
-        _table(table).put_item(item, overwrite=True)
+    def load(self, table: str, key: Key, item: dict[str, Any] | None) -> None:
+        """Set or remove an item, in its wire form, without a request. Watchers are not called."""
+        backend = get_backend("dynamodb")[ACCOUNT][REGION]
+        if item is None:
+            backend.delete_item(table, key_attributes(key))
+        else:
+            backend.put_item(table, item, overwrite=True)
 
-    @contextmanager
-    def acting_as(self, function: str) -> Iterator[None]:
-        outer, self._acting.function = getattr(self._acting, "function", None), function
-        try:
-            yield
-        finally:
-            self._acting.function = outer
-
-    def handle(self, call: AwsCall) -> Answer:
+    def handle(self, call: AwsCall) -> Response:
         url = f"https://{call.service}.{REGION}.amazonaws.com{call.path}"
         request = AWSPreparedRequest(call.method, url, call.headers, call.body, stream_output=False)
-        with self.lock:
+        with self._lock:
             status, headers, body = self._moto.process_request(request) or (404, {}, "")
             if status < 300:
                 for watcher in self.watchers:
@@ -124,14 +119,10 @@ class MockAws:
         _, service, operation = event_name.split(".")
         body = request.body.encode() if isinstance(request.body, str) else request.body or b""
         headers = {name: each.decode() if isinstance(each, bytes) else each for name, each in request.headers.items()}
-        function, path = getattr(self._acting, "function", None), request.url.removeprefix(ENDPOINT)
+        function, path = current_function.get(), request.url.removeprefix(ENDPOINT)
         call = AwsCall(function, service.removeprefix("cloudwatch-"), operation, request.method, path, headers, body)
         status, answer_headers, answer = self.handle(call)
         return AWSResponse(request.url, status, answer_headers, MockRawResponse(answer))
-
-
-def _table(name: str) -> Any:
-    return get_backend("dynamodb")[ACCOUNT][REGION].get_table(name)
 
 
 @cache

@@ -6,8 +6,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from tickler import __version__
+from tickler import __version__, services
 from tickler.actions import rearm as rearming
+from tickler.engine.errors import Unavailable
+from tickler.errors import Refusal
 from tickler.records.grant import Permission
 from tickler.requests import Fields
 from tickler.views.base import View
@@ -16,6 +18,10 @@ from tickler_api.routing import ApiCall, route
 
 # What one request can arm well within its 30 seconds.
 REARM_AT_ONCE = 200
+
+
+class Unhealthy(Refusal):
+    status = 503
 
 
 class HealthView(View):
@@ -45,7 +51,11 @@ class RearmView(View):
 
 @route("GET", "/v1/health", public=True)
 def health() -> HealthView:
-    """Whether the API answers."""
+    """Whether the API answers. A local server gives 503, with the cause, when its disk or a worker has failed."""
+    try:
+        services.current().engine.check_health()
+    except Unavailable as error:
+        raise Unhealthy("unhealthy", f"{error.detail}.") from None
     return HealthView(status="ok", version=__version__)
 
 
@@ -59,16 +69,16 @@ def openapi() -> HttpResponse:
 @route("GET", "/v1/whoami")
 def whoami(call: ApiCall) -> WhoAmIView:
     """What this key may do, and how the service is set up."""
-    grant, services = call.grant, call.services
+    grant, current = call.grant, call.services
     return WhoAmIView(
         key_id=grant.key_id,
         tenant=grant.tenant,
         permissions=list(grant.permissions),
         session=grant.session,
-        timezone=services.settings.timezone,
-        model=services.settings.model,
-        commands=services.commands is not None,
-        now=services.now(),
+        timezone=current.settings.timezone,
+        model=current.settings.model,
+        commands=current.commands is not None,
+        now=current.now(),
     )
 
 

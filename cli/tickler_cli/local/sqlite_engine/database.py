@@ -1,0 +1,141 @@
+"""The one connection to SQLite, with its durability and its health."""
+
+import os
+import shutil
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any
+
+from tickler.engine.errors import Unavailable
+from tickler_cli.local.sqlite_engine.data_file import is_damage, open_data_file, sync_path, unusable
+
+# With NORMAL, a commit writes to the log and leaves the sync to `Database.sync`. That is as durable as FULL, but it
+# happens outside the lock, so reads do not wait for the disk and concurrent writes share one sync.
+_SETTINGS = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+PRAGMA secure_delete = ON;
+PRAGMA journal_size_limit = 8000000;
+SELECT count(*) FROM server_state;
+"""
+# Below this the disk counts as full, even if no write has failed yet.
+LEAST_FREE_BYTES = 256 * 1024
+# The write that tests whether a failed disk works again.
+_PROBE_BYTES = 64 * 1024
+# Freed in one step, between which other threads get the connection.
+_VACUUM_PAGES = 256
+
+_sync_deferred = ContextVar("sync_deferred", default=False)
+
+
+class Database:
+    """Thread-safe. Each statement is a transaction. A fault of the disk is raised as `Unavailable`."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        self._connection = open_data_file(path)
+        self._lock, self._sync_lock = threading.Lock(), threading.Lock()
+        self._written = self._synced = 0
+        """Counts of commits."""
+        self._fault: str | None = None
+        self._damaged = False
+        self._log: int | None = None
+        try:
+            self._connection.executescript(_SETTINGS)
+        except sqlite3.Error as error:
+            self._connection.close()
+            raise unusable(path, error) from None
+        if path:
+            self._log = os.open(f"{path}-wal", os.O_RDONLY)
+            sync_path(path.parent)
+
+    def read(self, query: str, values: Sequence[object] = ()) -> list[Any]:
+        with self._lock:
+            try:
+                return self._connection.execute(query, values).fetchall()
+            except sqlite3.Error as error:
+                raise self._record_fault(error) from error
+
+    def write(self, statement: str, values: Sequence[object] = ()) -> int:
+        """Return the number of rows changed, once the change is on the disk."""
+        with self._lock:
+            try:
+                changed = self._connection.execute(statement, values).rowcount
+            except sqlite3.Error as error:
+                raise self._record_fault(error) from error
+            self._written += changed > 0
+        if not _sync_deferred.get():
+            self.sync()
+        return changed
+
+    def sync(self) -> None:
+        """Make every commit so far survive a power cut."""
+        wanted = self._written
+        with self._sync_lock:
+            if self._log is None or self._synced >= wanted:
+                return
+            covered = self._written
+            try:
+                os.fsync(self._log)
+            except OSError as error:
+                raise self._record_fault(error) from error
+            self._synced = covered
+
+    @contextmanager
+    def syncing_once(self) -> Iterator[None]:
+        """This thread's writes in the block share one sync at its end. Each still survives a kill at once."""
+        token = _sync_deferred.set(True)
+        try:
+            yield
+        finally:
+            _sync_deferred.reset(token)
+        self.sync()
+
+    def release_free_space(self) -> None:
+        """Shrink the file by the pages that deleted items have left."""
+        if not self.read("PRAGMA freelist_count")[0][0]:
+            return
+        while self.read("PRAGMA freelist_count")[0][0]:
+            with self._lock:
+                try:
+                    self._connection.executescript(f"PRAGMA incremental_vacuum({_VACUUM_PAGES})")
+                except sqlite3.Error as error:
+                    raise self._record_fault(error) from error
+        self.read("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def check_health(self) -> None:
+        """Raise `Unavailable` if a write would probably fail or be lost."""
+        if self._path and not self._path.exists():
+            raise Unavailable("The file table.sqlite is no longer in the data folder on the disk")
+        if self._path and shutil.disk_usage(self._path).free < LEAST_FREE_BYTES:
+            raise Unavailable("The disk that holds the data folder is full")
+        if self._fault and self._damaged:
+            raise Unavailable(self._fault)
+        if self._fault:
+            self.write("REPLACE INTO server_state VALUES ('probe', zeroblob(?))", (_PROBE_BYTES,))
+            self.write("DELETE FROM server_state WHERE name = 'probe'")
+            self._fault = None
+
+    def close(self) -> None:
+        with self._lock, self._sync_lock:
+            self._connection.close()
+            if self._log is not None:
+                os.close(self._log)
+                self._log = None
+
+    def _record_fault(self, error: sqlite3.Error | OSError) -> Unavailable:
+        """The detail reaches any caller, so it names no path."""
+        if isinstance(error, sqlite3.ProgrammingError) and "closed" in str(error):
+            return Unavailable("The server is stopping")
+        if isinstance(error, sqlite3.Error) and is_damage(error):
+            self._damaged = True
+            self._fault = f"The file table.sqlite on the disk is damaged ({error}). Restore it from a backup"
+        elif getattr(error, "sqlite_errorname", "") == "SQLITE_FULL":
+            self._fault = "The disk that holds the data folder is full"
+        else:
+            self._fault = f"The disk that holds the data folder cannot be used ({error})"
+        return Unavailable(self._fault)
