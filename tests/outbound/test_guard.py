@@ -118,3 +118,23 @@ def test_a_name_is_resolved_once_and_proxies_are_ignored(receiver, monkeypatch):
     Outbound(True, resolver(receiver, asked)).request("GET", "http://a.test/x", timeout=5, max_bytes=10)
     assert asked == [("a.test", 80)]
     assert receiver.requests[0].path == "/x"  # A proxy would be sent the whole URL.
+
+
+@pytest.mark.parametrize(
+    ("written", "resolved"),
+    [("faß.test", "xn--fa-hia.test"), ("BÜCHER.test", "xn--bcher-kva.test"), ("my_host.test.", "my_host.test.")],
+)
+def test_a_name_is_resolved_as_a_browser_would(receiver, written, resolved):
+    asked = []
+    Outbound(True, resolver(receiver, asked)).request("GET", f"http://{written}/", timeout=5, max_bytes=10)
+    assert asked == [(resolved, 80)]
+
+
+def test_a_plain_socket_passes_the_same_guard(receiver):
+    with Outbound(True, resolver(receiver)).open_socket("mail.test", 25, timeout=5) as sock:
+        assert sock.getpeername() == ("127.0.0.1", receiver.port)
+    guarded = Outbound(False, resolver(receiver))
+    with pytest.raises(Failure, match="private address"), guarded.open_socket("mail.test", 25, timeout=5):
+        pass
+    with pytest.raises(Invalid, match="private address"):
+        guarded.check_host("::1", field="url")

@@ -1,82 +1,117 @@
-"""The model's `fetch` tool: an HTTP GET, as text."""
+"""An HTTP GET as text, for the model's `fetch` tool and for watches."""
 
-import codecs
-import re
+from collections.abc import Sequence
 from contextlib import suppress
-from email.message import Message
+from functools import partial
 
 from tickler.errors import Failure, quoted
 from tickler.outbound import Outbound, Response, raise_for_status
-from tickler_runner.readable import readable
+from tickler.outbound.credentials import headers_for, redactor_for
+from tickler.outbound.redaction import Redactor
+from tickler.records.connection import Connection
+from tickler.text.truncation import well_formed
+from tickler_runner.documents.document import Document, Entry
+from tickler_runner.documents.reader import convert, detect_format, is_pdf
 
 DOWNLOAD_BYTES = 2_000_000  # a page's text often comes after a megabyte of scripts
-TEXT_BYTES = 50_000  # about 12,000 tokens, paid for again with each later model call
+TEXT_BYTES = 29_000  # with the note after it, this fits a tool's result, so the text is not cut a second time
 REDIRECTS = 5
 
 _ERROR_CHARACTERS = 500
-_SNIFF_BYTES = 2048
 _HEADERS = {"accept": "text/markdown, text/html, application/json, text/*;q=0.9, */*;q=0.5"}
-_HTML = {"text/html", "application/xhtml+xml"}
-_BINARY = re.compile(r"(image|audio|video|font)/(?!.*\+xml)|application/(pdf|zip|gzip|wasm)$")
-_CONTROL = re.compile("[\0-\x06\x0e-\x1a\x1c-\x1f]")  # all but those in terminal output
-_BOMS = {codecs.BOM_UTF8: "utf-8-sig", codecs.BOM_UTF16_LE: "utf-16", codecs.BOM_UTF16_BE: "utf-16"}
-_DECLARED = re.compile(rb"""<(?:meta[^<>]*charset|\?xml[^<>]*encoding)\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
-# As in browsers, these labels mean the wider charsets that pages so labelled really use.
-_WIDER = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc_kr": "cp949"}
-# ASCII says nothing of the other bytes. The rest are Python's own, and some take quadratic time.
-_IGNORED = {"ascii", "idna", "punycode", "unicode-escape", "raw-unicode-escape"}
+_DOWNLOAD_CUT = f"only the first {DOWNLOAD_BYTES:,} bytes were downloaded"
 
 
-def fetch(outbound: Outbound, url: str, *, timeout: float) -> str:
-    """The text at `url`, or a `Failure` that the model can act on."""
-    response = outbound.request(
-        "GET", url, headers=_HEADERS, timeout=timeout, max_bytes=DOWNLOAD_BYTES, redirects=REDIRECTS
-    )
-    content_type = Message()
-    content_type["content-type"] = response.headers.get("Content-Type", "")
-    media_type = content_type.get_content_type() if content_type["content-type"] else ""
-    text = _text(response, media_type, content_type.get_content_charset())
+def fetch(
+    outbound: Outbound, url: str, *, timeout: float, offset: int = 0, connections: Sequence[Connection] = ()
+) -> str:
+    """The text at `url` from the character `offset` on, or a `Failure` that the model can act on."""
+    document = download(outbound, url, timeout=timeout, connections=connections)
+    text = document.text
+    if offset and offset >= len(text):
+        raise Failure(f"offset {offset} is past the end of the text, which has {len(text)} characters")
+    shown = text[offset : offset + TEXT_BYTES].encode()[:TEXT_BYTES].decode(errors="ignore")
+    end = offset + len(shown)
+    if end < len(text):
+        return f"{shown}\n[cut at character {end} of {len(text)}. To read on, fetch again with offset {end}]"
+    if document.omitted:
+        return f"{shown}\n[cut: {document.omitted}]"
+    return shown if shown.strip() else "[The answer has no text]"
+
+
+def download(
+    outbound: Outbound,
+    url: str,
+    *,
+    timeout: float,
+    connections: Sequence[Connection],
+    select: str | None = None,
+    to_compare: bool = False,
+) -> Document:
+    """The whole document at `url`, with no secret of any of the `connections` in it."""
+    redactor = redactor_for(connections)
+    try:
+        response = outbound.request(
+            "GET",
+            url,
+            headers=_HEADERS | ({"accept": "text/html, application/json, */*;q=0.5"} if select else {}),
+            credentials=partial(headers_for, connections),
+            timeout=timeout,
+            max_bytes=DOWNLOAD_BYTES,
+            redirects=REDIRECTS,
+        )
+        _check_status(response, redactor)
+        document = _read(response, redactor, select, to_compare)
+    except Failure as failure:
+        raise _reworded(failure, redactor.redact(failure.detail)) from None
+    return document._replace(omitted=_DOWNLOAD_CUT) if response.truncated else document
+
+
+def read_text(
+    text: str, *, media_type: str = "", url: str = "", select: str | None = None, to_compare: bool = False
+) -> Document:
+    """Pages and feeds are converted. JSON stays as it is, unless it is to be compared with another reading."""
+    format = detect_format(text, media_type)
+    if format == "text" and select:
+        if not text.lstrip().startswith("<"):
+            raise Failure(f"select needs HTML or JSON, and the source gave {quoted(text.strip())}")
+        format = "html"
+    if format == "text" or (format == "json" and not to_compare):
+        return Document(text)
+    return convert(format, text.encode(), url=url, select=select)
+
+
+def _read(response: Response, redactor: Redactor, select: str | None = None, to_compare: bool = False) -> Document:
+    """Secrets are removed twice: converting can cut one in half, and can also put an escaped one together."""
+    from w3lib.encoding import html_to_unicode
+
+    if not is_pdf(response.body):
+        content_type = response.headers.get("Content-Type", "")
+        text = redactor.redact(html_to_unicode(content_type, response.body)[1])
+        media_type = content_type.partition(";")[0].strip().lower()
+        document = read_text(text, media_type=media_type, url=response.url, select=select, to_compare=to_compare)
+    elif response.truncated:
+        raise Failure(f"the PDF is over the limit of {DOWNLOAD_BYTES:,} bytes", permanent=True)
+    else:
+        document = convert("pdf", response.body, select=select)
+
+    def clean(text: str) -> str:
+        return redactor.redact(well_formed(text))
+
+    entries = document.entries and [Entry(clean(entry.id), clean(entry.text)) for entry in document.entries]
+    return Document(clean(document.text), entries, document.omitted)
+
+
+def _check_status(response: Response, redactor: Redactor) -> None:
+    """An error is reported with the start of its body, which often says what to do."""
     try:
         raise_for_status(response)
     except Failure as failure:
-        start = f": {quoted(text.strip(), _ERROR_CHARACTERS)}" if text else ""
-        raise Failure(failure.detail + start, permanent=failure.permanent, retry_after=failure.retry_after) from None
-    if text is None:
-        kind = quoted(media_type) if media_type else "no stated type"
-        raise Failure(f"the answer is binary ({kind}), and fetch reads only text", permanent=True)
-    encoded = text.encode(errors="replace")
-    text = encoded[:TEXT_BYTES].decode(errors="ignore")
-    if len(encoded) > TEXT_BYTES:
-        return f"{text}\n[cut: only the first {TEXT_BYTES:,} bytes of the text are shown]"
-    if response.truncated:
-        return f"{text}\n[cut: only the first {DOWNLOAD_BYTES:,} bytes of the page were read]"
-    return text if text.strip() else f"[HTTP {response.status}, with no text]"
+        text = ""
+        with suppress(Failure):
+            text = _read(response, redactor).text.strip()
+        raise _reworded(failure, failure.detail + (f": {quoted(text, _ERROR_CHARACTERS)}" if text else "")) from None
 
 
-def _text(response: Response, media_type: str, charset: str | None) -> str | None:
-    """None for binary. The content has the last word, as servers call any file application/octet-stream."""
-    if _BINARY.match(media_type):
-        return None
-    text = _decode(response.body, charset)
-    start = text[:_SNIFF_BYTES]
-    if start.startswith("%PDF-") or len(_CONTROL.findall(start)) > len(start) / 50:
-        return None
-    if media_type in _HTML or (not media_type and start.lstrip().lower().startswith(("<!doctype html", "<html"))):
-        return readable(text, response.url, limit=TEXT_BYTES)
-    return text
-
-
-def _decode(body: bytes, charset: str | None) -> str:
-    """By the byte order mark, the header or the document's own word; failing those, UTF-8 or else Windows-1252."""
-    marked = next((name for bom, name in _BOMS.items() if body.startswith(bom)), None)
-    declared = _DECLARED.search(body[:_SNIFF_BYTES])
-    # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
-    own = declared[1].decode().lower().replace("utf-16", "utf-8") if declared else None
-    for label in filter(None, [marked, charset, own]):
-        with suppress(LookupError, ValueError):
-            if (name := codecs.lookup(label).name) not in _IGNORED:
-                return body.decode(_WIDER.get(name, name), errors="replace")
-    text = body.decode(errors="replace")
-    broken = text.count("\ufffd")
-    sound = len(text) - len(text.encode("ascii", errors="ignore")) - broken
-    return text if broken <= sound else body.decode("cp1252", errors="replace")
+def _reworded(failure: Failure, detail: str) -> Failure:
+    return Failure(detail, permanent=failure.permanent, retry_after=failure.retry_after)

@@ -20,6 +20,7 @@ from urllib.parse import urljoin
 
 from urllib3.connection import HTTPConnection
 from urllib3.exceptions import DecodeError, HTTPError
+from urllib3.response import HTTPResponse
 
 from tickler.errors import Failure, Invalid
 from tickler.outbound.guard import PRIVATE_ADDRESS, Target, escape_url, is_private_name, is_public, parse_url
@@ -37,6 +38,8 @@ logging.getLogger("urllib3.connection").addFilter(lambda record: "Failed to pars
 
 
 class Outbound:
+    """An HTTP client that reaches only public addresses, unless `allow_private`."""
+
     def __init__(
         self, allow_private: bool, resolve: Resolver = socket.getaddrinfo, tls: ssl.SSLContext | None = None
     ) -> None:
@@ -44,9 +47,17 @@ class Outbound:
         self._resolve = resolve
         self._tls = tls
 
+    @property
+    def tls(self) -> ssl.SSLContext:
+        return self._tls or _system_tls()
+
     def check(self, url: str, *, field: str = "url") -> None:
         """Refuses, with no network, a URL that could never be requested."""
-        host = parse_url(url, field).host
+        self.check_host(parse_url(url, field).host, field=field)
+
+    def check_host(self, host: str, *, field: str) -> None:
+        """As `check`, for a name or an IP address alone."""
+        host = _bare_target(host, 443, field).host
         if not self._allow_private and is_private_name(host):
             raise Invalid("private_address", f"{field}: {host} {PRIVATE_ADDRESS}. Use a public address.")
 
@@ -56,6 +67,7 @@ class Outbound:
         url: str,
         *,
         headers: Mapping[str, str] | None = None,
+        credentials: Callable[[Target], Mapping[str, str]] | None = None,
         body: bytes | None = None,
         timeout: float,
         max_bytes: int,
@@ -64,44 +76,72 @@ class Outbound:
         """The answer, whatever its status, or a `Failure`.
 
         `timeout` covers everything from the first look-up to the last byte, and `max_bytes` counts decompressed
-        bytes. Only a GET follows redirects, and its `headers` go wherever they lead.
+        bytes. Only a GET follows redirects, and its `headers` go wherever they lead, so a secret belongs in
+        `credentials`, which is asked for the further headers of each address in turn.
         """
         deadline = time.monotonic() + timeout
-        sent = _HEADERS | {name.lower(): value for name, value in (headers or {}).items()}
         follow = redirects > 0 and method == "GET"
         for hop in range(redirects + 1):
             try:
                 target = parse_url(url, "a redirect's address" if hop else "the URL")
             except Invalid as refusal:
                 raise Failure(refusal.detail.removesuffix("."), permanent=True) from None
-            with _explained(target, timeout), self._connection(target, deadline) as connection:
-                connection.request(method, target.path, body, {"host": target.authority} | sent, preload_content=False)
-                with closing(connection.getresponse()) as answer:
-                    if not (follow and answer.status in REDIRECT_STATUSES and "location" in answer.headers):
-                        content = answer.read(max_bytes + 1)
-                        if len(content) <= max_bytes:
-                            answer.read(1)  # Only the read after the last one tells that the body was cut short.
-                        return Response(
-                            answer.status, answer.headers, content[:max_bytes], len(content) > max_bytes, url
-                        )
-                    # Headers are read as Latin-1, so this gives back the bytes that the server meant.
-                    url = urljoin(url, escape_url(answer.headers["location"].encode("latin-1")))
+            sent = {**(headers or {}), **(credentials(target) if credentials else {})}
+            with self.stream(method, target, sent, body, timeout=timeout, deadline=deadline) as answer:
+                if not (follow and answer.status in REDIRECT_STATUSES and "location" in answer.headers):
+                    content = answer.read(max_bytes + 1)
+                    if len(content) <= max_bytes:
+                        answer.read(1)  # Only the read after the last one tells that the body was cut short.
+                    return Response(answer.status, answer.headers, content[:max_bytes], len(content) > max_bytes, url)
+                # Headers are read as Latin-1, so this gives back the bytes that the server meant.
+                url = urljoin(url, escape_url(answer.headers["location"].encode("latin-1")))
         raise Failure(f"gave up after {redirects} redirects", permanent=True)
+
+    @contextmanager
+    def stream(
+        self,
+        method: str,
+        target: Target,
+        headers: Mapping[str, str],
+        body: bytes | None,
+        *,
+        timeout: float,
+        deadline: float,
+    ) -> Iterator[HTTPResponse]:
+        """One request, with its body still to be read. A network error, in the block too, becomes a `Failure`.
+
+        `deadline` is on the monotonic clock. `timeout` is only for the message.
+        """
+        sent = {"host": target.authority} | _HEADERS | {name.lower(): value for name, value in headers.items()}
+        with _as_failure(target, timeout), self._connection(target, deadline) as connection:
+            connection.request(method, target.path, body, sent, preload_content=False)
+            with closing(connection.getresponse()) as answer:
+                yield answer
+
+    @contextmanager
+    def open_socket(self, host: str, port: int, *, timeout: float) -> Iterator[socket.socket]:
+        """A TCP connection for another protocol, such as SMTP, with the same guard, deadline and errors."""
+        deadline, target = time.monotonic() + timeout, _bare_target(host, port, "the host")
+        with _as_failure(target, timeout), self._socket(target, deadline) as sock:
+            yield sock
+
+    @contextmanager
+    def _socket(self, target: Target, deadline: float) -> Iterator[socket.socket]:
+        with _connect(self._resolve_allowed(target, deadline), deadline) as sock, _shut_down_at(sock, deadline):
+            yield sock
 
     @contextmanager
     def _connection(self, target: Target, deadline: float) -> Iterator[HTTPConnection]:
         with ExitStack() as stack:
-            sock = stack.enter_context(_connect(self._addresses(target, deadline), deadline))
-            stack.enter_context(_cut_off(sock, deadline))
+            sock = stack.enter_context(self._socket(target, deadline))
             if target.scheme == "https":
-                tls = self._tls or _system_tls()
-                sock = stack.enter_context(tls.wrap_socket(sock, server_hostname=target.host.rstrip(".")))
-            connection = HTTPConnection(target.host, target.port, timeout=_left(deadline))
+                sock = stack.enter_context(self.tls.wrap_socket(sock, server_hostname=target.host.rstrip(".")))
+            connection = HTTPConnection(target.host, target.port, timeout=_seconds_left(deadline))
             connection.sock = sock
             connection.auto_open = 0  # It must never resolve the name for itself.
             yield connection
 
-    def _addresses(self, target: Target, deadline: float) -> list[tuple[Any, ...]]:
+    def _resolve_allowed(self, target: Target, deadline: float) -> list[tuple[Any, ...]]:
         found: Future[Sequence[tuple[Any, ...]]] = Future()
 
         def look_up() -> None:
@@ -115,48 +155,52 @@ class Outbound:
             raise refusal
         # getaddrinfo takes no timeout, so a slow one is left behind in its thread.
         threading.Thread(target=look_up, daemon=True).start()
-        addresses = found.result(_left(deadline))
+        addresses = found.result(_seconds_left(deadline))
         allowed = [entry for entry in addresses if self._allow_private or is_public(ip_address(entry[4][0]))]
         if addresses and not allowed:
             raise refusal
         return allowed
 
 
-def _left(deadline: float) -> float:
+def _bare_target(host: str, port: int, field: str) -> Target:
+    return parse_url(f"https://{f'[{host}]' if ':' in host else host}:{port}", field)
+
+
+def _seconds_left(deadline: float) -> float:
     if (left := deadline - time.monotonic()) <= 0:
         raise TimeoutError
     return left
 
 
 def _connect(addresses: Sequence[tuple[Any, ...]], deadline: float) -> socket.socket:
-    fault: OSError = socket.gaierror()
+    last_error: OSError = socket.gaierror()
     for index, (family, _, _, _, address) in enumerate(addresses):
-        # An address that swallows packets gets half of the time, which leaves some for the others.
-        share = _left(deadline) / (1 if index == len(addresses) - 1 else 2)
+        # An address that drops packets gets half of the time, which leaves some for the others.
+        share = _seconds_left(deadline) / (1 if index == len(addresses) - 1 else 2)
         try:
             with ExitStack() as stack:
                 sock = stack.enter_context(socket.socket(family, socket.SOCK_STREAM))
                 sock.settimeout(share)
                 sock.connect(address)
-                sock.settimeout(_left(deadline))
+                sock.settimeout(_seconds_left(deadline))
                 sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
                 stack.pop_all()
                 return sock
         except OSError as error:
-            fault = error
-    raise fault
+            last_error = error
+    raise last_error
 
 
 @contextmanager
-def _cut_off(sock: socket.socket, deadline: float) -> Iterator[None]:
+def _shut_down_at(sock: socket.socket, deadline: float) -> Iterator[None]:
     """Ends the connection at the deadline. A socket's own timeout starts again with every byte."""
     with sock.dup() as handle:  # TLS takes the original over.
 
-        def cut() -> None:
+        def shut_down() -> None:
             with suppress(OSError):
                 handle.shutdown(socket.SHUT_RDWR)
 
-        timer = threading.Timer(_left(deadline), cut)
+        timer = threading.Timer(_seconds_left(deadline), shut_down)
         timer.daemon = True
         timer.start()
         try:
@@ -164,12 +208,14 @@ def _cut_off(sock: socket.socket, deadline: float) -> Iterator[None]:
         finally:
             timer.cancel()
             timer.join()
-            _left(deadline)  # To the reader, the cut looks like a broken answer, or like the end of a whole one.
+            _seconds_left(
+                deadline
+            )  # To the reader, the shutdown looks like a broken answer, or like the end of a whole one.
 
 
 @contextmanager
-def _explained(target: Target, timeout: float) -> Iterator[None]:
-    """Turns a network error into a `Failure` in our own words, since the library's may quote the URL."""
+def _as_failure(target: Target, timeout: float) -> Iterator[None]:
+    """Turns a network error into a `Failure` with a message of our own, since the library's may quote the URL."""
     host = target.authority
     try:
         yield
@@ -182,8 +228,8 @@ def _explained(target: Target, timeout: float) -> Iterator[None]:
     except ssl.SSLError:
         raise Failure(f"the TLS connection to {host} failed") from None
     except (HTTPError, HTTPException, ValueError) as error:
-        fault = "could not be decompressed" if isinstance(error, DecodeError) else "was cut short or malformed"
-        raise Failure(f"the answer from {host} {fault}") from None
+        problem = "could not be decompressed" if isinstance(error, DecodeError) else "was cut short or malformed"
+        raise Failure(f"the answer from {host} {problem}") from None
     except OSError as error:
         raise Failure(f"the connection to {host} failed: {(error.strerror or 'no reason given').lower()}") from None
 

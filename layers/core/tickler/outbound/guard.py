@@ -11,6 +11,8 @@ from tickler.errors import Invalid
 
 URL_CHARACTERS = 8000  # what RFC 9110 asks every server to accept
 _PORTS = {"http": 80, "https": 443}
+_HOST_CHARACTERS = 254
+_HOST = re.compile(r"([a-z0-9_-]{1,63}(\.|$))+|[0-9a-f.]*:[0-9a-f.:]+")
 PRIVATE_ADDRESS = "is a private address, which only `tickler serve --allow-private-hosts` may reach"
 _NAT64 = ip_network("64:ff9b::/96")
 _GLOBAL_UNICAST = ip_network("2000::/3")
@@ -20,6 +22,8 @@ _SPECIAL = [ip_network(block) for block in ("192.0.0.0/24", "192.88.99.0/24", "2
 
 @dataclass(frozen=True)
 class Target:
+    """A URL that has been checked. `path` is escaped, and includes the query."""
+
     scheme: str
     host: str
     port: int
@@ -49,8 +53,8 @@ def host_of(url: str) -> str:
 
 
 def parse_url(url: str, field: str) -> Target:
-    def refuse(fault: str) -> Invalid:
-        return Invalid("invalid_url", f"{field} {fault}.")
+    def refuse(problem: str) -> Invalid:
+        return Invalid("invalid_url", f"{field} {problem}.")
 
     url = url.strip()
     if len(url) > URL_CHARACTERS:
@@ -64,15 +68,24 @@ def parse_url(url: str, field: str) -> Target:
         parts = urlsplit(url)
         port = _PORTS[parts.scheme] if parts.port is None else parts.port
         host = parts.hostname or ""
-        host = str(IPv6Address(host)) if "[" in parts.netloc else host.encode("idna").decode()
+        host = str(IPv6Address(host)) if "[" in parts.netloc else _ascii_host(host)
     except ValueError:
         raise malformed from None
     if "@" in parts.netloc:
         raise refuse("must not hold a user name or password: leave them out")
-    if not port or not re.fullmatch(r"[a-z0-9_.:-]{1,254}", host):
+    if not port or len(host) > _HOST_CHARACTERS or not _HOST.fullmatch(host):
         raise malformed
     path = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
     return Target(parts.scheme, host, port, escape_url(path.encode()))
+
+
+def _ascii_host(host: str) -> str:
+    """As browsers convert it. The standard library's older rules turn `faß` into `fass`, which is another host."""
+    if host.isascii():  # IDNA forbids `_`, which real names hold
+        return host
+    import idna
+
+    return idna.encode(host, uts46=True).decode()
 
 
 def escape_url(url: bytes) -> str:

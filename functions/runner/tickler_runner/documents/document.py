@@ -1,0 +1,28 @@
+"""What a download or a command's output holds, once converted."""
+
+from typing import Literal, NamedTuple
+
+Format = Literal["html", "feed", "pdf", "json", "text"]
+
+
+class Entry(NamedTuple):
+    """One entry of a feed."""
+
+    id: str
+    text: str
+
+
+class Document(NamedTuple):
+    text: str
+    entries: list[Entry] | None = None
+    """A feed's entries, newest first. None for any other document."""
+    omitted: str | None = None
+    """What was left out at a limit, if anything."""
+
+
+class ConversionError(Exception):
+    """The message is shown to the user."""
+
+
+class InvalidSelector(ConversionError):
+    """`select` is malformed, so trying again cannot help."""

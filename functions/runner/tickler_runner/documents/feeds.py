@@ -1,0 +1,83 @@
+"""RSS and Atom as a list of entries, newest first."""
+
+import re
+import time
+from io import BytesIO
+from typing import Any
+from urllib.parse import urljoin
+
+import feedparser
+from selectolax.lexbor import LexborHTMLParser
+
+from tickler_runner.documents.document import ConversionError, Document, Entry, InvalidSelector
+
+# feedparser is slow, so of a larger feed only both ends are parsed: either may hold the newest entries.
+PARSED_TAGS = 16_000
+PARSED_BYTES = 800_000
+SUMMARY_CHARACTERS = 400
+
+_ENTRY_START = re.compile(rb"(?=<(?:item|entry)[\s>])")
+_MARKUP = re.compile(rb"<|&")  # an entity costs as much as a tag
+_CDATA = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)", re.DOTALL)
+
+
+def convert(content: bytes, url: str, select: str | None) -> Document:
+    if select is not None:
+        raise InvalidSelector("select does not apply to a feed. Leave it out, and use ignore to drop entries")
+    content, left_out = _limit_entries(content)
+    feed = feedparser.parse(
+        BytesIO(content),  # given bytes, it would open a file of that name
+        response_headers={"content-type": "application/xml; charset=utf-8"},
+        sanitize_html=False,
+        resolve_relative_uris=False,
+    )
+    if feed.bozo and not feed.entries:
+        raise ConversionError("the feed is malformed, and has no entry that can be read")
+    newest_first = sorted(feed.entries, key=lambda entry: _date(entry) or (), reverse=True)
+    entries = [_entry(entry, url) for entry in newest_first]
+    heading = f"Feed: {_plain(feed.feed.get('title_detail'))} ({len(entries)} entries, newest first)"
+    omitted = f"{left_out:,} entries in the middle of the feed were not read" if left_out else None
+    return Document("\n\n".join([heading, *(entry.text for entry in entries)]), entries, omitted)
+
+
+def _limit_entries(content: bytes) -> tuple[bytes, int]:
+    """The feed without the entries that are over the limits, and how many those are."""
+    head, *entries = _ENTRY_START.split(content)
+    tags = size = 0
+    for kept in range(len(entries) // 2):
+        pair = entries[kept] + entries[-1 - kept]
+        tags, size = tags + len(_MARKUP.findall(_CDATA.sub(b"", pair))), size + len(pair)
+        if kept and (tags > PARSED_TAGS or size > PARSED_BYTES):
+            return b"".join([head, *entries[:kept], *entries[-kept:]]), len(entries) - 2 * kept
+    return content, 0
+
+
+def _date(entry: Any) -> time.struct_time | None:
+    return next((entry[name] for name in ("published_parsed", "updated_parsed") if dict.get(entry, name)), None)
+
+
+def _entry(entry: Any, url: str) -> Entry:
+    title, date = _plain(entry.get("title_detail")), _date(entry)
+    link = entry.get("link", "")
+    summary = _plain(entry.get("summary_detail") or next(iter(entry.get("content", [])), None))
+    if len(summary) > SUMMARY_CHARACTERS:
+        summary = summary[:SUMMARY_CHARACTERS].rstrip() + "…"
+    lines = [
+        title or "(no title)",
+        time.strftime("%Y-%m-%d %H:%M UTC", date) if date else "",
+        urljoin(url, link) if link and "//" not in link else link,
+        summary if summary != title else "",
+    ]
+    return Entry(entry.get("id") or f"{link} {title or summary}", "- " + "\n  ".join(filter(None, lines)))
+
+
+def _plain(detail: Any) -> str:
+    """A title or a summary on one line, without markup."""
+    if not detail:
+        return ""
+    text = detail["value"][: SUMMARY_CHARACTERS * 20]
+    if "html" in detail["type"] and re.search("[<&]", text):
+        fragment = LexborHTMLParser(re.sub(r"(?i)<(?=/?(p|br|div|li|h\d|td)\b)", " <", text))
+        fragment.strip_tags(["script", "style"])
+        text = fragment.text()
+    return " ".join(text.split())

@@ -1,0 +1,79 @@
+"""Decides what format a document is in, and has a child process convert it.
+
+Every parser here has inputs that take minutes or gigabytes, and the native ones cannot be interrupted. A child process
+can be given a hard limit on both, and it keeps the parsers out of the runner's memory.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+
+from tickler.errors import Failure, quoted
+from tickler_runner.documents.document import Document, Entry, Format
+
+# Only for a machine too busy to give the child its CPU time, which is the real limit.
+WALL_SECONDS = 30
+
+_SNIFF_CHARACTERS = 2048
+_HTML_TYPES = {"text/html", "application/xhtml+xml"}
+_BINARY_TYPE = re.compile(r"(image|audio|video|font)/(?!.*\+xml)|application/(zip|gzip|wasm)$")
+_CONTROL = re.compile("[\0-\x06\x0e-\x1a\x1c-\x1f]")  # all but those in terminal output
+_FEED = re.compile(
+    r"\s*+(?:(?><\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>)\s*+)*+<(?:rss|(?:\w+:)?feed|rdf:RDF)[\s>]", re.DOTALL
+)
+_HTML = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
+_JSON = re.compile(r"\s*[\[{]")
+
+
+def is_pdf(body: bytes) -> bool:
+    return body.lstrip().startswith(b"%PDF-")
+
+
+def detect_format(text: str, media_type: str = "") -> Format:
+    """The content counts for more than its stated type, since servers call a feed text/html and any file binary."""
+    start = text[:_SNIFF_CHARACTERS]
+    if _BINARY_TYPE.match(media_type) or len(_CONTROL.findall(start)) > len(start) / 50:
+        stated = quoted(media_type) if media_type else "no stated type"
+        raise Failure(f"the content is binary ({stated}), and only text and PDFs can be read", permanent=True)
+    if _FEED.match(start):
+        return "feed"
+    if _JSON.match(start) and _is_json(text):
+        return "json"
+    if media_type in _HTML_TYPES or (media_type in ("", "application/octet-stream") and _HTML.match(start)):
+        return "html"
+    return "text"
+
+
+def convert(format: Format, content: bytes, *, url: str = "", select: str | None = None) -> Document:
+    """`content` is a PDF or UTF-8. `url` makes links absolute."""
+    request = json.dumps({"format": format, "url": url, "select": select}).encode() + b"\n" + content
+    inherited = {name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ}
+    try:
+        child = subprocess.run(
+            [sys.executable, "-P", "-S", "-m", "tickler_runner.documents.converter"],
+            input=request,
+            capture_output=True,
+            env=inherited | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            timeout=WALL_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise Failure(f"the document was not converted to text within {WALL_SECONDS}s") from None
+    if child.returncode < 0:
+        raise Failure("the document is too complex: converting it to text passed the limit on time or memory")
+    if child.returncode:
+        raise Failure(f"the document could not be read as {format.upper() if format != 'feed' else 'a feed'}")
+    answer = json.loads(child.stdout)
+    if "error" in answer:
+        raise Failure(answer["error"], permanent=answer["permanent"])
+    entries = answer["entries"]
+    return Document(answer["text"], entries and [Entry(*entry) for entry in entries], answer["omitted"])
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
