@@ -16,12 +16,14 @@ _ENDS_IN_Z = re.compile(r"\s*\d{4}-?\d\d-?\d\d[T ][\d:.,]+\s*Z\s*", re.IGNORECAS
 
 def new_schedule(fields: ScheduleFields, timezone: str, now: datetime) -> Schedule:
     """`timezone` applies unless the fields name a zone."""
-    if _move(fields) is not None:
+    if _move_phrase(fields) is not None:
         raise Invalid("invalid_schedule", "move changes a task that exists. For a new task, give when.")
     timezone = find_zone(fields.timezone or timezone)
-    schedule = _read(fields, timezone, now, {})
-    if bounds := _bounds(fields, schedule.timezone):  # only now is it known which zone they are in
-        schedule = _read(fields, timezone, now, bounds)
+    schedule = _read_fields(fields, timezone, now, {})
+    if bounds := _read_bounds(
+        fields, schedule.timezone
+    ):  # they are in the zone that the schedule names, if it names one
+        schedule = _read_fields(fields, timezone, now, bounds)
     return replace(schedule, zone_named=schedule.zone_named or fields.timezone is not None)
 
 
@@ -29,8 +31,8 @@ def revised_schedule(
     old: Schedule, fields: ScheduleFields, session_zone: str, now: datetime, next_time: datetime | None = None
 ) -> Schedule:
     """What the fields leave out stays, the cadence included. `next_time` is when the task is next due, if known."""
-    if (phrase := _move(fields)) is None:
-        return _with_fields(old, fields, session_zone, now)
+    if (phrase := _move_phrase(fields)) is None:
+        return _apply_fields(old, fields, session_zone, now)
     if (fields.when, fields.type, fields.value) != (None, None, None):
         raise Invalid(
             "invalid_schedule", "Give move to change a part of the schedule, or when to replace it, not both."
@@ -38,10 +40,10 @@ def revised_schedule(
     from tickler.drafts.move import move_schedule  # the grammar is slow to load
 
     # The phrase is read in the new zone, and the bounds apply to its result.
-    zoned = _with_fields(old, _only(fields, "timezone"), session_zone, now)
+    zoned = _apply_fields(old, _select_fields(fields, "timezone"), session_zone, now)
     next_time = next_time if zoned.timezone == old.timezone else None
     moved = move_schedule(zoned, phrase, next_time=next_time, now=now, session_zone=session_zone)
-    return _with_fields(moved, _only(fields, *_BOUNDS), session_zone, now)
+    return _apply_fields(moved, _select_fields(fields, *_BOUNDS), session_zone, now)
 
 
 def names_count(fields: ScheduleFields, timezone: str, now: datetime) -> bool:
@@ -49,29 +51,29 @@ def names_count(fields: ScheduleFields, timezone: str, now: datetime) -> bool:
 
     Ask once `revised_schedule` has accepted the fields, with the zone of its result.
     """
-    if (phrase := _move(fields)) is not None:
+    if (phrase := _move_phrase(fields)) is not None:
         from tickler.drafts.move import move_names_count
 
         return move_names_count(phrase, timezone, now)
     return fields.when is not None and read_when_field(fields.when, timezone, now).max_runs is not None
 
 
-def _move(fields: ScheduleFields) -> str | None:
+def _move_phrase(fields: ScheduleFields) -> str | None:
     return getattr(fields, "move", None)  # only a task's fields have it
 
 
-def _only(fields: ScheduleFields, *names: str) -> ScheduleFields:
+def _select_fields(fields: ScheduleFields, *names: str) -> ScheduleFields:
     return ScheduleFields(**{name: getattr(fields, name) for name in names if name in fields.model_fields_set})
 
 
-def _with_fields(old: Schedule, fields: ScheduleFields, session_zone: str, now: datetime) -> Schedule:
+def _apply_fields(old: Schedule, fields: ScheduleFields, session_zone: str, now: datetime) -> Schedule:
     given = fields.model_fields_set
     timezone = find_zone(fields.timezone or session_zone) if "timezone" in given else old.timezone
     zone_named = fields.timezone is not None if "timezone" in given else old.zone_named
     kept = in_zone(old, timezone, now)
 
     new = kept
-    # Its own value, sent back, changes nothing. But in a new zone, a one-shot's value is a time there.
+    # Sending the current value changes nothing, except that in a new zone a one-shot's value is a local time there.
     restated = fields.value is not None and old.type == "once" and timezone != old.timezone
     changed = (fields.type or old.type, fields.value or old.value) != (old.type, old.value)
     if fields.when is not None or changed or restated:
@@ -86,7 +88,7 @@ def _with_fields(old: Schedule, fields: ScheduleFields, session_zone: str, now: 
         if not same_times and new.start_at is None and kept.start_at and kept.start_at <= now:
             bounds["start_at"] = None  # it belonged to the old cadence
     cleared = {name: None for name in _BOUNDS if name in given and (new is kept or getattr(new, name) is None)}
-    bounds |= cleared | _bounds(fields, new.timezone)
+    bounds |= cleared | _read_bounds(fields, new.timezone)
 
     if same_times and new.timezone == old.timezone and bounds == {name: getattr(old, name) for name in _BOUNDS}:
         return replace(old, zone_named=zone_named, absolute=new.absolute)
@@ -98,7 +100,7 @@ def _with_fields(old: Schedule, fields: ScheduleFields, session_zone: str, now: 
 
 
 def refuse_habitual_z(fields: ScheduleFields, timezone: str, now: datetime) -> None:
-    """Models add Z to local times by habit, so in a block it cannot be believed."""
+    """Models add Z to local times by habit, so in a block it is ambiguous."""
     field, text = ("value", fields.value) if fields.when is None else ("when", fields.when)
     if not text or not _ENDS_IN_Z.fullmatch(text):
         return
@@ -123,7 +125,7 @@ def read_when_field(text: str, timezone: str, now: datetime, **bounds: Any) -> S
     return read_when(text, timezone=timezone, now=now, **bounds)
 
 
-def _read(fields: ScheduleFields, timezone: str, now: datetime, bounds: dict[str, Any]) -> Schedule:
+def _read_fields(fields: ScheduleFields, timezone: str, now: datetime, bounds: dict[str, Any]) -> Schedule:
     if fields.when is not None and fields.type is None and fields.value is None:
         return read_when_field(fields.when, timezone, now, **bounds)
     if fields.when is None and fields.type is not None and fields.value is not None:
@@ -131,7 +133,7 @@ def _read(fields: ScheduleFields, timezone: str, now: datetime, bounds: dict[str
     raise Invalid("invalid_schedule", "Give either when, or both type and value.")
 
 
-def _bounds(fields: ScheduleFields, timezone: str) -> dict[str, Any]:
+def _read_bounds(fields: ScheduleFields, timezone: str) -> dict[str, Any]:
     bounds = {
         "start_at": fields.start_at and parse_instant(fields.start_at, timezone, field="start_at"),
         "until": fields.until and parse_instant(fields.until, timezone, field="until", end_of_day=True),

@@ -1,11 +1,12 @@
 """When things are due. Everything here is a pure function of its arguments."""
 
+from tickler.schedules.construction import make_schedule
 from tickler.schedules.durations import format_duration, parse_duration
 from tickler.schedules.instants import format_instant, format_local, parse_instant
-from tickler.schedules.making import following, in_zone, make_schedule
 from tickler.schedules.occurrences import first_due, latest_due, next_after, upcoming
 from tickler.schedules.schedule import Schedule, ScheduleType
 from tickler.schedules.wall_clock import to_instant, to_wall
+from tickler.schedules.zone_changes import following, in_zone
 from tickler.schedules.zones import find_zone, zone
 
 __all__ = [

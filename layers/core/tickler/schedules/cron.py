@@ -119,8 +119,8 @@ def parse(value: str) -> Cron:
     """An expression with no zone prefix, such as a schedule's `value`."""
     try:
         return read_fields(split_fields(value))
-    except ValueError as fault:
-        raise Invalid("invalid_schedule", f"value {quoted(value)} is not a cron expression: {fault}.") from None
+    except ValueError as error:
+        raise Invalid("invalid_schedule", f"value {quoted(value)} is not a cron expression: {error}.") from None
 
 
 @dataclass(frozen=True)
@@ -153,8 +153,8 @@ def read_fields(fields: list[str]) -> Cron:
     if fields and fields[0].startswith("@"):
         raise ValueError(f"the shorthands are {', '.join(_SHORTHANDS)} and @every with a duration")
     if len(fields) != 5:
-        cure = ", with no seconds or year" if len(fields) > 5 else ""
-        raise ValueError(f"it needs five fields (minute, hour, day, month, weekday{cure}) and has {len(fields)}")
+        advice = ", with no seconds or year" if len(fields) > 5 else ""
+        raise ValueError(f"it needs five fields (minute, hour, day, month, weekday{advice}) and has {len(fields)}")
     minutes, hours, days, months, weekdays = (field.split(",") for field in fields)
     last_day = "l" in days
     nearest = next(filter(None, map(_NEAREST_WEEKDAY.fullmatch, days)), None)
@@ -224,8 +224,8 @@ def read_term(column: Column, term: str) -> tuple[str, range]:
 def _ranges(values: list[int]) -> Iterator[str]:
     for _, pairs in groupby(enumerate(values), lambda pair: pair[1] - pair[0]):
         run = [value for _, value in pairs]
-        yield f"{run[0]}-{run[-1]}" if len(run) > 2 else _listed(run)
+        yield f"{run[0]}-{run[-1]}" if len(run) > 2 else _join_numbers(run)
 
 
-def _listed(values: Sequence[int]) -> str:
+def _join_numbers(values: Sequence[int]) -> str:
     return ",".join(map(str, values))

@@ -27,8 +27,8 @@ def parse_duration(text: str, *, field: str = "value") -> timedelta:
     folded = text.strip().casefold()
     if iso := _ISO.fullmatch(folded.replace(",", ".")):
         if iso["months"]:
-            cure = "write days (P30D) or minutes (PT30M), or use cron or an rrule for the calendar"
-            raise Invalid("invalid_duration", f"{subject} has months or years, whose length varies: {cure}.")
+            advice = "write days (P30D) or minutes (PT30M), or use cron or an rrule for the calendar"
+            raise Invalid("invalid_duration", f"{subject} has months or years, whose length varies: {advice}.")
         folded = iso["days"] + (iso["time"] or "")
     readable = len(text) <= limits.WHEN_CHARACTERS and re.fullmatch(rf"[+-]?(?:{_TERM})+", folded)
     terms = (
@@ -37,8 +37,8 @@ def parse_duration(text: str, *, field: str = "value") -> timedelta:
         else []
     )
     if not terms or any(unit not in _UNITS for _, unit in terms):
-        cure = "write numbers with the units s, m, h, d or w, such as 30s or 1h30m"
-        raise Invalid("invalid_duration", f"{subject} is not a duration: {cure}.")
+        advice = "write numbers with the units s, m, h, d or w, such as 30s or 1h30m"
+        raise Invalid("invalid_duration", f"{subject} is not a duration: {advice}.")
     if not iso and len(terms) == 1 and text.rstrip().endswith("M") and Fraction(terms[0][0]) <= 12:
         raise Invalid("invalid_duration", f"{subject} could be minutes or months: write m for minutes, or d for days.")
     seconds = int(sum(Fraction(size) * _UNITS[unit] for size, unit in terms) + Fraction(1, 2))

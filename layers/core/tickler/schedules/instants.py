@@ -20,7 +20,7 @@ _ISO = re.compile(
 
 
 def read_iso(text: str, *, field: str) -> date | datetime:
-    """What the text says and no more: a date, a naive time or an aware one. Fractions of a second are dropped."""
+    """A date, a naive time or an aware time, as written. Fractions of a second are dropped."""
     if not (match := _ISO.fullmatch(text.strip().upper())):
         raise Invalid(
             "invalid_time", f"{field} {quoted(text)} is not an ISO 8601 time: write it like 2027-01-11T09:00:00."

@@ -62,8 +62,8 @@ def _translate_aws_cron(value: str, inside: str, timezone: str | None, this_year
         if len(fields) != 6:
             raise ValueError(f"it needs six fields (minute, hour, day, month, weekday, year) and has {len(fields)}")
         expression, years = aws_cron.to_five_fields(fields[:5]), aws_cron.read_years(fields[5])
-    except ValueError as fault:
-        raise Invalid("invalid_schedule", f"value {quoted(value)} is not an AWS cron expression: {fault}.") from None
+    except ValueError as error:
+        raise Invalid("invalid_schedule", f"value {quoted(value)} is not an AWS cron expression: {error}.") from None
     years = [year for year in years if year >= this_year]
     if not years:
         raise Invalid("never_fires", f"value {quoted(value)} would never run: its years have passed.")
@@ -78,8 +78,8 @@ def _translate_aws_cron(value: str, inside: str, timezone: str | None, this_year
 def _translate_event(value: str) -> Translation:
     try:
         lines = icalendar.event_lines(value)
-    except ValueError as fault:
-        raise Invalid("invalid_schedule", f"The calendar event cannot be scheduled: {fault}.") from None
+    except ValueError as error:
+        raise Invalid("invalid_schedule", f"The calendar event cannot be scheduled: {error}.") from None
     if any(line.upper().startswith("RRULE") for line in lines):
         return Translation("rrule", "\n".join(lines))
     start, timezone = rrule.parse_start(lines[0])

@@ -18,9 +18,9 @@ from tickler.schedules.wall_clock import DAY, Batch, Pattern, batches, from_unix
 _YEAR = 366 * DAY
 # Dates and weekdays pair up again within 40 years, so what does not come in this long never will.
 _SEARCH = 41 * _YEAR
-_LONGEST_COUNT = 100 * _YEAR  # a COUNT that lasts longer than this is as good as none
-_DAWN = to_unix(datetime(1800, 1, 1, tzinfo=UTC))
-_DUSK = to_unix(datetime(9900, 1, 1, tzinfo=UTC))
+_LONGEST_COUNT = 100 * _YEAR  # a COUNT that lasts longer than this is ignored
+_EARLIEST = to_unix(datetime(1800, 1, 1, tzinfo=UTC))
+_LATEST = to_unix(datetime(9900, 1, 1, tzinfo=UTC))
 
 
 @dataclass(frozen=True)
@@ -39,15 +39,15 @@ class Count:
     @cached_property
     def last(self) -> int:
         found = nth_occurrence(self.pattern, self.timezone, self.first, self.first + _LONGEST_COUNT, self.count)
-        return _DUSK if found is None else found
+        return _LATEST if found is None else found
 
 
 @dataclass(frozen=True)
 class Recurrence:
     """Occurrences from `first` to `last`, both included: each `step` seconds, or else when `pattern` says."""
 
-    first: int = _DAWN
-    last: int = _DUSK
+    first: int = _EARLIEST
+    last: int = _LATEST
     step: int = 1
     pattern: Pattern | None = None
     timezone: str = "UTC"
@@ -59,7 +59,7 @@ class Recurrence:
         """The occurrences from `first` to `last`, or as far ahead as is worth looking. No batch is empty."""
         first = max(first, self.first)
         last = min(first + _SEARCH if last is None else last, self.last)
-        for batch in self._unbroken(first, last):
+        for batch in self._all_batches(first, last):
             if self.count and not self.count.allows(batch[-1]):
                 yield from self._without_excluded(batch.between(first, self.count.last))
                 return
@@ -77,7 +77,7 @@ class Recurrence:
         if batch:
             yield batch
 
-    def _unbroken(self, first: int, last: int) -> Iterator[Batch]:
+    def _all_batches(self, first: int, last: int) -> Iterator[Batch]:
         if first > last:
             return
         if self.pattern:
@@ -97,7 +97,7 @@ def recurrence(schedule: Schedule) -> Recurrence:
         case "cron":
             series = Recurrence(pattern=cron.parse(schedule.value), timezone=schedule.timezone)
         case "rrule":
-            series = _of_rule(schedule)
+            series = _rule_recurrence(schedule)
         case _:
             raise ValueError(f"unknown schedule type {schedule.type!r}")
     if schedule.start_at and series.pattern:
@@ -108,7 +108,7 @@ def recurrence(schedule: Schedule) -> Recurrence:
 
 
 def rule_start(schedule: Schedule) -> datetime:
-    """An rrule's DTSTART, stated or not: the wall-clock time that fills in what the rule leaves unsaid."""
+    """An rrule's DTSTART, stated or not: the wall-clock time that fills in what the rule leaves out."""
     rule = rrule.parse(schedule.value)
     if rule.dtstart:
         return rule.dtstart
@@ -121,12 +121,12 @@ def rule_start(schedule: Schedule) -> datetime:
 
 def rule_end(schedule: Schedule) -> datetime | None:
     """When an rrule's own COUNT or UNTIL ends it, if either does."""
-    series = _of_rule(schedule)
+    series = _rule_recurrence(schedule)
     last = series.count.last if series.count else series.last
-    return None if last == _DUSK else from_unix(last)
+    return None if last == _LATEST else from_unix(last)
 
 
-def _of_rule(schedule: Schedule) -> Recurrence:
+def _rule_recurrence(schedule: Schedule) -> Recurrence:
     rule, timezone = rrule.parse(schedule.value), schedule.timezone
     pattern = expand(rule, rule_start(schedule))
     series = Recurrence(pattern=pattern, timezone=timezone)

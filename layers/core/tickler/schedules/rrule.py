@@ -90,8 +90,8 @@ def parse(value: str) -> Rule:
     """A rule, with or without `RRULE:`, and any DTSTART and EXDATE lines."""
     try:
         return _read(value)
-    except ValueError as fault:
-        raise Invalid("invalid_schedule", f"value {quoted(value)} is not an RRULE: {fault}.") from None
+    except ValueError as error:
+        raise Invalid("invalid_schedule", f"value {quoted(value)} is not an RRULE: {error}.") from None
 
 
 def parse_start(line: str) -> tuple[date | datetime, str | None]:
@@ -100,8 +100,8 @@ def parse_start(line: str) -> tuple[date | datetime, str | None]:
         if not (match := _DATED_LINE.fullmatch(next(_lines(line)))):
             raise ValueError("DTSTART needs a time, such as 20270111T090000")
         return _dates(match)[0]
-    except ValueError as fault:
-        raise Invalid("invalid_schedule", f"value {quoted(line)} cannot be read: {fault}.") from None
+    except ValueError as error:
+        raise Invalid("invalid_schedule", f"value {quoted(line)} cannot be read: {error}.") from None
 
 
 def _read(value: str) -> Rule:
@@ -148,7 +148,7 @@ def _read(value: str) -> Rule:
 
 
 def _lines(value: str) -> Iterator[str]:
-    """Models part the lines with a space, a semicolon or a twice-escaped newline as often as with a real one."""
+    """Models separate the lines with a space, a semicolon or a twice-escaped newline as often as with a real one."""
     text = " ".join(_FOLD.sub("", re.sub(r"(?:\\r)?\\n", "\n", value)).split())
     text = re.sub(" ?([,;=:]) ?", r"\1", _TZID.sub(_plain_tzid, text))
     for line in re.split(r"\s+|;(?=DTSTART|EXDATE|RRULE:|FREQ=)", text, flags=re.IGNORECASE):

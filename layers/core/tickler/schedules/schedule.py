@@ -22,6 +22,6 @@ class Schedule:
     max_runs: int | None = None
     """Counted by the task, since skipped and manual runs do not count."""
     zone_named: bool = False
-    """Whether the value or phrase itself gave the zone or an offset. If so, it does not follow the user."""
+    """Whether the value or phrase itself gave the zone or an offset. If so, it does not follow the session's."""
     absolute: bool = False
     """A one-shot said as an instant, or as "in 2 hours", and not as a time of day. No change of zone moves it."""

@@ -1,4 +1,4 @@
-"""From the clock on the wall to real time. Every rule about clock changes is here.
+"""Converts between wall-clock times and instants. Every rule about clock changes is here.
 
 A fixed time that a change skips runs at the gap's end, and one that it repeats runs the first time.
 A pattern that follows real time runs whenever the clock shows it: not at all in a gap, and twice in a repeated hour.
@@ -84,7 +84,7 @@ def batches(pattern: Pattern, timezone: str, first: int, last: int) -> Iterator[
     """The pattern's occurrences between two Unix times, both included, about a day at a time."""
     # No zone is a whole day from UTC.
     days = pattern.days(from_unix(first - DAY).date(), from_unix(last + DAY).date())
-    for batch in _in_real_time(days, zone(timezone), pattern.follows_real_time):
+    for batch in _to_batches(days, zone(timezone), pattern.follows_real_time):
         if wanted := batch.between(first, last):
             yield wanted
 
@@ -101,7 +101,7 @@ def clock_changes(timezone: str, start: int, end: int) -> tuple[ClockChange, ...
     )
 
 
-def _in_real_time(days: Iterator[tuple[date, Sequence[int]]], rules: tzinfo, real_time: bool) -> Iterator[Batch]:
+def _to_batches(days: Iterator[tuple[date, Sequence[int]]], rules: tzinfo, real_time: bool) -> Iterator[Batch]:
     # A change near midnight mixes one day's instants with the next's, so its day is held back and merged.
     held: set[int] = set()
     for day, times in days:
@@ -113,7 +113,7 @@ def _in_real_time(days: Iterator[tuple[date, Sequence[int]]], rules: tzinfo, rea
         after = _offset(datetime.combine(day, time(23, 59, 59, fold=1), rules))
         if before != after:
             change = _change_between(midnight - before - DAY, midnight - after + 2 * DAY, rules)
-            held.update(_across(change, before, after, Batch(midnight, times), real_time))
+            held.update(_across_change(change, before, after, Batch(midnight, times), real_time))
         elif held:
             yield Batch(0, sorted(held.union(Batch(midnight - before, times))))
             held = set()
@@ -122,13 +122,13 @@ def _in_real_time(days: Iterator[tuple[date, Sequence[int]]], rules: tzinfo, rea
     yield Batch(0, sorted(held))
 
 
-def _across(change: int, before: int, after: int, walls: Batch, real_time: bool) -> Iterator[int]:
+def _across_change(change: int, before: int, after: int, walls: Batch, real_time: bool) -> Iterator[int]:
     """The instants of wall times on a day when the offset goes from `before` to `after`."""
     for wall in walls:
-        showings = [wall - before] if wall - before < change else []
+        instants = [wall - before] if wall - before < change else []
         if wall - after >= change:
-            showings.append(wall - after)
-        yield from showings if real_time else showings[:1] or [change]
+            instants.append(wall - after)
+        yield from instants if real_time else instants[:1] or [change]
 
 
 def _change_between(first: int, last: int, rules: tzinfo) -> int:

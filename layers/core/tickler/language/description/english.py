@@ -11,7 +11,7 @@ _ORDINALS = ("first", "second", "third", "fourth", "fifth")
 _SHORTEST_RANGE = 4
 
 
-def joined(items: Iterable[str], word: str = "and") -> str:
+def join_words(items: Iterable[str], word: str = "and") -> str:
     *others, last = items
     return f"{', '.join(others)} {word} {last}" if others else last
 
@@ -22,7 +22,7 @@ def ranges(numbers: Iterable[int], name: Callable[[int], str]) -> Iterator[str]:
         yield from [f"{name(run[0])} to {name(run[-1])}"] if len(run) >= _SHORTEST_RANGE else map(name, run)
 
 
-def counted(count: int, unit: str) -> str:
+def format_count(count: int, unit: str) -> str:
     return f"{count} {unit}" if count == 1 else f"{count} {unit}s"
 
 
@@ -56,14 +56,14 @@ def every_elapsed(seconds: int) -> str:
     left = seconds
     for unit, size in sizes.items():
         count, left = divmod(left, size)
-        terms += [counted(count, unit)] if count else []
-    length = terms[0].removeprefix("1 ") if len(terms) == 1 else joined(terms)
+        terms += [format_count(count, unit)] if count else []
+    length = terms[0].removeprefix("1 ") if len(terms) == 1 else join_words(terms)
     return f"every {length} of elapsed time" if "day" in sizes else f"every {length}"
 
 
-def clock(seconds: int) -> str:
+def format_clock(seconds: int) -> str:
     return f"{seconds // HOUR:02}:{seconds // 60 % 60:02}" + (f":{seconds % 60:02}" if seconds % 60 else "")
 
 
-def written(day: date) -> str:
+def format_day(day: date) -> str:
     return f"{day:%A} {day.day} {day:%B %Y}"

@@ -3,23 +3,23 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from tickler.language.description.english import DAY, HOUR, clock, every_elapsed, joined, ranges
+from tickler.language.description.english import DAY, HOUR, every_elapsed, format_clock, join_words, ranges
 
-_FEW = 4  # as many times as read better listed than summed up
+_FEW = 4  # up to this many times are listed and not summarized
 _MOST_LISTED = 24
 
 
-def listed(times: Sequence[int]) -> str:
+def list_times(times: Sequence[int]) -> str:
     """As in "at 09:00 and 17:00"."""
     if len(times) <= _MOST_LISTED:
-        return f"at {joined(map(clock, times))}"
+        return f"at {join_words(map(format_clock, times))}"
     hours, marks = _hours_and_marks(times)
     if marks:
-        return f"{_past(marks)}, in the hours {joined(ranges(hours, '{:02}'.format))}"
-    return f"at {len(times)} times from {clock(times[0])} to {clock(times[-1])}"
+        return f"{_past(marks)}, in the hours {join_words(ranges(hours, '{:02}'.format))}"
+    return f"at {len(times)} times from {format_clock(times[0])} to {format_clock(times[-1])}"
 
 
-def repeating(times: Sequence[int], *, real_time: bool, daily: bool) -> str | None:
+def summarize_times(times: Sequence[int], *, real_time: bool, daily: bool) -> str | None:
     """As in "every 30 minutes from 09:00 to 17:00". None if the times are better listed."""
     hours, marks = _hours_and_marks(times)
     step, hour_step = _step(times), _step(hours)
@@ -35,9 +35,10 @@ def repeating(times: Sequence[int], *, real_time: bool, daily: bool) -> str | No
         night = [*times[cut:], *(time + DAY for time in times[:cut])]
         times, step = (night, _step(night)) if _step(night) else (times, None)
     if step:
-        return f"{every_elapsed(step)} from {clock(times[0])} to {clock(times[-1] % DAY)}"
+        return f"{every_elapsed(step)} from {format_clock(times[0])} to {format_clock(times[-1] % DAY)}"
     if marks and hour_step and len(times) > 2 * _FEW:
-        return f"{every_elapsed(hour_step * HOUR)} {_past(marks)} from {clock(times[0])} to {clock(times[-1])}"
+        window = f"from {format_clock(times[0])} to {format_clock(times[-1])}"
+        return f"{every_elapsed(hour_step * HOUR)} {_past(marks)} {window}"
     return None
 
 
@@ -56,4 +57,4 @@ def _hours_and_marks(times: Sequence[int]) -> tuple[list[int], list[int]]:
 def _past(minutes: Sequence[int]) -> str:
     if list(minutes) == [0]:
         return "on the hour"
-    return f"at {joined(map(str, minutes))} {'minute' if list(minutes) == [1] else 'minutes'} past the hour"
+    return f"at {join_words(map(str, minutes))} {'minute' if list(minutes) == [1] else 'minutes'} past the hour"

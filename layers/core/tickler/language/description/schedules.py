@@ -4,7 +4,15 @@ from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 
 from tickler.language.description import patterns
-from tickler.language.description.english import DAY, HOUR, clock, counted, every_elapsed, joined, written
+from tickler.language.description.english import (
+    DAY,
+    HOUR,
+    every_elapsed,
+    format_clock,
+    format_count,
+    format_day,
+    join_words,
+)
 from tickler.schedules import Schedule, cron, parse_duration, rrule, to_wall, zone
 from tickler.schedules.expansion import expand
 from tickler.schedules.instants import resolve
@@ -24,62 +32,64 @@ def describe(schedule: Schedule) -> str:
     match schedule.type:
         case "once":
             local = schedule.anchor.astimezone(zone(timezone))
-            # Only the offset tells the second showing of a repeated hour from the first.
+            # Only the offset distinguishes the two passes through a repeated hour.
             offset = f"{local:%z}"
-            return f"on {_moment(local)} ({f'UTC{offset[:3]}:{offset[3:5]}' if local.fold else timezone})"
+            return f"on {_format_moment(local)} ({f'UTC{offset[:3]}:{offset[3:5]}' if local.fold else timezone})"
         case "interval":
             pattern = every_elapsed(int(parse_duration(schedule.value).total_seconds()))
-            text = pattern + _bounds(_moment(start) if start else None, schedule.until, schedule.max_runs, timezone)
+            text = pattern + _describe_bounds(
+                _format_moment(start) if start else None, schedule.until, schedule.max_runs, timezone
+            )
             return f"{text} ({timezone})" if start or schedule.until else text
         case "cron":
-            first = _moment(start, _DAY_BEGINS) if start else None
-            bounds = _bounds(first, schedule.until, schedule.max_runs, timezone)
-            return f"{patterns.of_cron(cron.parse(schedule.value))}{bounds} ({timezone})"
+            first = _format_moment(start, _DAY_BEGINS) if start else None
+            bounds = _describe_bounds(first, schedule.until, schedule.max_runs, timezone)
+            return f"{patterns.describe_cron(cron.parse(schedule.value))}{bounds} ({timezone})"
         case "rrule":
-            return f"{_of_rule(schedule)} ({timezone})"
+            return f"{_describe_rrule(schedule)} ({timezone})"
 
 
-def _moment(wall: date, unsaid: time | None = None) -> str:
-    """A day, and its time unless that is the one that goes without saying."""
-    if not isinstance(wall, datetime) or wall.time() == unsaid:
-        return written(wall)
-    return f"{written(wall)} at {clock(wall.hour * HOUR + wall.minute * 60 + wall.second)}"
+def _format_moment(wall: date, implied: time | None = None) -> str:
+    """A day, and its time unless that is the `implied` one."""
+    if not isinstance(wall, datetime) or wall.time() == implied:
+        return format_day(wall)
+    return f"{format_day(wall)} at {format_clock(wall.hour * HOUR + wall.minute * 60 + wall.second)}"
 
 
-def _bounds(start: str | None, until: datetime | None, runs: int | None, timezone: str) -> str:
+def _describe_bounds(start: str | None, until: datetime | None, runs: int | None, timezone: str) -> str:
     return (
         (f", starting {start}" if start else "")
-        + (f", until {_moment(to_wall(until, timezone), _DAY_ENDS)}" if until else "")
-        + (f", for {counted(runs, 'run')}" if runs else "")
+        + (f", until {_format_moment(to_wall(until, timezone), _DAY_ENDS)}" if until else "")
+        + (f", for {format_count(runs, 'run')}" if runs else "")
     )
 
 
-def _of_rule(schedule: Schedule) -> str:
+def _describe_rrule(schedule: Schedule) -> str:
     rule, timezone, origin = rrule.parse(schedule.value), schedule.timezone, rule_start(schedule)
-    text = patterns.of_rule(rule, origin)
-    text += _exceptions(rule, schedule)
+    text = patterns.describe_rule(rule, origin)
+    text += _describe_exceptions(rule, schedule)
     ends = [schedule.until, resolve(rule.until, timezone, end_of_day=True) if rule.until else None]
     runs = min(filter(None, (rule.count, schedule.max_runs)), default=None)
     # From the second before, so that a time skipped by a clock change at the start is not missed.
     start_at = to_wall(schedule.start_at - _SECOND, timezone) + _SECOND if schedule.start_at else None
-    start = _start(rule, origin, to_wall(schedule.anchor, timezone), start_at)
-    return text + _bounds(start, min(filter(None, ends), default=None), runs, timezone)
+    start = _describe_start(rule, origin, to_wall(schedule.anchor, timezone), start_at)
+    return text + _describe_bounds(start, min(filter(None, ends), default=None), runs, timezone)
 
 
-def _exceptions(rule: rrule.Rule, schedule: Schedule) -> str:
+def _describe_exceptions(rule: rrule.Rule, schedule: Schedule) -> str:
     """A long list is cut to the first few that were still ahead when the schedule was made."""
     timezone = schedule.timezone
     local = [to_wall(at, timezone) if isinstance(at, datetime) and at.tzinfo else at for at in rule.exdates]
     if len(local) > _MOST_EXCEPTIONS:
         made = to_wall(schedule.anchor, timezone).toordinal()
         local = [at for at in local if at.toordinal() >= made]
-    named = [_moment(at) for at in local[: _MOST_EXCEPTIONS if len(local) <= _MOST_EXCEPTIONS else 3]]
+    named = [_format_moment(at) for at in local[: _MOST_EXCEPTIONS if len(local) <= _MOST_EXCEPTIONS else 3]]
     others = [f"{len(local) - len(named)} later dates"] if len(local) > len(named) else []
-    return f", except on {joined([*named, *others])}" if named else ""
+    return f", except on {join_words([*named, *others])}" if named else ""
 
 
-def _start(rule: rrule.Rule, origin: datetime, made: datetime, start_at: datetime | None) -> str | None:
-    """The first time, if the pattern alone does not settle it."""
+def _describe_start(rule: rrule.Rule, origin: datetime, made: datetime, start_at: datetime | None) -> str | None:
+    """The first time, if the pattern alone does not determine it."""
     expansion = expand(rule, origin)
     earliest = max(filter(None, (rule.dtstart, start_at)), default=made + _SECOND)
     if not (has_phase(rule) or start_at or (rule.count and rule.dtstart)):
@@ -89,4 +99,4 @@ def _start(rule: rrule.Rule, origin: datetime, made: datetime, start_at: datetim
     if not (first := expansion.first_from(earliest if rule.count else max(earliest, made + _SECOND))):
         return None
     first_of_its_day = expansion.first_from(datetime.combine(first.date(), _DAY_BEGINS)) == first
-    return written(first) if first_of_its_day and rrule.PERIOD_SECONDS[rule.freq] >= DAY else _moment(first)
+    return format_day(first) if first_of_its_day and rrule.PERIOD_SECONDS[rule.freq] >= DAY else _format_moment(first)
