@@ -1,7 +1,7 @@
 """A POST repeated with the same `Idempotency-Key` acts once.
 
-The first request stores a receipt, and later ones get its answer. If it died before it had one, the next runs on the
-same occasion, and so makes the same ids and finds whatever was already done.
+The first request stores a receipt, and later ones get its answer. If it died before it had one, the next runs with the
+same `RequestContext`, and so makes the same ids and finds whatever was already done.
 """
 
 import json

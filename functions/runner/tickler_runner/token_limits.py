@@ -18,7 +18,7 @@ class Budget:
     whose: str
     key: Key
     limit: int | None
-    cure: str
+    remedy: str
 
 
 def require_tokens(worker: Worker) -> None:
@@ -28,7 +28,7 @@ def require_tokens(worker: Worker) -> None:
     for budget in budgets:
         if budget.limit is not None and spent.get(budget.key, 0) >= budget.limit:
             reached = f"{budget.whose} reached its daily token limit of {budget.limit:,}"
-            text = f"No more model calls today: {reached}. Runs are skipped until tomorrow, unless {budget.cure}."
+            text = f"No more model calls today: {reached}. Runs are skipped until tomorrow, unless {budget.remedy}."
             notice = signal_about(worker.run, "notice", text, services.now())
             raise_signal(services, replace(notice, id=signal_id(worker.run.session_ref, *budget.key)))
             raise SkipRun(reached)

@@ -1,4 +1,4 @@
-"""Each minute, wakes whatever is overdue: the cure for every lost entry, message or worker."""
+"""Each minute, wakes whatever is overdue: this recovers from any lost entry, message or worker."""
 
 from datetime import timedelta
 from itertools import islice

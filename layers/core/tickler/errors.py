@@ -1,4 +1,4 @@
-"""A request is refused, with a stable `code` and a `detail` that names the cure. Work that was tried fails."""
+"""A request is refused, with a stable `code` and a `detail` that says how to fix it. Work that was tried fails."""
 
 from datetime import timedelta
 from typing import Any, ClassVar

@@ -73,7 +73,7 @@ def tool(
 
 @dataclass(frozen=True)
 class Toolbox:
-    """The tools, in the hands of one key in one session."""
+    """The tools, for one key in one session."""
 
     call: ApiCall
     caller: Caller

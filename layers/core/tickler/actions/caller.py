@@ -19,12 +19,12 @@ SESSION_ID = re.compile(r"[A-Za-z0-9_.:@-]{1,128}")
 
 
 class SessionDeleted(Gone):
-    """The session was deleted, so whatever still belongs to it is only remains."""
+    """The session was deleted, so any record that still belongs to it should be erased."""
 
 
 @dataclass(frozen=True)
 class RequestContext:
-    """One request. Repeated on the same occasion, it reads times alike and makes the same ids."""
+    """When a request came, and its id. A retry with the same context reads times alike and makes the same ids."""
 
     received_at: datetime
     id: str = field(default_factory=random_token)
@@ -32,6 +32,8 @@ class RequestContext:
 
 @dataclass
 class Caller:
+    """What an action needs to know: who is asking, in which session, and in which request."""
+
     services: Services
     grant: Grant
     session: Session
@@ -61,7 +63,7 @@ class Caller:
             try:
                 self.session = self.services.store.put(replace(self.session, deleted=False, position=""))
             except Stale:
-                self.session = _load(self.services, self.session_ref, self.session.timezone)
+                self.session = _load_or_default(self.services, self.session_ref, self.session.timezone)
 
 
 def open_caller(
@@ -71,27 +73,31 @@ def open_caller(
     request: RequestContext | None = None,
     timezone: str | None = None,
 ) -> Caller:
-    """`timezone` is the session's zone if it turns out to be new."""
+    """Check that the key may use the session, and load it. `timezone` is the session's zone if it is new."""
     if not SESSION_ID.fullmatch(session_id):
         detail = f"session {quoted(session_id)} must be 1 to 128 letters, digits or any of _ . : @ -"
         raise Invalid("invalid_session", detail)
     if not grant.sees(session_id):
         raise NotFound("not_found", f"This key has no session {quoted(session_id)}. Use {grant.session}.")
-    session = _load(services, SessionRef(grant.tenant, session_id), find_zone(timezone or services.settings.timezone))
+    session = _load_or_default(
+        services, SessionRef(grant.tenant, session_id), find_zone(timezone or services.settings.timezone)
+    )
     return Caller(services, grant, session, request or RequestContext(services.now()))
 
 
 def load_session(services: Services, session_ref: SessionRef) -> Session:
+    """The session that a record belongs to, or `SessionDeleted`."""
     return require_current(services.store.get(Session, session_ref.session_key), session_ref)
 
 
 def require_current(session: Session | None, session_ref: SessionRef) -> Session:
+    """Raise `SessionDeleted` unless `session` is still the generation that `session_ref` names."""
     if session is None or session.session_ref != session_ref or session.deleted:
         raise SessionDeleted
     return session
 
 
-def _load(services: Services, session_ref: SessionRef, timezone: str) -> Session:
+def _load_or_default(services: Services, session_ref: SessionRef, timezone: str) -> Session:
     found = services.store.get(Session, session_ref.session_key)
     if found is None:
         return Session(session_ref=session_ref.in_generation(0), timezone=timezone, created_at=services.now())

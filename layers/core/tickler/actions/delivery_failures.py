@@ -16,6 +16,7 @@ from tickler.services import Services
 
 
 def record_delivery_failure(services: Services, delivery: Delivery, failure: Failure, sent_to: str) -> None:
+    """Schedule the next try or, if there is none, raise a notice."""
     now = services.now()
     refused = delivery.record_failure(failure, now)
     if refused.queue_entry is None:
@@ -23,14 +24,15 @@ def record_delivery_failure(services: Services, delivery: Delivery, failure: Fai
         telemetry.event("delivery failed", delivery.key, run_id=signals[0].run_id if signals else None)
         telemetry.measure("FailedDeliveries")
         if not (signals and signals[0].about_channel):
-            _tell_of_failure(services, delivery, failure, sent_to)  # first, so that a crash cannot lose it
+            _raise_notice(services, delivery, failure, sent_to)  # first, so that a crash cannot lose it
     elif failure.retry_after:
         asked = min(timedelta(seconds=int(failure.retry_after.total_seconds())), LONGEST_HOLD)
-        _quieten(services, delivery, min(now + asked + BACKOFF[0], refused.queue_entry.ready_at))
+        _pause_channel(services, delivery, min(now + asked + BACKOFF[0], refused.queue_entry.ready_at))
     _change(services, delivery, lambda it: it.record_failure(failure, now) if it.queue_entry else it)
 
 
 def defer_delivery(services: Services, delivery: Delivery, until: datetime) -> None:
+    """Put it off without counting a try, while its channel is waiting out a Retry-After."""
     _change(services, delivery, lambda it: it.defer(until))
 
 
@@ -39,10 +41,10 @@ def _change(services: Services, delivery: Delivery, change: Callable[[Delivery],
         services.alarms.arm(delivery.key, wake_at)
 
 
-def _quieten(services: Services, delivery: Delivery, until: datetime) -> None:
+def _pause_channel(services: Services, delivery: Delivery, until: datetime) -> None:
     session_ref, route = delivery.session_ref, delivery.route
 
-    def quietened(owner: Session | Tenant) -> Session | Tenant:
+    def pause(owner: Session | Tenant) -> Session | Tenant:
         if route.name not in owner.channels:
             return owner
         channel = replace(owner.channels[route.name], quiet_until=until)
@@ -55,10 +57,10 @@ def _quieten(services: Services, delivery: Delivery, until: datetime) -> None:
         else store.get(Tenant, Tenant(id=session_ref.tenant).key)
     )
     if owner:
-        store.update(owner, quietened)
+        store.update(owner, pause)
 
 
-def _tell_of_failure(services: Services, delivery: Delivery, failure: Failure, sent_to: str) -> None:
+def _raise_notice(services: Services, delivery: Delivery, failure: Failure, sent_to: str) -> None:
     """Once a day for a channel, or a dead one would double the inbox."""
     now, route = services.now(), delivery.route
     notice = Signal(
@@ -67,7 +69,7 @@ def _tell_of_failure(services: Services, delivery: Delivery, failure: Failure, s
         kind="notice",
         text=(
             f"The channel {route.name} did not take {delivery.signal_id}: {failure.detail}. "
-            "The signal is still in the inbox. Mend the channel, then resend it."
+            "The signal is still in the inbox. Fix the channel, then resend it."
         ),
         due_at=now,
         fired_at=now,

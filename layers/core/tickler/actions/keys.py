@@ -1,4 +1,4 @@
-"""API keys."""
+"""Making, checking and deleting API keys."""
 
 import hmac
 import re
@@ -17,10 +17,12 @@ KEY_ID = re.compile(r"key-[0-9a-f]{16}")
 
 
 def new_secret() -> str:
+    """256 random bits, with a prefix that secret scanners can match."""
     return f"tk_{secrets.token_urlsafe(32)}"
 
 
 def authenticate(services: Services, secret: str) -> Grant:
+    """What the key may do, or `Unauthorized`."""
     key = services.store.get(ApiKey, key_of(id_of(secret)))
     if key is None or not hmac.compare_digest(key.hash, hash_of(secret)):
         raise Unauthorized("unauthorized", "The key in the Authorization header is not known here. Check TICKLER_KEY.")
@@ -42,12 +44,14 @@ def store_key(
 def create_key(
     services: Services, grant: Grant, permissions: list[Permission], session: str | None
 ) -> tuple[ApiKey, str]:
+    """The new key, and its secret, which is not stored."""
     grant.require_tenant_admin("Making a key")
     secret = new_secret()
     return store_key(services.store, services.now, secret, grant.tenant, permissions, session), secret
 
 
 def delete_key(services: Services, grant: Grant, key_id: str) -> ApiKey:
+    """The key stops working at once."""
     grant.require_tenant_admin("Deleting a key")
     key = services.store.get(ApiKey, key_of(key_id)) if KEY_ID.fullmatch(key_id) else None
     if key is None or key.grant.tenant != grant.tenant:

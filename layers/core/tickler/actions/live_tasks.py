@@ -7,11 +7,12 @@ from tickler.services import Services
 
 
 def live_tasks(services: Services, session: Session) -> list[Task]:
+    """The active and paused tasks, newest first."""
     return [task for task in _tasks_in_slots(services, session) if task.live]
 
 
 def cancel_every_task(services: Services, session: Session) -> list[Task]:
-    """Those that had ended are settled too, since an earlier try of the request may have died half way."""
+    """Returns the cancelled tasks. Ended ones are reconciled too, since an earlier try may have died half way."""
     ended = [
         change_task(services, task, lambda it: it.cancel(services.now()) if it.live else it)
         for task in _tasks_in_slots(services, session)

@@ -1,4 +1,4 @@
-"""What a session owes: rewriting its tasks when it opens or moves, and erasing the lives that were deleted."""
+"""A session's pending work: finishing a sync, and erasing the data of its deleted generations."""
 
 from dataclasses import replace
 from itertools import islice
@@ -13,6 +13,7 @@ ERASE_AT_ONCE = 2_000
 
 
 def reconcile_session(services: Services, session: Session) -> None:
+    """Do the session's pending work. A deleted session's own record goes last."""
     if session.sync_pending:
         session = sync_session(services, session)
     due = [each for each in session.deleted_generations if each.erase_at <= services.now()]
@@ -30,7 +31,7 @@ def reconcile_session(services: Services, session: Session) -> None:
 
 
 def erase_generation(services: Services, session_ref: SessionRef) -> bool:
-    """Whether that was all of it."""
+    """Delete a batch of its records. Returns whether that was all of them."""
     keys = list(islice(services.store.table.keys_in(session_ref.partition), ERASE_AT_ONCE))
     services.store.table.discard(keys)
     return len(keys) < ERASE_AT_ONCE

@@ -17,28 +17,28 @@ from tickler.services import Services
 
 
 def sync_session(services: Services, session: Session) -> Session:
-    """Write every live task and whatever is held, changed or not: one of them may be about to park."""
+    """Write every live task and every parked record, changed or not: one of them may be about to park."""
     for task in live_tasks(services, session):
-        change_task(services, task, partial(_woken_and_moved, services, session))
+        change_task(services, task, partial(_sync_task, services, session))
     keys = [Key(session.session_ref.partition, sk) for sk in session.parked_keys]
-    held: list[Run | Signal] = [
+    parked: list[Run | Signal] = [
         *services.store.get_many(Run, [key for key in keys if key.kind == "run"]),
         *services.store.get_many(Signal, [key for key in keys if key.kind == "signal"]),
     ]
-    for each in held:
-        if wake_at := services.store.update(each, _woken, always=True).wake_at:
+    for each in parked:
+        if wake_at := services.store.update(each, _unpark, always=True).wake_at:
             services.alarms.arm(each.key, wake_at)
     return services.store.update(
         session, lambda it: require_current(it, session.session_ref).finish_sync(session.syncs_requested)
     )
 
 
-def _woken(held: Run | Signal) -> Run | Signal:
-    return replace(held, parked=False)
+def _unpark(parked: Run | Signal) -> Run | Signal:
+    return replace(parked, parked=False)
 
 
-def _woken_and_moved(services: Services, session: Session, task: Task) -> Task:
-    if task.last_sync >= session.syncs_requested:  # a slow rewrite must not undo a later one
+def _sync_task(services: Services, session: Session, task: Task) -> Task:
+    if task.last_sync >= session.syncs_requested:  # a slow sync must not undo a later one
         return task
     task = replace(task, parked=False, last_sync=session.syncs_requested)
     timezone, now = session.moving_to, services.now()

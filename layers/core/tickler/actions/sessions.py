@@ -17,6 +17,7 @@ from tickler.services import Services
 
 
 def check_model(services: Services, model: str | None) -> None:
+    """Refuse a model of another provider than the configured one."""
     named, provider = (model or "").partition(":")[0], services.settings.provider
     if provider and named != provider and named in PROVIDERS:
         detail = f"model {quoted(str(model))} is from another provider. Name one of {provider}'s, or external."
@@ -24,6 +25,7 @@ def check_model(services: Services, model: str | None) -> None:
 
 
 def edit_session(caller: Caller, fields: SessionFields) -> Session:
+    """Change the fields that are given."""
     given = fields.model_fields_set
     timezone = fields.timezone and find_zone(fields.timezone)
     check_model(caller.services, fields.model)
@@ -44,15 +46,18 @@ def edit_session(caller: Caller, fields: SessionFields) -> Session:
 
 
 def close_session(caller: Caller) -> Session:
+    """Nothing fires until it is opened again."""
     return change_session(caller, Session.close)
 
 
 def open_session(caller: Caller, ttl: timedelta | None) -> Session:
+    """Open it, for `ttl` or for good. Whatever came due while it was closed fires now."""
     closes_at = None if ttl is None else caller.services.now() + ttl
     return change_session(caller, lambda session: session.open(closes_at))
 
 
 def change_session(caller: Caller, change: Callable[[Session], Session]) -> Session:
+    """Store the change, making the session if it is new, and pass it on to the session's tasks."""
     caller.ensure_session()
     services, session_ref = caller.services, caller.session_ref
     caller.session = services.store.update(caller.session, lambda it: change(require_current(it, session_ref)))
@@ -62,12 +67,13 @@ def change_session(caller: Caller, change: Callable[[Session], Session]) -> Sess
 
 
 def delete_session(caller: Caller) -> None:
+    """Cancel its tasks and erase its data. Its id can be used again at once."""
     services, session_ref = caller.services, caller.session_ref
     session = caller.session
     if not session.version:
         return
     if session.exists:
-        if session.daily_token_limit < DEFAULT_DAILY_TOKENS:  # its next life would start at the default
+        if session.daily_token_limit < DEFAULT_DAILY_TOKENS:  # its next generation would start at the default
             caller.grant.require("admin", "Deleting a session whose daily_token_limit was lowered")
         cancel_every_task(services, session)  # first, to remove their Scheduler entries and kill their commands
         session = services.store.update(

@@ -14,6 +14,7 @@ from tickler.services import Services
 
 
 def find_signal(caller: Caller, signal_id: str) -> Signal:
+    """The session's signal with that id, or `NotFound`."""
     signal = (
         caller.services.store.get(Signal, caller.session_ref.key("signal", signal_id))
         if ID.fullmatch(signal_id)
@@ -25,7 +26,7 @@ def find_signal(caller: Caller, signal_id: str) -> Signal:
 
 
 def load_deliveries(services: Services, signals: list[Signal]) -> dict[str, list[Delivery]]:
-    """By signal id. One that is still owed shows as pending."""
+    """By signal id. One that is not stored yet shows as pending."""
     wanted = [
         Delivery(
             session_ref=signal.session_ref,
@@ -38,15 +39,16 @@ def load_deliveries(services: Services, signals: list[Signal]) -> dict[str, list
         for route in signal.routes
     ]
     stored = {each.key: each for each in services.store.get_many(Delivery, [each.key for each in wanted])}
-    owing = {signal.id for signal in signals if signal.deliveries_pending}
+    pending = {signal.id for signal in signals if signal.deliveries_pending}
     found: dict[str, list[Delivery]] = {signal.id: [] for signal in signals}
     for each in wanted:
-        if each.key in stored or each.signal_id in owing:
+        if each.key in stored or each.signal_id in pending:
             found[each.signal_id].append(stored.get(each.key, each))
     return found
 
 
 def answer_signal(caller: Caller, signal_id: str, answer: Answer, snooze: timedelta | None) -> Signal:
+    """Record the answer, and start the skill's run or the snooze that it asks for."""
     services, now = caller.services, caller.services.now()
     signal = find_signal(caller, signal_id)
     if snooze and answer != "not_now":
@@ -79,7 +81,7 @@ def resend_signal(caller: Caller, signal_id: str) -> Signal:
     for delivery in undelivered if undelivered or len(earlier) < len(routes) else earlier:
         services.store.update(delivery, lambda it: it.restart(now))
 
-    def owing(it: Signal) -> Signal:
+    def pending(it: Signal) -> Signal:
         return replace(it, routes=tuple(dict.fromkeys([*it.routes, *routes])), deliveries_pending=True)
 
-    return reconcile_signal(services, services.store.update(signal, owing))
+    return reconcile_signal(services, services.store.update(signal, pending))

@@ -1,4 +1,4 @@
-"""Raising a signal, and making what a signal owes: its deliveries, its skill's run, its return after a snooze."""
+"""Raising a signal, and starting its deliveries and its approved run."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -35,6 +35,7 @@ def raise_signal(services: Services, signal: Signal, to: Callable[[Route, Channe
 
 
 def reconcile_signal(services: Services, signal: Signal) -> Signal:
+    """Do the signal's pending work: start its deliveries, and the run that its approval asked for."""
     if signal.deliveries_pending:
         routes = signal.routes
         for route in routes:

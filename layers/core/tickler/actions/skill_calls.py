@@ -41,18 +41,19 @@ class Invocation:
 
 
 def check_gate(services: Services, grant: Grant, call: SkillCall) -> GateDecision:
+    """Check the input, and decide whether the call may go ahead without an approval."""
     skill = check_call(services, grant.tenant, call)
     approves = skill.policy == "ask" and grant.allows("approve")
     return GateDecision(skill, skill.policy == "allow" or approves, grant.key_id if approves else None)
 
 
 def call_skill(caller: Caller, call: SkillCall, *, by: Run | None = None) -> Invocation:
-    """`by` is the run whose model is calling. It makes a registered skill's request itself, to read the answer."""
+    """Call it, or ask for approval. `by` is the run whose model is calling, which sends the request itself."""
     services, now = caller.services, caller.services.now()
     decision = check_gate(services, caller.grant, call)
     caller.ensure_session()
     if not decision.allowed:
-        return Invocation(approval=_ask(caller, call, by))
+        return Invocation(approval=_request_approval(caller, call, by))
     run = Run.of_skill_call(caller.session_ref, caller.new_id("run"), call, caller.grant, decision.approved_by, now)
     if by:  # its model reads the outcome, and decides whether to call again
         run = replace(run, job=replace(run.job, retries=0), silent=True)
@@ -65,13 +66,14 @@ def call_skill(caller: Caller, call: SkillCall, *, by: Run | None = None) -> Inv
 
 
 def run_built_in_skill(caller: Caller, run: Run) -> dict[str, Any]:
+    """Carry out `signal.raise` or `schedule.create`, and return its output."""
     assert run.job.call
     if run.job.call.skill == SIGNAL_RAISE:
-        return _raise(caller, run, validate(SignalRaiseInput, run.job.call.input))
-    return _schedule(caller, validate(ScheduleCreateInput, run.job.call.input))
+        return _raise_notice(caller, run, validate(SignalRaiseInput, run.job.call.input))
+    return _create_reminder(caller, validate(ScheduleCreateInput, run.job.call.input))
 
 
-def _ask(caller: Caller, call: SkillCall, by: Run | None) -> Signal:
+def _request_approval(caller: Caller, call: SkillCall, by: Run | None) -> Signal:
     now = caller.services.now()
     asker = by.task_id if by else f"The key {caller.grant.key_id}"
     approval = Signal(
@@ -88,7 +90,7 @@ def _ask(caller: Caller, call: SkillCall, by: Run | None) -> Signal:
     return raise_signal(caller.services, approval)
 
 
-def _raise(caller: Caller, run: Run, fields: SignalRaiseInput) -> dict[str, Any]:
+def _raise_notice(caller: Caller, run: Run, fields: SignalRaiseInput) -> dict[str, Any]:
     notice = Signal(
         session_ref=run.session_ref,
         id=signal_id(run.session_ref, run.id, "raised"),
@@ -102,7 +104,7 @@ def _raise(caller: Caller, run: Run, fields: SignalRaiseInput) -> dict[str, Any]
     return {"signal_id": raise_signal(caller.services, notice).id}
 
 
-def _schedule(caller: Caller, fields: ScheduleCreateInput) -> dict[str, Any]:
+def _create_reminder(caller: Caller, fields: ScheduleCreateInput) -> dict[str, Any]:
     action = fields.action
     on_fire = validate(_Offer, {"action": action}).action if action and action.get("skill") is not None else None
     reminder = validate(TaskFields, {"reminder": fields.title, "when": fields.when, "on_fire": on_fire})

@@ -25,6 +25,7 @@ _BUILT_IN: dict[str, tuple[str, type[Fields]]] = {
 
 
 def list_skills(services: Services, tenant: str) -> list[Skill]:
+    """The registered skills, newest first, and then the built-in ones."""
     registered = services.store.starting_with(Skill, skill_key(tenant, ""))
     return sorted(registered, key=lambda it: it.position, reverse=True) + [_built_in(name) for name in _BUILT_IN]
 
@@ -35,6 +36,7 @@ def skills_for_prompts(services: Services, tenant: str) -> list[Skill]:
 
 
 def find_skill(services: Services, tenant: str, name: str) -> Skill | None:
+    """A built-in or a registered skill."""
     if name in _BUILT_IN:
         return _built_in(name)
     return services.store.get(Skill, skill_key(tenant, name)) if NAME.fullmatch(name) else None
@@ -59,6 +61,7 @@ def check_call(services: Services, tenant: str, call: SkillCall, field: str = ""
 
 
 def check_tools(services: Services, tenant: str, tools: Sequence[str]) -> None:
+    """Refuse a name that is not a tool of this tenant's prompts."""
     known = [*OWN_TOOLS, *(skill.name for skill in skills_for_prompts(services, tenant))]
     if unknown := next((tool for tool in tools if tool not in known), None):
         raise Invalid("unknown_tool", f"tools: a prompt has no tool {quoted(unknown)}. There are {', '.join(known)}.")
@@ -103,6 +106,7 @@ def register_skill(services: Services, grant: Grant, name: str, fields: SkillFie
 
 
 def delete_skill(services: Services, grant: Grant, name: str) -> Skill:
+    """Calls of it that are waiting will fail."""
     grant.require_tenant_admin("Deleting a skill")
     _require_own_name(name)
     skill = find_skill(services, grant.tenant, name)

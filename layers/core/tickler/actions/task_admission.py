@@ -1,7 +1,7 @@
-"""Letting a new task into its session: no duplicates, and no more than the limit, however many ask at once.
+"""Admitting a new task to its session: no duplicates, and no more than the limit, however many ask at once.
 
 The task is stored first, unadmitted. One write on the session then decides. If the request dies in between, the
-task's wake-up finishes the job or clears it away, so a slot is never held by a task that does not exist.
+task's wake-up admits it or deletes it, so a slot is never held by a task that does not exist.
 """
 
 from contextlib import suppress
@@ -24,37 +24,38 @@ def admit_task(caller: Caller, task: Task) -> tuple[Task, bool]:
     while True:
         session = load_session(services, task.session_ref)
         if task.admitted or (task.version and task.id in session.slots):
-            return _admitted(services, task), False
-        if twin := _twin(services, session, task):
-            _withdraw(services, task)
-            return _admitted(services, twin), True
+            return _mark_admitted(services, task), False
+        if duplicate := _find_duplicate(services, session, task):
+            _delete_unadmitted(services, task)
+            return _mark_admitted(services, duplicate), True
         try:
             session.require_room()
         except Conflict:
-            _withdraw(services, task)
+            _delete_unadmitted(services, task)
             raise
         if not task.version:
-            task = _stored(caller, task)
+            task = _store_unadmitted(caller, task)
         if not task.admitted:
             with suppress(Stale):
                 services.store.put(session.admit(task.id, task.fingerprint))
-                return _admitted(services, task), False
+                return _mark_admitted(services, task), False
 
 
 def finish_admission(services: Services, task: Task) -> None:
+    """For a task whose request died: admit it if it got a slot, and otherwise delete it."""
     if task.id in load_session(services, task.session_ref).slots:
-        _admitted(services, task)
+        _mark_admitted(services, task)
     else:
         services.store.delete(task)
 
 
-def _twin(services: Services, session: Session, task: Task) -> Task | None:
+def _find_duplicate(services: Services, session: Session, task: Task) -> Task | None:
     keys = [task.session_ref.key("task", task_id) for task_id in session.tasks_with(task.fingerprint)]
     held = services.store.get_many(Task, keys)
     return next((each for each in held if each.live and each.fingerprint == task.fingerprint), None)
 
 
-def _stored(caller: Caller, task: Task) -> Task:
+def _store_unadmitted(caller: Caller, task: Task) -> Task:
     store, now = caller.services.store, task.created_at
     while True:
         with suppress(Stale):
@@ -65,10 +66,10 @@ def _stored(caller: Caller, task: Task) -> Task:
         task = replace(task, id=caller.new_id("task", ID_LENGTH))
 
 
-def _withdraw(services: Services, task: Task) -> None:
+def _delete_unadmitted(services: Services, task: Task) -> None:
     if task.version:
         services.store.delete(task)
 
 
-def _admitted(services: Services, task: Task) -> Task:
+def _mark_admitted(services: Services, task: Task) -> Task:
     return change_task(services, task, lambda it: replace(it, admitted=True))

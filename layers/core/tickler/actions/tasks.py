@@ -34,6 +34,7 @@ NO_MODEL = (
 
 
 def find_task(caller: Caller, task_id: str) -> Task:
+    """The session's task with that id, or `NotFound`."""
     task = caller.services.store.get(Task, caller.session_ref.key("task", task_id)) if ID.fullmatch(task_id) else None
     if task is None or not task.admitted:
         raise NotFound("not_found", f"This session has no task {quoted(task_id)}. Take the id from its task list.")
@@ -41,6 +42,7 @@ def find_task(caller: Caller, task_id: str) -> Task:
 
 
 def find_run(caller: Caller, run_id: str) -> Run:
+    """The session's run with that id, or `NotFound`."""
     run = caller.services.store.get(Run, caller.session_ref.key("run", run_id)) if ID.fullmatch(run_id) else None
     if run is None:
         raise NotFound("not_found", f"This session has no run {quoted(run_id)}.")
@@ -48,6 +50,7 @@ def find_run(caller: Caller, run_id: str) -> Run:
 
 
 def list_tasks(caller: Caller) -> list[Task]:
+    """The live tasks, newest first."""
     return (
         live_tasks(caller.services, load_session(caller.services, caller.session_ref)) if caller.session.exists else []
     )
@@ -94,6 +97,7 @@ def notes_for(caller: Caller, task: Task) -> str | None:
 
 
 def edit_task(caller: Caller, task_id: str, fields: TaskFields) -> Task:
+    """Change the fields that are given. The task keeps its id."""
     given = fields.model_fields_set
 
     def edited(task: Task) -> Task:
@@ -119,16 +123,19 @@ def edit_task(caller: Caller, task_id: str, fields: TaskFields) -> Task:
 
 
 def pause_task(caller: Caller, task_id: str) -> Task:
+    """Stop its runs that are waiting. An attempt under way finishes."""
     return change_task(caller.services, find_task(caller, task_id), Task.pause)
 
 
 def resume_task(caller: Caller, task_id: str) -> Task:
+    """Go on from its next future time."""
     task = find_task(caller, task_id)
     _require_commands(caller, task.job, "Resuming")
     return change_task(caller.services, task, lambda it: it.resume(caller.services.now()))
 
 
 def cancel_task(caller: Caller, task_id: str) -> Task:
+    """End it and its runs. A task that cannot be read is deleted instead."""
     services = caller.services
     try:
         task = find_task(caller, task_id)
@@ -141,11 +148,13 @@ def cancel_task(caller: Caller, task_id: str) -> Task:
 
 
 def cancel_all(caller: Caller) -> list[Task]:
+    """Returns the tasks that it cancelled."""
     services = caller.services
     return cancel_every_task(services, load_session(services, caller.session_ref)) if caller.session.exists else []
 
 
 def run_now(caller: Caller, task_id: str) -> tuple[Task, Run]:
+    """Start an extra run, without shifting the schedule."""
     services, request_id = caller.services, caller.new_id("manual")
     task = find_task(caller, task_id)
     _require_commands(caller, task.job, "Running")

@@ -32,34 +32,35 @@ PUSH_BACK = timedelta(hours=1)
 
 
 def wake(services: Services, wake_up: WakeUp) -> None:
+    """Load the item, and do what is due. Raises if the fault is temporary, so that the message comes again."""
     now, key = services.now(), wake_up.key
     if wake_up.at > now:
         services.queues.send_wake_up(wake_up, now)
         return
     try:
-        _attend(services, key)
+        _handle(services, key)
     except SessionDeleted:
-        if key.kind != "session":  # that item outlives a deletion, and may by now hold the next life
+        if key.kind != "session":  # that item outlives a deletion, and may by now hold the next generation
             services.store.table.discard([key])
     except Gone:
         pass
     except (Unavailable, Failure):
-        raise  # these pass, so let it come again
+        raise
     except Exception as error:
         telemetry.fault("wake-up failed", error, key)
         services.store.table.postpone(key, now + PUSH_BACK)
         if key.kind == "task" and isinstance(error, Corrupt) and error.key == key:
-            _tell_of_corrupt_task(services, key)
+            _report_corrupt_task(services, key)
 
 
-def _attend(services: Services, key: Key) -> None:
-    kind, attend = _KINDS[key.kind]
+def _handle(services: Services, key: Key) -> None:
+    kind, handle = _KINDS[key.kind]
     while True:
         record = services.store.get(kind, key)
         if record is None or record.wake_at is None or record.wake_at > services.now():
             return
         try:
-            attend(services, record)
+            handle(services, record)
         except Stale:
             continue
         return
@@ -73,7 +74,7 @@ def _wake_task(services: Services, task: Task) -> None:
     now = services.now()
     if task.is_due(now):
         session = load_session(services, task.session_ref)
-        if _parked(services, session, task):
+        if _park_if_closed(services, session, task):
             return
         # Time spent paused, closed or waiting for an earlier run is not lateness.
         could_run_since = task.written_at
@@ -107,10 +108,10 @@ def _send_to_runner(services: Services, run: Run) -> None:
         if run.ended_at:
             reconcile_run(services, run)
             return
-    if run.status == "retrying" and _parked(services, load_session(services, run.session_ref), run):
+    if run.status == "retrying" and _park_if_closed(services, load_session(services, run.session_ref), run):
         return
     services.queues.send_run(run.key)
-    _note_sent(services, run)
+    _mark_sent(services, run)
 
 
 def _wake_delivery(services: Services, delivery: Delivery) -> None:
@@ -119,10 +120,10 @@ def _wake_delivery(services: Services, delivery: Delivery) -> None:
         record_delivery_failure(services, delivery, Failure(error, permanent=True), delivery.sent_to)
         return
     services.queues.send_delivery(delivery.key, delivery.queue_group)
-    _note_sent(services, delivery)
+    _mark_sent(services, delivery)
 
 
-def _note_sent(services: Services, waiting: Run | Delivery) -> None:
+def _mark_sent(services: Services, waiting: Run | Delivery) -> None:
     """After the send, so that a crash between the two repeats a message instead of losing one."""
     queue_entry, now = waiting.queue_entry, services.now()
     if queue_entry:
@@ -138,29 +139,31 @@ def _wake_signal(services: Services, signal: Signal) -> None:
         return
     if signal.snoozed_until > now:
         services.alarms.arm(signal.key, signal.snoozed_until)
-    elif not _parked(services, load_session(services, signal.session_ref), signal):
+    elif not _park_if_closed(services, load_session(services, signal.session_ref), signal):
         task = load_task_of(services, signal)
         if not (task and task.status == "cancelled" and signal.is_dropped_by_cancel(task.ended_at)):
             raise_signal(services, signal.repeat_after_snooze(now))
         services.store.update(signal, lambda it: replace(it, snooze_pending=False))
 
 
-def _parked(services: Services, session: Session, record: Parkable) -> bool:
-    """In a closed session, put the record to sleep until the session opens.
+def _park_if_closed(services: Services, session: Session, record: Parkable) -> bool:
+    """In a closed session, park the record until the session opens. Returns whether it did.
 
-    `record` was read before `session`. Opening writes the session and then every sleeper, so if it has opened since,
+    `record` was read before `session`. Opening writes the session and then every parked record, so if it has opened since,
     one of the two writes here is `Stale`.
     """
     if require_current(session, record.session_ref).is_open(services.now()):
         return False
-    held = session.parked_keys if isinstance(record, Task) else tuple(sorted({*session.parked_keys, record.key.sk}))
-    if not session.closed or len(held) > len(session.parked_keys):
-        services.store.put(replace(session.close(), parked_keys=held))
+    parked_keys = (
+        session.parked_keys if isinstance(record, Task) else tuple(sorted({*session.parked_keys, record.key.sk}))
+    )
+    if not session.closed or len(parked_keys) > len(session.parked_keys):
+        services.store.put(replace(session.close(), parked_keys=parked_keys))
     services.store.put(replace(record, parked=True))
     return True
 
 
-def _tell_of_corrupt_task(services: Services, key: Key) -> None:
+def _report_corrupt_task(services: Services, key: Key) -> None:
     session_ref, task_id, now = SessionRef.of(key), key.sk.removeprefix("task#"), services.now()
     text = f"{task_id} did not run, because its stored record cannot be read. Cancel it and create it again."
     notice = Signal(

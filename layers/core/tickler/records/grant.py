@@ -1,4 +1,4 @@
-"""What a key may do. Work that a key sets going carries its grant."""
+"""What a key may do. Work that a key starts carries its grant."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -1,4 +1,4 @@
-"""One thing said in a session."""
+"""One message in a session's history."""
 
 from dataclasses import dataclass
 from datetime import datetime

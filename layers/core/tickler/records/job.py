@@ -34,7 +34,7 @@ class Job:
     call: SkillCall | None = None
     """What a skill job calls, or what a reminder offers to."""
     data: dict[str, Any] | None = None
-    """Rides on a reminder's signal."""
+    """Copied to a reminder's signal."""
     shell_granted: bool = False
     """Whether the key that made it could run commands."""
 

@@ -6,6 +6,8 @@ from typing import Literal
 import msgspec
 
 RunStatus = Literal["queued", "running", "retrying", "succeeded", "failed", "skipped", "cancelled"]
+"""`queued` waits for its first attempt and `retrying` for a later one. The last four are final."""
+
 TaskAction = Literal["pause", "cancel"]
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-# A message that is only waiting its turn must not be copied every minute: that turns a backlog into a flood.
+# A message that is only waiting behind others must not be copied every minute: that turns a backlog into a flood.
 FIRST_RESEND = timedelta(minutes=5)
 SLOWEST_RESEND = timedelta(minutes=60)
 # About a day. By then the function that reads the queue is broken, and the user should hear of it.
@@ -13,8 +13,10 @@ MOST_SENDS = 27
 @dataclass(frozen=True)
 class QueueEntry:
     ready_at: datetime
+    """No worker takes it before this."""
     sends: int = 0
     resend_at: datetime | None = None
+    """None until its first message is sent."""
 
     @property
     def wake_at(self) -> datetime:

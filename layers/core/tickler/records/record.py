@@ -1,4 +1,4 @@
-"""What every stored thing has in common."""
+"""Keys, and the base class of every stored record."""
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -8,6 +8,8 @@ import msgspec
 
 
 class Key(NamedTuple):
+    """A partition key and a sort key."""
+
     pk: str
     sk: str
 
@@ -34,7 +36,7 @@ class SessionRef(msgspec.Struct, frozen=True):
     tenant: str
     session: str
     generation: int = msgspec.field(default=0, name="life")
-    """Deleting a session starts a new life, so that its id can be used at once while the old one is being erased."""
+    """Goes up when the session is deleted, so that its id can be used again while the old data is being erased."""
 
     @property
     def partition(self) -> str:
@@ -77,13 +79,15 @@ class Record:
 
     @property
     def wake_at(self) -> datetime | None:
-        """When its unfinished business needs attention. `written_at` means that it owes something now."""
+        """When the timer must look at it. `written_at` means that it has pending work now."""
         return None
 
     @property
     def expires_at(self) -> datetime | None:
+        """When the engine may delete it."""
         return None
 
     @property
     def listed_in(self) -> str | None:
+        """The name of the list that it appears in, ordered by `position`."""
         return None

@@ -49,12 +49,16 @@ class Usage:
 
 @dataclass(frozen=True)
 class Lease:
+    """A worker's exclusive right to write the run, until it expires."""
+
     token: str
     until: datetime
 
 
 @dataclass(frozen=True)
 class Command:
+    """A shell command that the run has started, or is about to."""
+
     name: str
     started_at: datetime
     handle: str | None = None
@@ -66,7 +70,9 @@ class Run(Record):
     id: str
     task_id: str | None = None
     number: int = 0
+    """Its place among its task's runs, from 1."""
     counted: bool = False
+    """Whether it counts towards `max_runs`."""
     grant: Grant | None = None
     """The key that a chat turn or a skill call acts as."""
     approved_by: str | None = None
@@ -75,6 +81,7 @@ class Run(Record):
     timezone: str = "UTC"
     due_at: datetime
     missed: int = 0
+    """How many earlier times passed without a run."""
     previous_error: str | None = None
     """Why the attempt before this one failed, or else the run before this one."""
 
@@ -86,10 +93,11 @@ class Run(Record):
     error: str | None = None
     usage: Usage = Usage()
     task_action: TaskAction | None = None
+    """What its output asked for its own task."""
     silent: bool = False
     """Its success raises no signal."""
     answered_by: tuple[str, ...] = ()
-    """The requests in which that agent ended an attempt."""
+    """The requests in which the user's own agent ended an attempt."""
     ended_at: datetime | None = None
     reconciled: bool = False
     """Its signal exists, and its task knows how it ended."""
@@ -98,6 +106,7 @@ class Run(Record):
     """Set while it waits for a worker."""
     lease: Lease | None = None
     parked: bool = False
+    """Its retry came due in a closed session, and waits for that to open."""
     steps: tuple[str, ...] = ()
     """Its checkpoints, over all attempts."""
     first_step: int = 0
@@ -105,6 +114,7 @@ class Run(Record):
     report_started_at: datetime | None = None
     command: Command | None = None
     commands_to_stop: tuple[str, ...] = ()
+    """The names of commands that it no longer wants, and that may still be running."""
 
     @classmethod
     def of_skill_call(
@@ -180,7 +190,7 @@ class Run(Record):
         return replace(run, queue_entry=None, lease=Lease(token, min(until, max(run.deadline, now)) + LEASE_GRACE))
 
     def release_lease(self, queue_entry: QueueEntry | None) -> "Run":
-        """Give up the lease in the middle of an attempt: to another worker, or with no turn to the user's agent."""
+        """Give up the lease in the middle of an attempt: to another worker, or with no queue entry to the user's agent."""
         return replace(self, lease=None, queue_entry=queue_entry)
 
     def without_command(self) -> "Run":

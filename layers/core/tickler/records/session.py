@@ -1,4 +1,4 @@
-"""One conversation: its zone, whether it is open, and the places of its live tasks."""
+"""One conversation: its zone, whether it is open, and a slot for each live task."""
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -17,12 +17,14 @@ ERASE_AGAIN_AFTER = timedelta(minutes=16)
 
 @dataclass(frozen=True)
 class Slot:
+    """A live task's entry on its session. One write on the session can so refuse a duplicate, or one too many."""
+
     fingerprint: str
     revision: int = 0
 
 
 class DeletedGeneration(msgspec.Struct, frozen=True):
-    """An earlier life, to be erased for the last time at `erase_at`."""
+    """The data of a deleted session, to be erased for the last time at `erase_at`."""
 
     generation: int = msgspec.field(name="life")
     erase_at: datetime
@@ -45,8 +47,9 @@ class Session(Record):
     """The sort keys of runs and signals that came due while it was closed."""
     syncs_requested: int = 0
     syncs_done: int = 0
-    """Behind `syncs_requested` while its tasks may not know that it opened or moved."""
+    """Behind `syncs_requested` while its tasks may not know that it opened or changed zone."""
     moving_to: str | None = None
+    """The zone that the pending sync moves its tasks to."""
 
     deleted: bool = False
     deleted_generations: tuple[DeletedGeneration, ...] = ()
@@ -106,7 +109,7 @@ class Session(Record):
         return replace(self, slots=self.slots | {task_id: Slot(fingerprint)})
 
     def revise(self, task_id: str, slot: Slot) -> "Session":
-        """Never adds a slot or goes back a revision, so late news cannot undo a release."""
+        """Never adds a slot or goes back a revision, so a late update cannot undo a release."""
         known = self.slots.get(task_id)
         return replace(self, slots=self.slots | {task_id: slot}) if known and known.revision < slot.revision else self
 

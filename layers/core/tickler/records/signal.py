@@ -13,6 +13,8 @@ from tickler.records.job import SkillCall
 from tickler.records.record import Key, Record, SessionRef
 
 SignalKind = Literal["reminder", "result", "failure", "notice", "reply", "prompt.due", "schedule.fire", "approval"]
+"""docs/channels.md explains each."""
+
 SignalStatus = Literal["open", "done", "dismissed"]
 Answer = Literal["do_it", "not_now", "done"]
 
@@ -48,9 +50,13 @@ class Signal(Record):
     approved_by: Grant | None = None
     snoozed_until: datetime | None = None
     parked: bool = False
+    """It was due to repeat in a closed session, and waits for that to open."""
     routes: tuple[Route, ...] = ()
+    """The channels that it goes to."""
     deliveries_pending: bool = False
+    """Its deliveries may not exist yet."""
     run_pending: bool = False
+    """It was approved, and its skill's run may not exist yet."""
     snooze_pending: bool = False
 
     @property
@@ -79,7 +85,7 @@ class Signal(Record):
     def record_answer(
         self, answer: Answer, grant: Grant, request_id: str, snoozed_until: datetime | None, now: datetime
     ) -> "Signal":
-        """Storing this is the whole lock: of answers that race, one finds the signal open."""
+        """The conditional write is the only lock: of answers that race, one finds the signal open."""
         if answer == "do_it" and self.call is None:
             raise Invalid("invalid_answer", f'answer: a {self.kind} signal has nothing to do. Answer "done".')
         if self.answered_by == request_id or (self.status == "done" and answer == "done"):

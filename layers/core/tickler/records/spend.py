@@ -12,6 +12,7 @@ KEEP = timedelta(days=3)
 @dataclass(frozen=True, kw_only=True)
 class Spend(Record):
     at: Key
+    """Its key, which says whose tokens these are and on which day."""
     tokens: int = 0
 
     @property

@@ -45,7 +45,7 @@ class ToolOutput(_Content, frozen=True, tag="tool"):
 
 
 class Correction(_Content, frozen=True, tag="correction"):
-    """Asks the model to mend the blocks of a chat turn that failed."""
+    """Asks the model to fix the blocks of a chat turn that failed."""
 
     text: str
     reply: str

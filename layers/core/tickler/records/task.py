@@ -13,6 +13,7 @@ from tickler.records.record import Key, Record, SessionRef
 from tickler.schedules import Schedule, in_zone, latest_due, next_after
 
 TaskStatus = Literal["active", "paused", "fired", "ended", "cancelled"]
+"""`active` and `paused` are live. A one-shot ends as `fired`, and a series with no time left as `ended`."""
 
 TOO_LATE = timedelta(minutes=5)
 FAILURES_TO_PAUSE = 5
@@ -26,13 +27,14 @@ MANUAL_RUNS_KEPT = 20
 
 @dataclass(frozen=True, kw_only=True)
 class Claim:
-    """A run that the task has decided on."""
+    """The stored decision to make a run. It is pending until the run exists."""
 
     number: int
     due_at: datetime
     missed: int = 0
     manual: bool = False
     skipped_for: str | None = None
+    """Why the run is only recorded, and does no work."""
 
     @property
     def counted(self) -> bool:
@@ -41,6 +43,7 @@ class Claim:
 
 @dataclass(frozen=True, kw_only=True)
 class Task(Record):
+    # What the user asked for
     session_ref: SessionRef
     id: str
     request_id: str
@@ -48,39 +51,53 @@ class Task(Record):
     job: Job
     schedule: Schedule
     description: str
+    """The schedule in words."""
     catch_up: Literal["latest", "skip"] = "latest"
+    """After an outage, whether the latest missed time runs, or is skipped if it is over `TOO_LATE`."""
     overlap: Literal["skip", "allow"] = "skip"
+    """Whether a time that comes while an earlier run is unfinished is skipped."""
     created_at: datetime
+
+    # Where it is in its schedule
     status: TaskStatus = "active"
     next_time: datetime | None
+    """The next time of the schedule that has not been claimed."""
     fired_at: datetime | None = None
+    """When a one-shot came due. From then on it cannot be moved or paused."""
+    resumed_at: datetime | None = None
     ended_at: datetime | None = None
     parked: bool = False
-    """It came due in a closed session, and sleeps until that opens."""
+    """It came due in a closed session, and waits for that to open."""
 
+    # Its runs, which are numbered from 1
     last_run_number: int = 0
     counted_runs: int = 0
-    pending_claims: tuple[Claim, ...] = ()
-    """Claimed runs that may not exist yet."""
+    """Towards `max_runs`. Manual and skipped runs do not count."""
     unfinished_runs: tuple[int, ...] = ()
     manual_runs: tuple[tuple[str, int], ...] = ()
     """The requests behind the latest manual runs, each with its run's number."""
     last_run: Outcome | None = None
     last_error: str | None = None
     failures: int = 0
+    """Failed runs in a row."""
     paused_by: str | None = None
-    """The run whose failure was one too many."""
-
+    """The run whose failure paused it."""
     stopped_through: int = 0
     """The latest run claimed before the pause. A manual run of a paused task comes after it, and goes ahead."""
-    resumed_at: datetime | None = None
+
+    # Its place in its session
+    admitted: bool = False
+    """It has a slot. Until then nobody sees it, and it never fires."""
+    revision: int = 0
+    """Goes up with each edit, so that an old update of its slot cannot replace a newer one."""
+    last_sync: int = 0
+    """The latest of its session's syncs to have reached it."""
+
+    # Pending work, which actions/reconcile.py does
+    pending_claims: tuple[Claim, ...] = ()
+    """Claimed runs that may not exist yet."""
     stop_pending: bool = False
     """It was paused or cancelled, and its runs may not know yet."""
-
-    last_sync: int = 0
-    """The latest of its session's rewrites to have reached it."""
-    admitted: bool = False
-    revision: int = 0
     slot_update_pending: bool = False
     """It was edited or has ended, and its session may not know yet."""
 
@@ -200,7 +217,7 @@ class Task(Record):
         return replace(self, pending_claims=tuple(claim for claim in self.pending_claims if claim.number != number))
 
     def record_outcome(self, outcome: Outcome, now: datetime) -> "Task":
-        """Take in a run's end, once."""
+        """Update the counts, and pause or end the task if that follows. Repeating it changes nothing."""
         if outcome.number not in self.unfinished_runs:
             return self
         task = replace(
@@ -258,7 +275,7 @@ class Task(Record):
             old, until=schedule.until, max_runs=schedule.max_runs, zone_named=schedule.zone_named
         )
         if same_series and self.next_time and self.next_time <= min(now, schedule.until or now):
-            next_time = self.next_time  # only a bound or the zone changed, so a time that has come is still owed
+            next_time = self.next_time  # only a bound or the zone changed, so a time that has come still runs
         task = replace(self, schedule=schedule, description=description, next_time=next_time, parked=False)
         return task._end_if_done(now)
 

@@ -41,7 +41,7 @@ def check_input(schema: dict[str, Any], value: dict[str, Any], field: str) -> No
         # An empty registry, since the default one fetches remote references.
         error = best_match(validator(schema, registry=Registry()).iter_errors(value))
     except (Unresolvable, RecursionError):
-        raise Invalid("invalid_schema", "The skill's input_schema has a $ref that leads nowhere. Mend it.") from None
+        raise Invalid("invalid_schema", "The skill's input_schema has a $ref that leads nowhere. Fix it.") from None
     if error:
         raise Invalid("invalid_input", f"{field}{_place(error)}: {error.message[:MESSAGE_CHARACTERS]}")
 
