@@ -30,6 +30,7 @@ Schemas = dict[tuple[Any, JsonSchemaMode], Any]
 REF = "#/components/schemas/"
 # Otherwise TaskView is Task, and TaskFields is TaskRequest. These would clash with each other or with a language's own.
 RENAMED = {
+    "SaveTaskFields": "TaskRequest",
     "AnswerFields": "SignalAnswerRequest",
     "ContextView": "ContextText",
     "ErrorView": "ResultError",

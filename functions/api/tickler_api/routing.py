@@ -2,20 +2,25 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 from urllib.parse import unquote
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from tickler.actions.caller import Caller, RequestContext, open_caller
 from tickler.records.grant import Grant
-from tickler.requests import Fields, validate
+from tickler.requests import Fields, Short, validate
+from tickler.schedules import parse_instant
 from tickler.services import Services
 from tickler_api.http import HttpRequest, HttpResponse
 
 S = "/v1/sessions/{session}"
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Expect = Annotated[
+    Short | None,
+    Field(description="The first time that a preview showed. If it no longer holds, nothing is saved."),
+]
 
 
 class Query(Fields):
@@ -35,8 +40,11 @@ class ApiCall:
     session: str
     """From the path. Otherwise the key's own, or `default`."""
 
-    def caller(self, timezone: str | None = None) -> Caller:
-        return open_caller(self.services, self.grant, self.session, self.request, timezone)
+    def caller(self, timezone: str | None = None, expect: str | None = None) -> Caller:
+        caller = open_caller(self.services, self.grant, self.session, self.request, timezone)
+        if expect is not None:
+            caller.expected_first_time = parse_instant(expect, caller.session.timezone, field="expect")
+        return caller
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from tickler.actions.task_requests import MessageResult, Result
 from tickler.errors import Refusal
-from tickler.records.job import JobKind
+from tickler.records.job import JobKind, Notify
 from tickler.records.outcome import RunStatus
 from tickler.records.run import Run
 from tickler.records.step import Step, ToolOutput
@@ -27,6 +27,18 @@ class OnFireView(View):
     input: dict[str, Any]
 
 
+class WatchView(View):
+    url: str | None
+    command: str | None
+    select: str | None
+    ignore: list[str]
+
+
+class SkipView(View):
+    start: datetime
+    end: datetime = Field(description="The first instant that is not skipped.")
+
+
 class LastRunView(View):
     id: str
     status: RunStatus
@@ -37,6 +49,7 @@ class LastRunView(View):
 
 class TaskView(View):
     id: str
+    name: str | None
     status: TaskStatus
     kind: JobKind
     prompt: str | None
@@ -45,7 +58,9 @@ class TaskView(View):
     type: ScheduleType
     value: str
     description: str
-    next_run_at: datetime | None
+    next_run_at: datetime | None = Field(description="The first time that will run, so never a skipped one.")
+    paused_until: datetime | None
+    skips: list[SkipView]
     fired_at: datetime | None
     last_run: LastRunView | None = Field(description="The run that ended last.")
     timezone: str
@@ -69,9 +84,16 @@ class TaskView(View):
     summarize: bool
     daily_token_limit: int | None
     on_fire: OnFireView | None
+    nag: str | None
+    urgent: bool
+    notify: Notify
+    channels: list[str] | None
+    watch: WatchView | None
+    memory: bool
+    metadata: dict[str, Any] | None
     created_at: datetime
     duplicate: bool = Field(description="In answer to a create: the task was there already.")
-    note: str | None = Field(description="In answer to a create: what its maker should know.")
+    note: str | None = Field(description="In answer to a create or an edit: what its maker should know.")
 
     @classmethod
     def of_result(cls, result: Result) -> Self:
@@ -84,6 +106,7 @@ class TaskView(View):
         counts = schedule.type in ("interval", "rrule") and not schedule.start_at and "DTSTART" not in schedule.value
         return cls(
             id=task.id,
+            name=job.name,
             status=task.status,
             kind=job.kind,
             prompt=job.text if job.kind == "prompt" else None,
@@ -93,6 +116,8 @@ class TaskView(View):
             value=schedule.value,
             description=task.description,
             next_run_at=task.next_run_at,
+            paused_until=task.paused_until,
+            skips=[SkipView(start=span.start, end=span.end) for span in task.skips],
             fired_at=task.fired_at,
             last_run=last
             and LastRunView(
@@ -117,6 +142,13 @@ class TaskView(View):
             summarize=job.summarize,
             daily_token_limit=job.daily_token_limit,
             on_fire=job.call and OnFireView(skill=job.call.skill, input=job.call.input),
+            nag=format_duration(job.nag) if job.nag else None,
+            urgent=job.urgent,
+            notify=job.notify,
+            channels=None if job.channels is None else list(job.channels),
+            watch=job.watch and WatchView(**vars(job.watch)),
+            memory=job.memory,
+            metadata=job.metadata,
             created_at=task.created_at,
             duplicate=duplicate,
             note=note,

@@ -9,6 +9,10 @@ MESSAGE_CHARACTERS = 17_000  # a job at its limit, with a time and the words aro
 WHEN_CHARACTERS = 500
 VALUE_CHARACTERS = 8_000  # an iCalendar rule may list many EXDATEs
 TITLE_CHARACTERS = 160
+INPUT_CHARACTERS = 16_000
+METADATA_BYTES = 2_048
+SKIPS = 100
+NAGS = 20
 BLOCKS = 200
 LIVE_TASKS = 100
 LISTED_TASKS = 1_000  # over all the list blocks of a reply, whose answer Lambda must be able to carry
@@ -23,5 +27,7 @@ SKILL_INPUT_BYTES = 70_000
 
 SHORTEST_GAP = timedelta(seconds=5)
 LONGEST_GAP = timedelta(days=3653)  # ten years, with their leap days
+LONGEST_NAG = timedelta(days=1)
+LATE = timedelta(minutes=5)
 LONGEST_TIMEOUT = timedelta(hours=1)
 RETENTION = timedelta(days=30)

@@ -23,6 +23,7 @@ class OpenFields(Fields):
 class SessionView(View):
     id: str
     timezone: str
+    quiet_hours: str | None
     model: str | None
     daily_token_limit: int
     open: bool
@@ -35,6 +36,7 @@ class SessionView(View):
         return cls(
             id=session.session_ref.session,
             timezone=session.timezone,
+            quiet_hours=session.quiet_hours,
             model=session.model,
             daily_token_limit=session.daily_token_limit,
             open=session.is_open(now),
@@ -63,7 +65,7 @@ def get_session(call: ApiCall) -> SessionView:
 
 @route("PATCH", S)
 def edit_session(call: ApiCall, body: SessionFields) -> SessionView:
-    """Change a session's zone, model or token limit."""
+    """Change a session's zone, quiet hours, model or token limit."""
     return SessionView.of(sessions.edit_session(call.caller(), body), call.request.received_at)
 
 

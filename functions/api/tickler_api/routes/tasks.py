@@ -1,6 +1,6 @@
 """Tasks."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 
 from pydantic import Field
@@ -9,13 +9,40 @@ from tickler import limits
 from tickler.actions import tasks
 from tickler.actions.task_requests import execute_request
 from tickler.records.task import Task
-from tickler.requests import Cancel, Create, Pause, Request, Resume, RunNow, TaskFields, Update
+from tickler.requests import (
+    Cancel,
+    Create,
+    Pause,
+    PauseFields,
+    Request,
+    Resume,
+    RunFields,
+    RunNow,
+    Skip,
+    SkipFields,
+    TaskFields,
+    Update,
+)
 from tickler.views.base import View
 from tickler_api.paging import Page, Paging, cut_list, page_of, read_list
-from tickler_api.routing import ApiCall, Query, S, route
+from tickler_api.routing import ApiCall, Expect, Query, S, route
 from tickler_api.views import RunView, TaskView
 
 TASK = f"{S}/tasks/{{task_id}}"
+PREVIEWED_TIMES = 5
+END_OF_TIME = datetime.max.replace(tzinfo=UTC)
+
+
+class SaveTaskFields(TaskFields):
+    """The body of a create or an edit. In an edit, `null` puts an option back to its default."""
+
+    expect: Expect = None
+
+
+class TaskPreviewView(View):
+    text: str
+    task: TaskView = Field(description="As it would be stored. A new task's id is not reserved.")
+    next: list[datetime]
 
 
 class TasksQuery(Paging):
@@ -38,14 +65,21 @@ class TimelineView(View):
     items: list[LaneView]
 
 
-def _execute(call: ApiCall, request: Request) -> TaskView:
-    return TaskView.of_result(execute_request(call.caller(), request))
+def _execute(call: ApiCall, request: Request, expect: str | None = None) -> TaskView:
+    return TaskView.of_result(execute_request(call.caller(expect=expect), request))
+
+
+def _preview(call: ApiCall, request: Request) -> TaskPreviewView:
+    result = execute_request(call.caller().for_preview(), request)
+    assert result.task
+    times = result.task.times_until(END_OF_TIME, PREVIEWED_TIMES)
+    return TaskPreviewView(text=result.text, task=TaskView.of_result(result), next=times)
 
 
 @route("POST", f"{S}/tasks", answers={201: TaskView, 200: TaskView})
-def create_task(call: ApiCall, body: TaskFields) -> tuple[TaskView, int]:
+def create_task(call: ApiCall, body: SaveTaskFields) -> tuple[TaskView, int]:
     """Create a task. If a live one is the same, that is returned instead, with status 200."""
-    view = _execute(call, Create(body))
+    view = _execute(call, Create(body), body.expect)
     return view, 200 if view.duplicate else 201
 
 
@@ -71,9 +105,21 @@ def get_task(call: ApiCall, task_id: str) -> TaskView:
 
 
 @route("PATCH", TASK)
-def edit_task(call: ApiCall, task_id: str, body: TaskFields) -> TaskView:
+def edit_task(call: ApiCall, task_id: str, body: SaveTaskFields) -> TaskView:
     """Edit a task. It keeps its id and, unless the schedule changes, its cadence."""
-    return _execute(call, Update(task_id, body))
+    return _execute(call, Update(task_id, body), body.expect)
+
+
+@route("POST", f"{S}/tasks/preview")
+def preview_create(call: ApiCall, body: SaveTaskFields) -> TaskPreviewView:
+    """Show the task that a create would store, or its refusal. Nothing is saved."""
+    return _preview(call, Create(body))
+
+
+@route("POST", f"{TASK}/preview")
+def preview_edit(call: ApiCall, task_id: str, body: SaveTaskFields) -> TaskPreviewView:
+    """Show the task as an edit would leave it, or the edit's refusal. Nothing is saved."""
+    return _preview(call, Update(task_id, body))
 
 
 @route("DELETE", TASK)
@@ -83,21 +129,27 @@ def cancel_task(call: ApiCall, task_id: str) -> TaskView:
 
 
 @route("POST", f"{TASK}/pause")
-def pause_task(call: ApiCall, task_id: str) -> TaskView:
-    """Pause a task. An attempt under way finishes."""
-    return _execute(call, Pause(task_id))
+def pause_task(call: ApiCall, task_id: str, body: PauseFields) -> TaskView:
+    """Pause a task, for good or until a time. An attempt under way finishes."""
+    return _execute(call, Pause(task_id, body.until))
+
+
+@route("POST", f"{TASK}/skip")
+def skip_task(call: ApiCall, task_id: str, body: SkipFields) -> TaskView:
+    """Skip a task's next time, or all its times on one day. Each is recorded as a skipped run."""
+    return _execute(call, Skip(task_id, body.when))
 
 
 @route("POST", f"{TASK}/resume")
 def resume_task(call: ApiCall, task_id: str) -> TaskView:
-    """Resume a task from its next future time. An overdue one-shot runs."""
+    """Undo a task's pause and its skips. It goes on from its next future time. An overdue one-shot runs."""
     return _execute(call, Resume(task_id))
 
 
 @route("POST", f"{TASK}/run", status=202)
-def run_task(call: ApiCall, task_id: str) -> RunView:
+def run_task(call: ApiCall, task_id: str, body: RunFields) -> RunView:
     """Run a task now, without shifting its schedule."""
-    run = execute_request(call.caller(), RunNow(task_id)).run
+    run = execute_request(call.caller(), RunNow(task_id, body.input)).run
     assert run
     return RunView.of(run)
 

@@ -27,7 +27,7 @@ SHELL = Tool(
 
 class BuiltInTools:
     def list(self, worker: Worker) -> Sequence[Tool]:
-        return [FETCH, SHELL] if worker.run.job.runs_commands and worker.services.commands else [FETCH]
+        return [FETCH, SHELL] if worker.run.job.has_shell and worker.services.commands else [FETCH]
 
     def call(self, worker: Worker, name: str, arguments: dict[str, Any], timeout: timedelta) -> ToolResult:
         if name == FETCH.name:

@@ -40,6 +40,8 @@ class Caller:
     request: RequestContext
     is_model: bool = False
     """A model wrote the request, so a time that ends in Z is not taken on trust."""
+    expected_first_time: datetime | None = None
+    """What a preview showed. A create or an edit that would now come out otherwise is refused."""
     _ids_made: Iterator[int] = field(default_factory=count)
 
     @property
@@ -82,6 +84,8 @@ def open_caller(
     session = _load_or_default(
         services, SessionRef(grant.tenant, session_id), find_zone(timezone or services.settings.timezone)
     )
+    if timezone and not session.exists:
+        session = replace(session, timezone_chosen=True)
     return Caller(services, grant, session, request or RequestContext(services.now()))
 
 

@@ -74,6 +74,7 @@ class ChannelSet:
             due_at=now,
             fired_at=now,
             about_channel=True,
+            urgent=True,
         )
         return raise_signal(caller.services, notice, lambda route, _: route == Route(self.scope, name))
 

@@ -16,16 +16,18 @@ class Executor:
     """If not, the job's own text is the result, and the timer finishes the run itself."""
     enters_history: bool = False
     """Whether the result joins the session's history."""
+    writes_markdown: bool = False
+    """Whether the result is a model's. A summary always is."""
 
 
 EXECUTORS: dict[ExecutorName, Executor] = {
-    "reminder": Executor(signal="reminder", needs_worker=False),
+    "reminder": Executor(signal="reminder", needs_worker=False, enters_history=True),
     # A prompt is run by Tickler's model, by the user's own agent, or with neither is delivered as it stands.
-    "model": Executor(signal="result", enters_history=True),
-    "agent": Executor(signal=None, enters_history=True),
+    "model": Executor(signal="result", enters_history=True, writes_markdown=True),
+    "agent": Executor(signal=None, enters_history=True, writes_markdown=True),
     "no_model": Executor(signal="prompt.due", needs_worker=False),
     "command": Executor(signal="result", enters_history=True),
-    "chat": Executor(signal="reply", enters_history=True),
+    "chat": Executor(signal="reply", enters_history=True, writes_markdown=True),
     "skill": Executor(signal="result"),
 }
 

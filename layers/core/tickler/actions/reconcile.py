@@ -10,6 +10,7 @@ from datetime import datetime
 
 from tickler.actions.caller import load_session, require_current
 from tickler.actions.executors import choose_executor
+from tickler.actions.memos import delete_memos
 from tickler.actions.run_end import finish_attempt, stop_run
 from tickler.actions.run_signals import report_outcome
 from tickler.actions.run_start import start_run
@@ -17,6 +18,7 @@ from tickler.actions.task_writes import write_task
 from tickler.records.run import ExecutorName, Run
 from tickler.records.session import Session, Slot
 from tickler.records.task import Claim, Task
+from tickler.schedules.quiet_hours import has_fixed_time_of_day
 from tickler.services import Services
 
 
@@ -72,9 +74,13 @@ def _new_run(task: Task, claim: Claim, executor: ExecutorName, now: datetime) ->
         counted=claim.counted,
         job=task.job,
         executor=executor,
+        phase="watch" if task.job.watch else "work",
         timezone=task.schedule.timezone,
         due_at=claim.due_at,
         missed=claim.missed,
+        input=claim.input,
+        urgent=task.job.urgent or (task.job.kind == "reminder" and has_fixed_time_of_day(task.schedule)),
+        last_success=task.last_success,
         previous_error=task.last_error,
     )
     if claim.skipped_for:
@@ -100,11 +106,17 @@ def _stop_runs(services: Services, task: Task) -> Task:
 def _update_slot(services: Services, task: Task) -> Task:
     def update(session: Session) -> Session:
         session = require_current(session, task.session_ref)
-        return session.revise(task.id, Slot(task.fingerprint, task.revision)) if task.live else session.release(task.id)
+        return (
+            session.revise(task.id, Slot(task.fingerprint, task.revision, task.job.name))
+            if task.live
+            else session.release(task.id)
+        )
 
     def clear_flag(it: Task) -> Task:
         """Unless another request has edited it since."""
         return replace(it, slot_update_pending=False) if it.revision == task.revision else it
 
     services.store.update(load_session(services, task.session_ref), update)
+    if task.memos and not task.live:
+        delete_memos(services, task)
     return write_task(services, task, clear_flag)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tickler.actions.memos import save_memos
 from tickler.actions.run_signals import close_prompt_due, report_auto_pause, report_outcome
 from tickler.actions.task_writes import load_task_of, write_task
 from tickler.errors import Failure
@@ -20,6 +21,8 @@ def finish_attempt(services: Services, run: Run) -> tuple[Run, Task | None]:
         close_prompt_due(services, run)
     newly_ended = run.ended_at is not None and not run.reconciled
     if newly_ended:
+        if run.status == "succeeded":
+            save_memos(services, run)
         report_outcome(services, run)
     if run.queue_entry and run.queue_entry.resend_at is None:
         services.alarms.arm(run.key, run.queue_entry.ready_at)
@@ -32,7 +35,8 @@ def finish_attempt(services: Services, run: Run) -> tuple[Run, Task | None]:
 
     def clear_pending_work(it: Run) -> Run:
         left = tuple(name for name in it.commands_to_stop if name not in stopped)
-        return replace(it, commands_to_stop=left, reconciled=it.reconciled or newly_ended)
+        it = replace(it, commands_to_stop=left)
+        return replace(it, reconciled=True, memos={}) if newly_ended else it
 
     return services.store.update(run, clear_pending_work), task
 
@@ -67,7 +71,11 @@ def _tell_task(services: Services, run: Run) -> Task | None:
     task = load_task_of(services, run)
     if task is None:
         return None
-    task = write_task(services, task, lambda it: it.record_outcome(run.outcome, services.now()))
+
+    def record(it: Task) -> Task:
+        return replace(it.record_outcome(run.outcome, services.now()), memos=tuple(sorted({*it.memos, *run.memos})))
+
+    task = write_task(services, task, record)
     if task.paused_by == run.id:
         report_auto_pause(services, run)
     return task

@@ -5,7 +5,9 @@ from datetime import datetime
 
 from tickler.actions.executors import EXECUTORS
 from tickler.actions.signal_dispatch import raise_signal
+from tickler.actions.signal_repeats import dismiss_nag
 from tickler.errors import quoted
+from tickler.language.lateness import late_note
 from tickler.records.history import HistoryEntry
 from tickler.records.ids import derived_id
 from tickler.records.run import Run
@@ -19,18 +21,21 @@ def report_outcome(services: Services, run: Run) -> None:
     now = services.now()
     if run.status == "succeeded" and EXECUTORS[run.executor].enters_history and (result := _result(run)):
         entry_id = derived_id("entry", run.id)
+        result = f"Reminder: {result}" if run.executor == "reminder" else result
         services.store.create(
             HistoryEntry(session_ref=run.session_ref, id=entry_id, role="assistant", text=result, created_at=now)
         )
     if signal := _outcome_signal(run, now):
-        raise_signal(services, signal)
+        if signal.nag_at and run.last_success:
+            dismiss_nag(services, run.session_ref, signal_id(run.session_ref, run.last_success))
+        raise_signal(services, _with_lateness(signal, run))
 
 
 def report_auto_pause(services: Services, run: Run) -> None:
     """Tell the user that this run's failure paused its task."""
     text = (
-        f"{run.task_id} is paused after {FAILURES_TO_PAUSE} failed runs in a row. The last error: {run.error}\n"
-        f'Once that is fixed, say "Resume {run.task_id}".'
+        f"The {run.job.label} is paused after {FAILURES_TO_PAUSE} failed runs in a row. The last error: {run.error}\n"
+        f'Once that is fixed, say "Resume {run.job.name or run.task_id}".'
     )
     raise_signal(services, signal_about(run, "notice", text, services.now(), "paused"))
 
@@ -46,6 +51,10 @@ def signal_about(run: Run, kind: SignalKind, text: str, now: datetime, *cause: o
         run_id=run.id,
         due_at=run.due_at,
         fired_at=now,
+        task_name=run.job.name,
+        metadata=run.job.metadata,
+        channels=run.job.channels,
+        urgent=run.urgent or run.task_id is None,  # a run with no task was asked for just now
     )
 
 
@@ -77,11 +86,19 @@ def _outcome_signal(run: Run, now: datetime) -> Signal | None:
         return prompt_due(run, now)
     signal = signal_about(run, kind, _result(run) or "(no output)", now)
     if kind == "reminder":
-        return replace(signal, kind="schedule.fire" if run.job.call else kind, call=run.job.call, data=run.job.data)
-    return signal
+        job = run.job
+        nag_at = now + job.nag if job.nag else None
+        return replace(signal, kind="schedule.fire" if job.call else kind, call=job.call, data=job.data, nag_at=nag_at)
+    return replace(signal, format="markdown") if EXECUTORS[run.executor].writes_markdown else signal
+
+
+def _with_lateness(signal: Signal, run: Run) -> Signal:
+    if run.task_id is None or not run.started_late:
+        return replace(signal, missed=run.missed)
+    return replace(signal, late=True, missed=run.missed).add_note(late_note(run.due_at, run.missed, run.timezone))
 
 
 def _failure_text(run: Run) -> str:
-    what = {"chat": "The answer to", "skill": "The skill"}.get(run.executor, f"{run.task_id}, {run.job.kind}")
+    what = f"answer to {quoted(run.job.text, 80)}" if run.executor == "chat" else run.job.label
     tries = f" after {len(run.attempts)} attempts" if len(run.attempts) > 1 else ""
-    return f"{what} {quoted(run.job.text, 80)} failed{tries}: {run.error}"
+    return f"The {what} failed{tries}: {run.error}"

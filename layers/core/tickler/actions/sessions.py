@@ -13,6 +13,7 @@ from tickler.records.session import DEFAULT_DAILY_TOKENS, Session
 from tickler.requests import SessionFields
 from tickler.runtime.settings import PROVIDERS
 from tickler.schedules import find_zone
+from tickler.schedules.quiet_hours import parse_quiet_hours
 from tickler.services import Services
 
 
@@ -30,6 +31,7 @@ def edit_session(caller: Caller, fields: SessionFields) -> Session:
     timezone = fields.timezone and find_zone(fields.timezone)
     check_model(caller.services, fields.model)
     tokens = DEFAULT_DAILY_TOKENS if fields.daily_token_limit is None else fields.daily_token_limit
+    quiet_hours = fields.quiet_hours and parse_quiet_hours(fields.quiet_hours)
 
     def edited(session: Session) -> Session:
         if "daily_token_limit" in given:
@@ -37,7 +39,11 @@ def edit_session(caller: Caller, fields: SessionFields) -> Session:
                 caller.grant.require("admin", "Raising a session's daily_token_limit")
             session = replace(session, daily_token_limit=tokens)
         session = replace(
-            session, timezone=timezone or session.timezone, model=fields.model if "model" in given else session.model
+            session,
+            timezone=timezone or session.timezone,
+            timezone_chosen=session.timezone_chosen or bool(timezone),
+            quiet_hours=quiet_hours if "quiet_hours" in given else session.quiet_hours,
+            model=fields.model if "model" in given else session.model,
         )
         return session.move_tasks() if fields.move_tasks else session
 

@@ -4,7 +4,8 @@ from dataclasses import replace
 from datetime import timedelta
 
 from tickler.actions.caller import Caller
-from tickler.actions.signal_dispatch import load_channels, reconcile_signal
+from tickler.actions.signal_dispatch import load_channels, mark_repeat, reconcile_signal
+from tickler.actions.signal_repeats import newest_nag
 from tickler.actions.skill_calls import check_gate
 from tickler.actions.tasks import ID, find_run
 from tickler.errors import Conflict, Invalid, NotFound, quoted
@@ -60,9 +61,19 @@ def answer_signal(caller: Caller, signal_id: str, answer: Answer, snooze: timede
         if signal.call and signal.status == "open":
             check_gate(services, caller.grant, signal.call)
     until, request_id = now + snooze if snooze else None, caller.request.id
-    signal = services.store.update(signal, lambda it: it.record_answer(answer, caller.grant, request_id, until, now))
-    if signal.snooze_pending and signal.snoozed_until:
-        services.alarms.arm(signal.key, signal.snoozed_until)
+    while True:
+        newest = newest_nag(services, signal)
+        if newest.superseded:
+            raise Conflict("already_answered", f"{signal.id} is dismissed, since its task was cancelled.")
+        if until:
+            mark_repeat(services, newest, until)
+        signal = services.store.update(
+            newest, lambda it: it.record_answer(answer, caller.grant, request_id, until, now)
+        )
+        if not signal.superseded:  # or else a nag came between the read and the write
+            break
+    if signal.repeat_at:
+        services.alarms.arm(signal.key, signal.repeat_at)
     return reconcile_signal(services, signal)
 
 
@@ -71,7 +82,7 @@ def resend_signal(caller: Caller, signal_id: str) -> Signal:
     services, now = caller.services, caller.services.now()
     signal = find_signal(caller, signal_id)
     channels = load_channels(services, signal.session_ref)
-    routes = [route for route, channel in channels.items() if route in signal.routes or channel.wants(signal.kind)]
+    routes = [route for route, channel in channels.items() if route in signal.routes or signal.wants_channel(channel)]
     if not routes:
         raise Conflict("no_channel", f"No channel takes {signal.kind} signals. Add one, then resend.")
     earlier = services.store.get_many(

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import datetime
 
 from tickler.actions.caller import require_current
+from tickler.actions.quiet_hours import passes_quiet_hours
 from tickler.actions.run_start import start_run
 from tickler.records.channel import Channel, Route
 from tickler.records.delivery import Delivery
 from tickler.records.queue_entry import QueueEntry
 from tickler.records.record import SessionRef
+from tickler.records.repeat_marker import RepeatMarker
 from tickler.records.run import Run
 from tickler.records.session import Session
 from tickler.records.signal import Signal
@@ -18,20 +21,27 @@ from tickler.services import Services
 
 def load_channels(services: Services, session_ref: SessionRef) -> dict[Route, Channel]:
     """The session's channels and its tenant's."""
-    session, tenant = services.store.get_pair(
-        (Session, session_ref.session_key), (Tenant, Tenant(id=session_ref.tenant).key)
-    )
-    own = {Route("session", name): channel for name, channel in require_current(session, session_ref).channels.items()}
-    return own | {Route("tenant", name): channel for name, channel in (tenant.channels if tenant else {}).items()}
+    return _load_session_and_channels(services, session_ref)[1]
 
 
 def raise_signal(services: Services, signal: Signal, to: Callable[[Route, Channel], bool] | None = None) -> Signal:
-    """Raise it unless one with its id was raised before. `to` picks its channels; otherwise all that want its kind."""
-    channels = load_channels(services, signal.session_ref)
-    routes = tuple(route for route, each in channels.items() if (to(route, each) if to else each.wants(signal.kind)))
-    return reconcile_signal(
-        services, services.store.create(replace(signal, routes=routes, deliveries_pending=bool(routes)))
-    )
+    """Raise it unless one with its id was raised before. `to` picks its channels; otherwise all that want it."""
+    session, channels = _load_session_and_channels(services, signal.session_ref)
+    routes = tuple(route for route, each in channels.items() if (to(route, each) if to else signal.wants_channel(each)))
+    may_wait = session.quiet_hours is not None and not signal.urgent
+    quiet_routes = tuple(route for route in routes if may_wait and channels[route].reaches_people)
+    if signal.nag_at:
+        mark_repeat(services, signal, signal.nag_at)
+    signal = replace(signal, routes=routes, quiet_routes=quiet_routes, deliveries_pending=bool(routes))
+    signal = reconcile_signal(services, services.store.create(signal))
+    if signal.repeat_at:
+        services.alarms.arm(signal.key, signal.repeat_at)
+    return signal
+
+
+def mark_repeat(services: Services, signal: Signal, at: datetime) -> None:
+    """Call this before storing that the signal will repeat, so that the repeat can always be found."""
+    services.store.create(RepeatMarker(session_ref=signal.session_ref, signal_id=signal.id, at=at))
 
 
 def reconcile_signal(services: Services, signal: Signal) -> Signal:
@@ -47,17 +57,30 @@ def reconcile_signal(services: Services, signal: Signal) -> Signal:
     return signal
 
 
+def _load_session_and_channels(services: Services, session_ref: SessionRef) -> tuple[Session, dict[Route, Channel]]:
+    session, tenant = services.store.get_pair(
+        (Session, session_ref.session_key), (Tenant, Tenant(id=session_ref.tenant).key)
+    )
+    session = require_current(session, session_ref)
+    own = {Route("session", name): channel for name, channel in session.channels.items()}
+    shared = {Route("tenant", name): channel for name, channel in (tenant.channels if tenant else {}).items()}
+    return session, own | shared
+
+
 def _start_delivery(services: Services, signal: Signal, route: Route) -> None:
     now = services.now()
+    # A signal that offers a call needs its own answer, so no later one takes its place.
+    quiet_group = signal.task_id if signal.task_id and signal.call is None else signal.id
     wanted = Delivery(
         session_ref=signal.session_ref,
         signal_id=signal.id,
         route=route,
         started_at=now,
         queue_entry=QueueEntry.sent_at(now),
+        quiet_group=quiet_group if route in signal.quiet_routes else None,
     )
     delivery = services.store.create(wanted)
-    if delivery.is_ready(now):
+    if delivery.is_ready(now) and passes_quiet_hours(services, delivery):
         services.queues.send_delivery(delivery.key, delivery.queue_group)
 
 

@@ -11,7 +11,7 @@ from tickler.actions.caller import Caller, load_session
 from tickler.actions.reconcile import change_task
 from tickler.engine.errors import Stale
 from tickler.errors import Conflict
-from tickler.records.session import Session
+from tickler.records.session import Session, Slot
 from tickler.records.task import Task
 from tickler.services import Services
 
@@ -29,6 +29,7 @@ def admit_task(caller: Caller, task: Task) -> tuple[Task, bool]:
             _delete_unadmitted(services, task)
             return _mark_admitted(services, duplicate), True
         try:
+            session.require_free_name(task.job.name, task.id, services.now())
             session.require_room()
         except Conflict:
             _delete_unadmitted(services, task)
@@ -37,7 +38,7 @@ def admit_task(caller: Caller, task: Task) -> tuple[Task, bool]:
             task = _store_unadmitted(caller, task)
         if not task.admitted:
             with suppress(Stale):
-                services.store.put(session.admit(task.id, task.fingerprint))
+                services.store.put(session.admit(task.id, Slot(task.fingerprint, name=task.job.name)))
                 return _mark_admitted(services, task), False
 
 

@@ -8,6 +8,7 @@ from tickler.actions.caller import Caller
 from tickler.errors import Invalid, Refusal
 from tickler.language import confirmations
 from tickler.records.run import Run
+from tickler.records.signal import Signal
 from tickler.records.task import Task
 from tickler.requests import (
     Cancel,
@@ -19,6 +20,7 @@ from tickler.requests import (
     Resume,
     Reword,
     RunNow,
+    Skip,
     TaskFields,
     Update,
     validate,
@@ -33,6 +35,8 @@ class Result:
     task: Task | None = None
     tasks: list[Task] | None = None
     run: Run | None = None
+    signals: list[Signal] | None = None
+    """Those whose snooze or nagging it ended."""
     duplicate: bool = False
     note: str | None = None
     error: Refusal | None = None
@@ -66,9 +70,13 @@ def execute_request(caller: Caller, request: Request) -> Result:
         case Update() | Reword():
             fields = request.fields if isinstance(request, Update) else _reworded(caller, request)
             task = tasks.edit_task(caller, request.task_id, fields)
-            return Result(action, confirmations.updated(task), task)
-        case Pause(task_id):
-            task = tasks.pause_task(caller, task_id)
+            note = None if task.live else "That leaves it no run, so it has ended."
+            return Result(action, " ".join(filter(None, [confirmations.updated(task), note])), task, note=note)
+        case Skip(task_id, when):
+            task = tasks.skip_task(caller, task_id, when)
+            return Result(action, confirmations.changed("Skipped", task), task)
+        case Pause(task_id, until):
+            task = tasks.pause_task(caller, task_id, until)
             return Result(action, confirmations.changed("Paused", task), task)
         case Resume(task_id):
             task = tasks.resume_task(caller, task_id)
@@ -76,15 +84,16 @@ def execute_request(caller: Caller, request: Request) -> Result:
         case Cancel(task_id):
             task = tasks.cancel_task(caller, task_id)
             return Result(action, confirmations.changed("Cancelled", task), task)
-        case RunNow(task_id):
-            task, run = tasks.run_now(caller, task_id)
+        case RunNow(task_id, input):
+            task, run = tasks.run_now(caller, task_id, input)
             return Result(action, confirmations.started(task, run), task, run=run)
         case ListTasks():
             live = tasks.list_tasks(caller)
             return Result(action, confirmations.listed(live), tasks=live)
         case CancelAll():
             cancelled = tasks.cancel_all(caller)
-            return Result(action, confirmations.cancelled_all(cancelled), tasks=cancelled)
+            repeats = tasks.cancel_reminder_repeats(caller)
+            return Result(action, confirmations.cancelled_all(cancelled), tasks=cancelled, signals=repeats)
     assert_never(request)
 
 

@@ -1,32 +1,30 @@
-"""Creating, editing, pausing, resuming, cancelling and running tasks."""
+"""Creating, editing, pausing, skipping, resuming, cancelling and running tasks."""
 
 import re
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
-from tickler.actions import skills
 from tickler.actions.caller import Caller, load_session, require_current
 from tickler.actions.executors import choose_executor
 from tickler.actions.live_tasks import cancel_every_task, live_tasks
 from tickler.actions.reconcile import change_task, reconcile_task
-from tickler.actions.sessions import check_model
+from tickler.actions.signal_repeats import cancel_repeat, list_repeats
 from tickler.actions.task_admission import ID_LENGTH, admit_task
+from tickler.actions.task_checks import check_job, check_task, may_use_commands, require_commands
 from tickler.drafts.job import new_job, revised_job
-from tickler.drafts.schedule import new_schedule, refuse_habitual_z, revised_schedule
+from tickler.drafts.schedule import names_count, new_schedule, refuse_habitual_z, revised_schedule
 from tickler.engine.errors import Corrupt
 from tickler.errors import Conflict, Invalid, NotFound, quoted
 from tickler.language.description import describe
-from tickler.records.job import Job
 from tickler.records.run import Run
-from tickler.records.task import Task
+from tickler.records.signal import Signal
+from tickler.records.task import TASK_ID, Task
 from tickler.requests import ScheduleFields, TaskFields
 from tickler.schedules import Schedule, first_due
 
 ID = re.compile(r"[a-z]+(-[0-9a-f]{1,32}){1,2}")
 
-COMMANDS_OFF = (
-    "Commands are off. Turn them on with `tickler serve --workspace DIR`, or in a stack with the parameter Commands=on."
-)
 NO_MODEL = (
     "No model is configured, so when it is due the prompt is delivered as it stands, in a prompt.due signal. "
     "To have it run, set TICKLER_MODEL, or in a stack the Model parameter."
@@ -34,10 +32,15 @@ NO_MODEL = (
 
 
 def find_task(caller: Caller, task_id: str) -> Task:
-    """The session's task with that id, or `NotFound`."""
+    """The session's task with that id, or its live task with that name, or `NotFound`."""
+    if caller.session.exists and not TASK_ID.fullmatch(task_id):
+        # Read again, since this request may have given the name a moment ago.
+        task_id = load_session(caller.services, caller.session_ref).task_named(task_id) or task_id
     task = caller.services.store.get(Task, caller.session_ref.key("task", task_id)) if ID.fullmatch(task_id) else None
     if task is None or not task.admitted:
-        raise NotFound("not_found", f"This session has no task {quoted(task_id)}. Take the id from its task list.")
+        raise NotFound(
+            "not_found", f"This session has no task {quoted(task_id)}. Take the id or the name from its task list."
+        )
     return task
 
 
@@ -66,9 +69,8 @@ def read_schedule(caller: Caller, fields: ScheduleFields) -> Schedule:
 def create_task(caller: Caller, fields: TaskFields, data: dict[str, Any] | None = None) -> tuple[Task, bool]:
     """The task, and whether it was there already."""
     services = caller.services
-    job = _permitted(caller, replace(new_job(fields), data=data, shell_granted=_may_command(caller)), fields)
+    job = check_job(caller, replace(new_job(fields), data=data, shell_granted=may_use_commands(caller)), fields)
     schedule = read_schedule(caller, fields)
-    caller.ensure_session()
     task = Task(
         session_ref=caller.session_ref,
         id=caller.new_id("task", ID_LENGTH),
@@ -81,7 +83,9 @@ def create_task(caller: Caller, fields: TaskFields, data: dict[str, Any] | None 
         created_at=services.now(),
         next_time=first_due(schedule, caller.request.received_at),
     )
-    return admit_task(caller, task)
+    check_task(caller, task)
+    caller.ensure_session()
+    return admit_task(caller, replace(task, session_ref=caller.session_ref))
 
 
 def notes_for(caller: Caller, task: Task) -> str | None:
@@ -103,48 +107,98 @@ def edit_task(caller: Caller, task_id: str, fields: TaskFields) -> Task:
     def edited(task: Task) -> Task:
         now = caller.services.now()  # later than the task was read, or a time just claimed would come round again
         task.require_live("edited")
-        _require_commands(caller, task.job, "Editing")
+        require_commands(caller, task.job, "Editing")
         if caller.is_model:
             refuse_habitual_z(fields, caller.session.timezone if "timezone" in given else task.schedule.timezone, now)
         new = replace(
             task,
-            job=_permitted(caller, revised_job(task.job, fields), fields),
+            job=check_job(caller, revised_job(task.job, fields), fields),
             catch_up=(fields.catch_up or "latest") if "catch_up" in given else task.catch_up,
             overlap=(fields.overlap or "skip") if "overlap" in given else task.overlap,
         )
-        schedule = revised_schedule(task.schedule, fields, caller.session.timezone, now)
+        schedule = revised_schedule(task.schedule, fields, caller.session.timezone, now, task.next_time)
+        if _sets_new_count(task.schedule, schedule, fields, now):
+            new = replace(new, counted_runs=0)
         if replace(schedule, zone_named=task.schedule.zone_named) == task.schedule:
             new = replace(new, schedule=schedule)
         else:
             new = new.reschedule(schedule, describe(schedule), now)
+        check_task(caller, new)
+        if new.job.name and new.job.name != task.job.name:
+            _reserve_name(caller, new.job.name, task.id)
         return task if new == task else new.next_revision()
 
     return change_task(caller.services, find_task(caller, task_id), edited)
 
 
-def pause_task(caller: Caller, task_id: str) -> Task:
+def _sets_new_count(old: Schedule, new: Schedule, fields: TaskFields, now: datetime) -> bool:
+    """A count that comes with a new schedule counts from the edit. `max_runs` by itself is a total."""
+    with_new_times = (new.type, new.value) != (old.type, old.value) and new.max_runs not in (None, old.max_runs)
+    return with_new_times or names_count(fields, new.timezone, now)
+
+
+def _reserve_name(caller: Caller, name: str, task_id: str) -> None:
+    services, session_ref = caller.services, caller.session_ref
+    services.store.update(
+        load_session(services, session_ref),
+        lambda it: require_current(it, session_ref).reserve_name(name, task_id, services.now()),
+    )
+
+
+def pause_task(caller: Caller, task_id: str, until: str | None = None) -> Task:
     """Stop its runs that are waiting. An attempt under way finishes."""
-    return change_task(caller.services, find_task(caller, task_id), Task.pause)
+    task = find_task(caller, task_id)
+    if until is None:
+        return change_task(caller.services, task, Task.pause)
+    from tickler.drafts.days import read_until  # the grammar is slow to load
+
+    require_commands(caller, task.job, "Setting a time to resume")
+    resume_at = read_until(until, timezone=caller.session.timezone, now=caller.request.received_at)
+    return change_task(caller.services, task, lambda it: it.pause(resume_at))
+
+
+def skip_task(caller: Caller, task_id: str, when: str | None = None) -> Task:
+    """Skip its next time, or every time on the day that `when` names in the session's zone."""
+    from tickler.drafts.days import read_day  # the grammar is slow to load
+
+    task, request_id = find_task(caller, task_id), caller.new_id("skip")
+    day = None if when is None else read_day(when, timezone=caller.session.timezone, now=caller.request.received_at)
+    return change_task(caller.services, task, lambda it: it.skip(day, request_id))
 
 
 def resume_task(caller: Caller, task_id: str) -> Task:
-    """Go on from its next future time."""
+    """Undo its pause and its skips, and go on from its next future time."""
     task = find_task(caller, task_id)
-    _require_commands(caller, task.job, "Resuming")
+    require_commands(caller, task.job, "Resuming")
     return change_task(caller.services, task, lambda it: it.resume(caller.services.now()))
 
 
 def cancel_task(caller: Caller, task_id: str) -> Task:
-    """End it and its runs. A task that cannot be read is deleted instead."""
+    """End it, its runs and its reminders' repeats. A task that cannot be read is deleted instead."""
     services = caller.services
     try:
         task = find_task(caller, task_id)
     except Corrupt as corrupt:
+        task_id = corrupt.key.sk.removeprefix("task#")
         if caller.session.exists:
-            services.store.update(caller.session, lambda it: require_current(it, caller.session_ref).release(task_id))
+            services.store.update(
+                caller.session,
+                lambda it: require_current(it, caller.session_ref).release(task_id),
+            )
         services.store.table.discard([corrupt.key])
         raise Conflict("corrupt_record", f"{task_id} could not be read, so it has been removed instead.") from None
-    return change_task(services, task, lambda it: it.cancel(services.now()))
+    if not task.live and cancel_reminder_repeats(caller, task.id):
+        return task  # a one-shot that has fired, and was snoozed or nagging
+    task = change_task(services, task, lambda it: it.cancel(services.now()))
+    cancel_reminder_repeats(caller, task.id)
+    return task
+
+
+def cancel_reminder_repeats(caller: Caller, task_id: str | None = None) -> list[Signal]:
+    """End the snoozes and nags of one task's reminders, or of all. Returns the signals that would have repeated."""
+    repeats = list_repeats(caller.services, caller.session_ref)
+    wanted = [each for each in repeats if each.is_reminder and task_id in (None, each.task_id)]
+    return [cancel_repeat(caller.services, each) for each in wanted]
 
 
 def cancel_all(caller: Caller) -> list[Task]:
@@ -153,40 +207,17 @@ def cancel_all(caller: Caller) -> list[Task]:
     return cancel_every_task(services, load_session(services, caller.session_ref)) if caller.session.exists else []
 
 
-def run_now(caller: Caller, task_id: str) -> tuple[Task, Run]:
+def run_now(caller: Caller, task_id: str, input: str | None = None) -> tuple[Task, Run]:
     """Start an extra run, without shifting the schedule."""
     services, request_id = caller.services, caller.new_id("manual")
     task = find_task(caller, task_id)
-    _require_commands(caller, task.job, "Running")
+    require_commands(caller, task.job, "Running")
+    if input and task.job.kind == "reminder":
+        raise Invalid("invalid_field", "input is for a prompt or a command. A reminder is delivered word for word.")
+    if input and "\0" in input:
+        raise Invalid("invalid_field", "input holds a NUL character. Remove it.")
     if not (caller.session.is_open(services.now()) or task.manual_run(request_id)):
         raise Conflict("session_closed", "Nothing fires while the session is closed. Open it first.")
-    task = services.store.update(task, lambda it: it.claim_manual_run(request_id, services.now()))
+    task = services.store.update(task, lambda it: it.claim_manual_run(request_id, input, services.now()))
     run_id = task.run_id(task.manual_run(request_id))
     return reconcile_task(services, task), find_run(caller, run_id)
-
-
-def _may_command(caller: Caller) -> bool:
-    return caller.grant.allows("commands") and caller.services.commands is not None
-
-
-def _require_commands(caller: Caller, job: Job, doing: str) -> None:
-    if job.runs_commands:
-        caller.grant.require("commands", f"{doing} a task that can run commands")
-
-
-def _permitted(caller: Caller, job: Job, fields: TaskFields) -> Job:
-    """The job, if this key may ask for it and all that the fields name exists."""
-    services = caller.services
-    if job.kind == "command" or "shell" in (fields.tools or ()):
-        caller.grant.require("commands", "A command or the shell tool")
-        if services.commands is None:
-            raise Invalid("commands_off", COMMANDS_OFF)
-        job = replace(job, shell_granted=True)
-    if not caller.grant.allows("commands"):
-        job = replace(job, shell_granted=False)  # so that widening `tools` cannot hand it the shell
-    check_model(services, fields.model)
-    if fields.tools:
-        skills.check_tools(services, caller.grant.tenant, fields.tools)
-    if fields.on_fire and job.call:
-        skills.check_call(services, caller.grant.tenant, job.call, field="on_fire.")
-    return job

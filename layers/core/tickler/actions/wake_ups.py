@@ -7,12 +7,13 @@ from typing import Any, TypeVar
 
 from tickler.actions.caller import SessionDeleted, load_session, require_current
 from tickler.actions.delivery_failures import record_delivery_failure
+from tickler.actions.quiet_hours import passes_quiet_hours
 from tickler.actions.reconcile import change_run, reconcile_run, reconcile_task
 from tickler.actions.run_end import stop_if_unwanted
 from tickler.actions.session_cleanup import reconcile_session
 from tickler.actions.signal_dispatch import raise_signal, reconcile_signal
+from tickler.actions.signal_repeats import repeat_signal
 from tickler.actions.task_admission import finish_admission
-from tickler.actions.task_writes import load_task_of
 from tickler.engine.errors import Corrupt, Gone, Stale, Unavailable
 from tickler.engine.queues import WakeUp
 from tickler.errors import Failure
@@ -70,7 +71,7 @@ def _wake_task(services: Services, task: Task) -> None:
     if not task.admitted:
         finish_admission(services, task)
         return
-    task = reconcile_task(services, task)
+    task = reconcile_task(services, services.store.update(task, lambda it: it.end_timed_pause(services.now())))
     now = services.now()
     if task.is_due(now):
         session = load_session(services, task.session_ref)
@@ -118,9 +119,9 @@ def _wake_delivery(services: Services, delivery: Delivery) -> None:
     if delivery.queue_entry and delivery.queue_entry.abandoned:
         error = "no courier took it for a day. Look at the courier function's logs"
         record_delivery_failure(services, delivery, Failure(error, permanent=True), delivery.sent_to)
-        return
-    services.queues.send_delivery(delivery.key, delivery.queue_group)
-    _mark_sent(services, delivery)
+    elif passes_quiet_hours(services, delivery):
+        services.queues.send_delivery(delivery.key, delivery.queue_group)
+        _mark_sent(services, delivery)
 
 
 def _mark_sent(services: Services, waiting: Run | Delivery) -> None:
@@ -135,22 +136,19 @@ def _mark_sent(services: Services, waiting: Run | Delivery) -> None:
 
 def _wake_signal(services: Services, signal: Signal) -> None:
     signal, now = reconcile_signal(services, signal), services.now()
-    if not signal.snooze_pending or signal.snoozed_until is None:
+    if signal.repeat_at is None:
         return
-    if signal.snoozed_until > now:
-        services.alarms.arm(signal.key, signal.snoozed_until)
+    if signal.repeat_at > now:
+        services.alarms.arm(signal.key, signal.repeat_at)
     elif not _park_if_closed(services, load_session(services, signal.session_ref), signal):
-        task = load_task_of(services, signal)
-        if not (task and task.status == "cancelled" and signal.is_dropped_by_cancel(task.ended_at)):
-            raise_signal(services, signal.repeat_after_snooze(now))
-        services.store.update(signal, lambda it: replace(it, snooze_pending=False))
+        repeat_signal(services, signal)
 
 
 def _park_if_closed(services: Services, session: Session, record: Parkable) -> bool:
     """In a closed session, park the record until the session opens. Returns whether it did.
 
-    `record` was read before `session`. Opening writes the session and then every parked record, so if it has opened since,
-    one of the two writes here is `Stale`.
+    `record` was read before `session`. Opening writes the session and then every parked record, so if it has opened
+    since, one of the two writes here is `Stale`.
     """
     if require_current(session, record.session_ref).is_open(services.now()):
         return False

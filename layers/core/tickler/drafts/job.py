@@ -6,12 +6,23 @@ from typing import Any
 
 from tickler import limits
 from tickler.errors import Invalid
-from tickler.records.job import Job, JobKind, SkillCall
-from tickler.requests import TaskFields
+from tickler.records.job import Job, JobKind, SkillCall, Watch
+from tickler.requests import TaskFields, WatchFields
 from tickler.schedules import format_duration, parse_duration
 
 KINDS: tuple[JobKind, ...] = ("prompt", "command", "reminder")
-_COPIED = ("context", "retries", "model", "summarize", "daily_token_limit")
+_COPIED = (
+    "context",
+    "retries",
+    "model",
+    "summarize",
+    "daily_token_limit",
+    "name",
+    "metadata",
+    "urgent",
+    "notify",
+    "memory",
+)
 _DEFAULTS = Job(kind="prompt", text="")
 
 
@@ -30,6 +41,9 @@ def revised_job(job: Job, fields: TaskFields) -> Job:
         "timeout": _time_limit(fields.timeout, "timeout"),
         "model_timeout": _time_limit(fields.model_timeout, "model_timeout"),
         "tools": None if fields.tools is None else tuple(dict.fromkeys(fields.tools)),
+        "channels": None if fields.channels is None else tuple(sorted(set(fields.channels))),
+        "nag": _nag(fields.nag),
+        "watch": fields.watch and _watch(fields.watch),
     }
     changes: dict[str, Any] = {
         name: getattr(_DEFAULTS, name) if value is None else value
@@ -52,10 +66,33 @@ def _time_limit(text: str | None, field: str) -> timedelta | None:
     return length
 
 
+def _nag(text: str | None) -> timedelta | None:
+    interval = None if text is None else parse_duration(text, field="nag")
+    if interval and not limits.SHORTEST_GAP <= interval <= limits.LONGEST_NAG:
+        shortest, longest = format_duration(limits.SHORTEST_GAP), format_duration(limits.LONGEST_NAG)
+        raise Invalid("out_of_range", f"nag must be between {shortest} and {longest}.")
+    return interval
+
+
+def _watch(fields: WatchFields) -> Watch:
+    if (fields.url is None) == (fields.command is None):
+        raise Invalid("invalid_job", "watch needs exactly one of url and command.")
+    url, select = fields.url and fields.url.strip(), (fields.select or "").strip() or None
+    return Watch(url=url, command=fields.command, select=select, ignore=tuple(fields.ignore or ()))
+
+
 def _checked(job: Job) -> Job:
-    if job.call and job.kind != "reminder":
-        raise Invalid("invalid_job", f"on_fire is only for a reminder: leave it out of a {job.kind}.")
-    if job.kind == "command" and "\0" in job.text:
+    for option, value, kinds in [
+        ("on_fire", job.call, ["reminder"]),
+        ("nag", job.nag, ["reminder"]),
+        ("memory", job.memory, ["prompt"]),
+        ("watch", job.watch, ["prompt", "reminder"]),
+    ]:
+        if value and job.kind not in kinds:
+            raise Invalid(
+                "invalid_job", f"{option} is only for a {' or a '.join(kinds)}: leave it out of a {job.kind}."
+            )
+    if "\0" in (job.text if job.kind == "command" else (job.watch and job.watch.command) or ""):
         raise Invalid("invalid_job", "command holds a NUL character, which no shell can take. Remove it.")
     if job.kind == "command" and job.command_limit <= timedelta(0):
         raise Invalid(

@@ -39,7 +39,7 @@ STORED_NAMES = {
     # Signal
     "deliveries_pending": "owes_deliveries",
     "run_pending": "owes_run",
-    "snooze_pending": "owes_return",
+    "repeat_pending": "owes_return",
     # Session
     "parked_keys": "held",
     "syncs_requested": "rewrites_asked",

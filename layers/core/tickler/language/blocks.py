@@ -10,12 +10,36 @@ from tickler import limits
 from tickler.errors import Invalid, Refusal, quoted
 from tickler.language.fences import Fenced, find_fenced, without
 from tickler.language.untidy_json import read_object
-from tickler.requests import Cancel, Create, ListTasks, Pause, Request, Resume, RunNow, TaskFields, Update, validate
+from tickler.requests import (
+    Cancel,
+    Create,
+    Fields,
+    ListTasks,
+    Pause,
+    PauseFields,
+    Request,
+    Resume,
+    RunFields,
+    RunNow,
+    Skip,
+    SkipFields,
+    TaskFields,
+    Update,
+    validate,
+)
 
-ACTIONS = ("create", "update", "pause", "resume", "cancel", "run", "list")
+ACTIONS = ("create", "update", "pause", "skip", "resume", "cancel", "run", "list")
 
-_BY_ID: dict[str, Callable[[str], Request]] = {"pause": Pause, "resume": Resume, "cancel": Cancel, "run": RunNow}
-_KEYWORDS = ("action", "type", "context", "catch_up", "overlap")
+# The actions on one task, each with the fields that it takes beside `task_id`.
+_BY_ID: dict[str, tuple[Callable[..., Request], type[Fields]]] = {
+    "pause": (Pause, PauseFields),
+    "skip": (Skip, SkipFields),
+    "resume": (Resume, Fields),
+    "cancel": (Cancel, Fields),
+    "run": (RunNow, RunFields),
+}
+_KEYWORDS = ("action", "type", "context", "catch_up", "overlap", "notify")
+_BOOLEANS = ("summarize", "urgent", "memory")
 _ERRORS = "[Schedule error: "
 _NUMBERS = ("max_runs", "retries", "daily_token_limit")
 _TASK_ID = re.compile(r"[\w.:@-]{1,128}", re.ASCII)
@@ -96,9 +120,9 @@ def _tidy(name: str, value: object) -> object:
             return int(value)
         case float() if name in _NUMBERS and value.is_integer():
             return int(value)
-        case str() if name == "summarize":
+        case str() if name in _BOOLEANS:
             return {"true": True, "false": False}.get(value.strip().lower(), value)
-        case dict() if name == "on_fire":
+        case dict() if name in ("on_fire", "watch"):
             return _used(value)
     return value
 
@@ -120,8 +144,10 @@ def _request(action: str, fields: dict[str, Any]) -> Request:
         return ListTasks()
     task_id = _task_id(action, fields.pop("task_id", None))
     if action != "update":
+        request, options = _BY_ID[action]
+        own = {name: fields.pop(name) for name in options.model_fields if name in fields}
         _refuse_others(action, fields)
-        return _BY_ID[action](task_id)
+        return request(task_id, **dict(validate(options, own)))
     if not fields:
         raise Invalid("missing_field", "update has nothing to change: add the fields to change, such as prompt.")
     return Update(task_id, validate(TaskFields, fields))
@@ -137,7 +163,7 @@ def _task_id(action: str, value: object) -> str:
 
 def _refuse_others(action: str, fields: dict[str, Any]) -> None:
     # Models repeat a task's fields when they cancel it, to no effect. With another action, a time or a prompt may be
-    # a wish ("pause until Monday") that must not be dropped in silence.
+    # a wish ("resume on Monday") that must not be dropped in silence.
     harmless = ("context", "prompt", "type", "value") if action == "cancel" else ("context",)
     for name in fields:
         if name not in harmless:

@@ -18,6 +18,10 @@ class Channel:
     quiet_until: datetime | None = None
     """Its receiver asked, with Retry-After, to be sent nothing before this."""
 
+    @property
+    def reaches_people(self) -> bool:
+        return self.type != "webhook"
+
     def wants(self, kind: str) -> bool:
         return self.kinds is None or kind in self.kinds
 

@@ -10,7 +10,8 @@ from tickler.records.channel import Route
 from tickler.records.queue_entry import QueueEntry
 from tickler.records.record import Key, Record, SessionRef
 
-DeliveryStatus = Literal["pending", "delivered", "failed"]
+DeliveryStatus = Literal["pending", "delivered", "failed", "superseded"]
+"""`superseded`: quiet hours held it, and a later signal of its task was sent instead."""
 
 # Quick enough to ride out a restart, then slow enough that a dead receiver costs about a dozen sends.
 BACKOFF = tuple(timedelta(seconds=seconds) for seconds in (5, 30, 120, 600, 1800, 3600, 7200, 14400))
@@ -38,6 +39,9 @@ class Delivery(Record):
     parts_sent: int = 0
     sent_to: str = ""
     """A digest of the channel's settings. Parts that went somewhere else do not count."""
+    quiet_group: str | None = None
+    """Set if quiet hours may hold it. Of the held deliveries in a group, only the latest is sent."""
+    held: bool = False
 
     @property
     def key(self) -> Key:
@@ -85,6 +89,13 @@ class Delivery(Record):
             else self
         )
 
+    def hold(self, until: datetime) -> "Delivery":
+        """Wait for the end of quiet hours. Its 24 hours of tries start then."""
+        return replace(self, held=True, started_at=until, queue_entry=QueueEntry(until)) if self.queue_entry else self
+
+    def supersede(self) -> "Delivery":
+        return replace(self, status="superseded", queue_entry=None) if self.queue_entry else self
+
     def restart(self, now: datetime) -> "Delivery":
         parts_sent = 0 if self.status == "delivered" else self.parts_sent
         return replace(
@@ -94,4 +105,5 @@ class Delivery(Record):
             queue_entry=QueueEntry.sent_at(now),
             failures=0,
             parts_sent=parts_sent,
+            quiet_group=None,
         )

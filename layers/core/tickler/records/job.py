@@ -4,10 +4,14 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any, Literal
 
+from tickler.errors import quoted
 from tickler.schedules import format_duration
 
 JobKind = Literal["prompt", "command", "reminder", "chat", "skill"]
 """A task has one of the first three. A message causes a `chat`; an invocation or a "Do it" causes a `skill`."""
+
+Notify = Literal["always", "output", "changes", "failures"]
+"""Which successes raise a signal: all, those with output, those whose result is new, or none. A failure always does."""
 
 DEFAULT_TIMEOUT = timedelta(minutes=30)
 DEFAULT_MODEL_TIMEOUT = timedelta(minutes=15)
@@ -17,6 +21,16 @@ DEFAULT_MODEL_TIMEOUT = timedelta(minutes=15)
 class SkillCall:
     skill: str
     input: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Watch:
+    """A source that is read at each due time. It has a `url` or a `command`."""
+
+    url: str | None = None
+    command: str | None = None
+    select: str | None = None
+    ignore: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +51,17 @@ class Job:
     """Copied to a reminder's signal."""
     shell_granted: bool = False
     """Whether the key that made it could run commands."""
+    name: str | None = None
+    metadata: dict[str, Any] | None = None
+    nag: timedelta | None = None
+    """A reminder is raised again at this interval until it is answered."""
+    urgent: bool = False
+    """Quiet hours do not hold its signals."""
+    notify: Notify = "always"
+    channels: tuple[str, ...] | None = None
+    """The names of the only channels that its signals go to."""
+    watch: Watch | None = None
+    memory: bool = False
 
     @property
     def model_limit(self) -> timedelta:
@@ -52,8 +77,17 @@ class Job:
         return self.command_limit if self.kind == "command" else min(self.model_limit, self.timeout)
 
     @property
+    def has_shell(self) -> bool:
+        return self.kind == "prompt" and self.shell_granted and self.may_use("shell")
+
+    @property
     def runs_commands(self) -> bool:
-        return self.kind == "command" or (self.kind == "prompt" and self.shell_granted and self.may_use("shell"))
+        return self.kind == "command" or self.has_shell or bool(self.watch and self.watch.command)
+
+    @property
+    def label(self) -> str:
+        """What a message calls it, such as `reminder "Stretch"`."""
+        return f"{self.kind} {quoted(self.name or self.text, 80)}"
 
     @property
     def verbatim_output(self) -> str | None:

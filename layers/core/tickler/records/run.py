@@ -1,6 +1,6 @@
 """One occurrence of a job: its attempts, its lease and its outcome."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -82,6 +82,12 @@ class Run(Record):
     due_at: datetime
     missed: int = 0
     """How many earlier times passed without a run."""
+    input: str | None = None
+    """What run-now handed to it."""
+    urgent: bool = False
+    """Quiet hours do not hold its signals."""
+    last_success: str | None = None
+    """The id of its task's latest run that had succeeded when this one was made."""
     previous_error: str | None = None
     """Why the attempt before this one failed, or else the run before this one."""
 
@@ -96,6 +102,8 @@ class Run(Record):
     """What its output asked for its own task."""
     silent: bool = False
     """Its success raises no signal."""
+    memos: dict[str, str] = field(default_factory=dict)
+    """What to save for its task's later runs if it succeeds, by name."""
     answered_by: tuple[str, ...] = ()
     """The requests in which the user's own agent ended an attempt."""
     ended_at: datetime | None = None
@@ -159,6 +167,11 @@ class Run(Record):
         return self.attempts[-1].started_at + self.job.timeout
 
     @property
+    def started_late(self) -> bool:
+        """The time that its own work and retries take is not lateness."""
+        return bool(self.attempts) and self.attempts[0].started_at - self.due_at > limits.LATE
+
+    @property
     def awaits_agent(self) -> bool:
         return self.status == "running" and self.executor == "agent"
 
@@ -190,13 +203,16 @@ class Run(Record):
         return replace(run, queue_entry=None, lease=Lease(token, min(until, max(run.deadline, now)) + LEASE_GRACE))
 
     def release_lease(self, queue_entry: QueueEntry | None) -> "Run":
-        """Give up the lease in the middle of an attempt: to another worker, or with no queue entry to the user's agent."""
+        """Give up the lease in mid-attempt: to another worker, or with no queue entry to the user's agent."""
         return replace(self, lease=None, queue_entry=queue_entry)
 
     def without_command(self) -> "Run":
         if self.command is None:
             return self
         return replace(self, command=None, commands_to_stop=(*self.commands_to_stop, self.command.name))
+
+    def stage_memo(self, name: str, text: str) -> "Run":
+        return replace(self, memos=self.memos | {name: text})
 
     def begin_report(self, now: datetime) -> "Run":
         """Once this is stored the output is safe, and nothing can make the work run again."""

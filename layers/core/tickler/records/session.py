@@ -13,6 +13,8 @@ from tickler.records.record import Key, Record, SessionRef
 DEFAULT_DAILY_TOKENS = 2_000_000
 # A handler that began before the session was deleted may write until its invocation ends.
 ERASE_AGAIN_AFTER = timedelta(minutes=16)
+# Time enough for the sweeper to finish a rename whose request died.
+NAME_RESERVED_FOR = timedelta(minutes=5)
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,15 @@ class Slot:
 
     fingerprint: str
     revision: int = 0
+    name: str | None = None
+
+
+@dataclass(frozen=True)
+class NameReservation:
+    """Keeps a name for a task that is being renamed, until the task's slot has it."""
+
+    task_id: str
+    until: datetime
 
 
 class DeletedGeneration(msgspec.Struct, frozen=True):
@@ -34,12 +45,16 @@ class DeletedGeneration(msgspec.Struct, frozen=True):
 class Session(Record):
     session_ref: SessionRef
     timezone: str
+    timezone_chosen: bool = False
+    """Somebody named the zone. Otherwise it is only the default."""
+    quiet_hours: str | None = None
     created_at: datetime
     model: str | None = None
     daily_token_limit: int = DEFAULT_DAILY_TOKENS
     channels: dict[str, Channel] = field(default_factory=dict)
     slots: dict[str, Slot] = field(default_factory=dict)
     """By the id of each live task."""
+    reserved_names: dict[str, NameReservation] = field(default_factory=dict)
 
     closed: bool = False
     closes_at: datetime | None = None
@@ -104,14 +119,34 @@ class Session(Record):
             detail = f"The session already holds its limit of {limits.LIVE_TASKS} live tasks. Cancel one first."
             raise Conflict("limit_reached", detail)
 
-    def admit(self, task_id: str, fingerprint: str) -> "Session":
+    def task_named(self, name: str) -> str | None:
+        return next((task_id for task_id, slot in self.slots.items() if slot.name == name), None)
+
+    def require_free_name(self, name: str | None, task_id: str, now: datetime) -> None:
+        if name is None:
+            return
+        reserved = self.reserved_names.get(name)
+        holder = self.task_named(name) or (reserved.task_id if reserved and reserved.until > now else None)
+        if holder not in (None, task_id):
+            detail = f"The name {name} belongs to {holder}. Edit or cancel that task, or choose another name."
+            raise Conflict("name_taken", detail)
+
+    def reserve_name(self, name: str, task_id: str, now: datetime) -> "Session":
+        self.require_free_name(name, task_id, now)
+        current = {each: reserved for each, reserved in self.reserved_names.items() if reserved.until > now}
+        return replace(self, reserved_names=current | {name: NameReservation(task_id, now + NAME_RESERVED_FOR)})
+
+    def admit(self, task_id: str, slot: Slot) -> "Session":
         self.require_room()
-        return replace(self, slots=self.slots | {task_id: Slot(fingerprint)})
+        return replace(self, slots=self.slots | {task_id: slot})
 
     def revise(self, task_id: str, slot: Slot) -> "Session":
         """Never adds a slot or goes back a revision, so a late update cannot undo a release."""
         known = self.slots.get(task_id)
-        return replace(self, slots=self.slots | {task_id: slot}) if known and known.revision < slot.revision else self
+        if known is None or known.revision >= slot.revision:
+            return self
+        reserved = {name: each for name, each in self.reserved_names.items() if name != slot.name}
+        return replace(self, slots=self.slots | {task_id: slot}, reserved_names=reserved)
 
     def release(self, task_id: str) -> "Session":
         return replace(self, slots={each: slot for each, slot in self.slots.items() if each != task_id})

@@ -1,12 +1,12 @@
 """Something for the user to see or answer."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from tickler import limits
 from tickler.errors import Conflict, Invalid
-from tickler.records.channel import Route
+from tickler.records.channel import Channel, Route
 from tickler.records.grant import Grant
 from tickler.records.ids import derived_id
 from tickler.records.job import SkillCall
@@ -30,10 +30,17 @@ class Signal(Record):
     id: str
     kind: SignalKind
     text: str
+    format: Literal["text", "markdown"] = "text"
+    note: str | None = None
+    """Tickler's own words about it, such as that it is late. People are shown them under the text."""
     task_id: str | None = None
+    task_name: str | None = None
+    metadata: dict[str, Any] | None = None
     run_id: str | None = None
     due_at: datetime
     fired_at: datetime
+    late: bool = False
+    missed: int = 0
     title: str | None = None
     call: SkillCall | None = None
     """What "Do it" calls."""
@@ -42,6 +49,12 @@ class Signal(Record):
     previous_error: str | None = None
     about_channel: bool = False
     """It tells of a channel's failure or tests one, so failing to deliver it raises no further notice."""
+    failed_route: Route | None = None
+    """The channel whose failure it tells of."""
+    channels: tuple[str, ...] | None = None
+    """The names of the only channels that it may go to."""
+    urgent: bool = False
+    """Quiet hours do not hold it."""
 
     status: SignalStatus = "open"
     answered_at: datetime | None = None
@@ -49,15 +62,24 @@ class Signal(Record):
     """The request that answered it."""
     approved_by: Grant | None = None
     snoozed_until: datetime | None = None
+    nag_at: datetime | None = None
+    """When it is raised again unless it has been answered."""
+    nags: int = 0
+    """How many nags came before this one, itself included."""
+    superseded: bool = False
+    """A nag took its place, and an answer to it goes to that."""
     parked: bool = False
     """It was due to repeat in a closed session, and waits for that to open."""
     routes: tuple[Route, ...] = ()
     """The channels that it goes to."""
+    quiet_routes: tuple[Route, ...] = ()
+    """Those of them on which quiet hours may hold it."""
     deliveries_pending: bool = False
     """Its deliveries may not exist yet."""
     run_pending: bool = False
     """It was approved, and its skill's run may not exist yet."""
-    snooze_pending: bool = False
+    repeat_pending: bool = False
+    """It was snoozed or superseded, and the signal that follows it may not exist yet."""
 
     @property
     def key(self) -> Key:
@@ -71,16 +93,38 @@ class Signal(Record):
     def wake_at(self) -> datetime | None:
         if self.deliveries_pending or self.run_pending:
             return self.written_at
-        return self.snoozed_until if self.snooze_pending and not self.parked else None
+        return None if self.parked else self.repeat_at
+
+    @property
+    def repeat_at(self) -> datetime | None:
+        """When a snooze or a nag raises it again."""
+        if self.repeat_pending:
+            return self.snoozed_until or self.nag_at
+        return self.nag_at if self.status == "open" else None
+
+    @property
+    def repeat_id(self) -> str:
+        """A repeat has an id of its own, since inbox readers skip ids that they have seen."""
+        return signal_id(self.session_ref, self.id, "snooze")
 
     @property
     def expires_at(self) -> datetime | None:
         awaits_answer = self.call is not None and self.status == "open"
-        return None if awaits_answer or self.wake_at or self.snooze_pending else self.written_at + limits.RETENTION
+        return None if awaits_answer or self.wake_at or self.repeat_at else self.written_at + limits.RETENTION
+
+    @property
+    def is_reminder(self) -> bool:
+        return self.kind in ("reminder", "schedule.fire")
 
     @property
     def skill_run_id(self) -> str:
         return derived_id("run", self.id)
+
+    def wants_channel(self, channel: Channel) -> bool:
+        return channel.wants(self.kind) and (self.channels is None or channel.name in self.channels)
+
+    def add_note(self, note: str) -> "Signal":
+        return replace(self, note=f"{self.note} {note}" if self.note else note)
 
     def record_answer(
         self, answer: Answer, grant: Grant, request_id: str, snoozed_until: datetime | None, now: datetime
@@ -88,34 +132,46 @@ class Signal(Record):
         """The conditional write is the only lock: of answers that race, one finds the signal open."""
         if answer == "do_it" and self.call is None:
             raise Invalid("invalid_answer", f'answer: a {self.kind} signal has nothing to do. Answer "done".')
-        if self.answered_by == request_id or (self.status == "done" and answer == "done"):
+        if self.superseded or self.answered_by == request_id or (self.status == "done" and answer == "done"):
             return self
         if self.status != "open":
             raise Conflict("already_answered", f"{self.id} has already been answered, and is {self.status}.")
-        signal = replace(self, status="done", answered_at=now, answered_by=request_id)
+        signal = replace(self, status="done", answered_at=now, answered_by=request_id, nag_at=None)
         if answer == "do_it":
             return replace(signal, approved_by=grant, run_pending=True)
         if answer == "not_now":
-            return replace(signal, status="dismissed", snoozed_until=snoozed_until, snooze_pending=bool(snoozed_until))
+            return replace(signal, status="dismissed", snoozed_until=snoozed_until, repeat_pending=bool(snoozed_until))
         return signal
 
     def is_dropped_by_cancel(self, at: datetime | None) -> bool:
         """Cancelling a task ends its snoozed reminders. A result stands, and so does a snooze asked for afterwards."""
         later = at is not None and self.answered_at is not None and at >= self.answered_at
-        return later and self.kind in ("reminder", "schedule.fire")
+        return self.is_reminder and (later or self.superseded)
 
-    def repeat_after_snooze(self, now: datetime) -> "Signal":
-        """The signal that a snooze raises. It has an id of its own, since inbox readers skip ids they have seen."""
+    def supersede(self) -> "Signal":
+        return replace(self, status="dismissed", superseded=True, repeat_pending=True)
+
+    def without_repeat(self) -> "Signal":
+        return replace(self, repeat_pending=False, snoozed_until=None, nag_at=None, parked=False)
+
+    def repeat(self, nag: timedelta | None, now: datetime) -> "Signal":
+        """The signal that follows it. A snooze is an answer, so it ends the nagging, and its time was chosen."""
+        due_at, nags = self.repeat_at or now, self.nags + self.superseded
         return replace(
-            self,
+            self.without_repeat(),
             version=0,
             position="",
-            id=signal_id(self.session_ref, self.id, "snooze"),
-            due_at=self.snoozed_until or now,
+            id=self.repeat_id,
+            due_at=due_at,
             fired_at=now,
+            late=now - due_at > limits.LATE,
+            missed=0,
+            note=None if self.late else self.note,
+            urgent=self.urgent or not self.superseded,
             status="open",
             answered_at=None,
             answered_by=None,
-            snoozed_until=None,
-            snooze_pending=False,
+            superseded=False,
+            nags=nags,
+            nag_at=now + nag if nag and self.superseded and nags < limits.NAGS else None,
         )

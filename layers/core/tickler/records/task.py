@@ -1,5 +1,6 @@
 """A schedule plus a job, and the rules for when it makes a run."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
@@ -10,12 +11,13 @@ from tickler.records.fingerprint import fingerprint
 from tickler.records.job import Job
 from tickler.records.outcome import Outcome
 from tickler.records.record import Key, Record, SessionRef
-from tickler.schedules import Schedule, in_zone, latest_due, next_after
+from tickler.records.skips import SECOND, SkippedSpan, first_unskipped, span_of
+from tickler.schedules import Schedule, first_due, in_zone, latest_due, next_after
 
 TaskStatus = Literal["active", "paused", "fired", "ended", "cancelled"]
 """`active` and `paused` are live. A one-shot ends as `fired`, and a series with no time left as `ended`."""
 
-TOO_LATE = timedelta(minutes=5)
+TASK_ID = re.compile(r"task-[0-9a-f]{8}")
 FAILURES_TO_PAUSE = 5
 # Even with `overlap: "allow"`, runs that never finish must not grow the item without end.
 MOST_UNFINISHED = 100
@@ -33,6 +35,7 @@ class Claim:
     due_at: datetime
     missed: int = 0
     manual: bool = False
+    input: str | None = None
     skipped_for: str | None = None
     """Why the run is only recorded, and does no work."""
 
@@ -53,7 +56,7 @@ class Task(Record):
     description: str
     """The schedule in words."""
     catch_up: Literal["latest", "skip"] = "latest"
-    """After an outage, whether the latest missed time runs, or is skipped if it is over `TOO_LATE`."""
+    """After an outage, whether the latest missed time runs, or is skipped if it is over 5 minutes late."""
     overlap: Literal["skip", "allow"] = "skip"
     """Whether a time that comes while an earlier run is unfinished is skipped."""
     created_at: datetime
@@ -64,6 +67,9 @@ class Task(Record):
     """The next time of the schedule that has not been claimed."""
     fired_at: datetime | None = None
     """When a one-shot came due. From then on it cannot be moved or paused."""
+    skips: tuple[SkippedSpan, ...] = ()
+    paused_until: datetime | None = None
+    """It resumes by itself then."""
     resumed_at: datetime | None = None
     ended_at: datetime | None = None
     parked: bool = False
@@ -77,6 +83,8 @@ class Task(Record):
     manual_runs: tuple[tuple[str, int], ...] = ()
     """The requests behind the latest manual runs, each with its run's number."""
     last_run: Outcome | None = None
+    last_success: str | None = None
+    """The id of the latest run that succeeded."""
     last_error: str | None = None
     failures: int = 0
     """Failed runs in a row."""
@@ -84,6 +92,8 @@ class Task(Record):
     """The run whose failure paused it."""
     stopped_through: int = 0
     """The latest run claimed before the pause. A manual run of a paused task comes after it, and goes ahead."""
+    memos: tuple[str, ...] = ()
+    """The names of the memos that its runs have saved."""
 
     # Its place in its session
     admitted: bool = False
@@ -129,12 +139,20 @@ class Task(Record):
 
     @property
     def next_run_at(self) -> datetime | None:
-        return self.next_time if self.status == "active" and not self._reached_max_runs else None
+        """The first time that will run, and so not one that is to be skipped."""
+        return first_unskipped(self.schedule, self.skips, self._due_at)
 
     @property
     def alarm_at(self) -> datetime | None:
+        """When it next has to claim a run, or to resume."""
         waiting_for_earlier_run = self.fired_at is not None and self._is_blocked_by_earlier_runs
-        return None if self.parked or waiting_for_earlier_run or not self.admitted else self.next_run_at
+        return (
+            None if self.parked or waiting_for_earlier_run or not self.admitted else self.paused_until or self._due_at
+        )
+
+    @property
+    def _due_at(self) -> datetime | None:
+        return self.next_time if self.status == "active" and not self._reached_max_runs else None
 
     @property
     def fingerprint(self) -> str:
@@ -157,7 +175,12 @@ class Task(Record):
         return self.status == "cancelled" or (self.status == "paused" and number <= self.stopped_through)
 
     def is_due(self, now: datetime) -> bool:
-        return self.alarm_at is not None and self.alarm_at <= now
+        return self.status == "active" and self.alarm_at is not None and self.alarm_at <= now
+
+    def nags_about(self, run_id: str | None, now: datetime) -> bool:
+        """Whether that run's reminder may be raised again: the task is not stopped, and its next time has not come."""
+        is_latest = run_id == self.run_id(self.last_run_number) and not self.is_due(now)
+        return self.job.nag is not None and is_latest and self.status not in ("paused", "cancelled")
 
     def times_until(self, end: datetime, most: int) -> list[datetime]:
         left = most if self.schedule.max_runs is None else self.schedule.max_runs - self.counted_runs
@@ -165,7 +188,7 @@ class Task(Record):
         due = self.next_run_at
         while due and due <= end and len(times) < min(most, left):
             times.append(due)
-            due = next_after(self.schedule, due)
+            due = first_unskipped(self.schedule, self.skips, next_after(self.schedule, due))
         return times
 
     def claim_due_run(self, now: datetime) -> "Task":
@@ -183,30 +206,44 @@ class Task(Record):
         task = replace(self, next_time=next_after(self.schedule, now))
         return task._claim(due_at, late=now - due_at, missed=missed)
 
-    def claim_manual_run(self, request_id: str, now: datetime) -> "Task":
+    def claim_manual_run(self, request_id: str, input: str | None, now: datetime) -> "Task":
         if self.manual_run(request_id):
             return self
         self.require_live("run")
         manual_runs = (*self.manual_runs, (request_id, self.last_run_number + 1))[-MANUAL_RUNS_KEPT:]
-        return replace(self._claim(now, manual=True), manual_runs=manual_runs)
+        return replace(self._claim(now, manual=True, input=input), manual_runs=manual_runs)
 
     def manual_run(self, request_id: str) -> int:
         """The number of the run that the request made, or 0."""
         return dict(self.manual_runs).get(request_id, 0)
 
     def _claim(
-        self, due_at: datetime, *, late: timedelta = timedelta(0), missed: int = 0, manual: bool = False
+        self,
+        due_at: datetime,
+        *,
+        late: timedelta = timedelta(0),
+        missed: int = 0,
+        manual: bool = False,
+        input: str | None = None,
     ) -> "Task":
         skipped_for = None
-        if self._is_blocked_by_earlier_runs:
+        if not manual and span_of(self.skips, due_at):
+            skipped_for = "you asked to skip it"
+        elif self._is_blocked_by_earlier_runs:
             skipped_for = "an earlier run of the task was unfinished"
-        elif self.catch_up == "skip" and late > TOO_LATE:
+        elif self.catch_up == "skip" and late > limits.LATE:
             skipped_for = "it was over 5 minutes late"
         claim = Claim(
-            number=self.last_run_number + 1, due_at=due_at, missed=missed, manual=manual, skipped_for=skipped_for
+            number=self.last_run_number + 1,
+            due_at=due_at,
+            missed=missed,
+            manual=manual,
+            input=input,
+            skipped_for=skipped_for,
         )
         return replace(
             self,
+            skips=self.skips if manual else tuple(span for span in self.skips if span.end > due_at + SECOND),
             last_run_number=claim.number,
             counted_runs=self.counted_runs + claim.counted,
             pending_claims=(*self.pending_claims, claim),
@@ -227,7 +264,7 @@ class Task(Record):
             last_run=outcome,
         )
         if outcome.status == "succeeded":
-            task = replace(task, failures=0, last_error=None)
+            task = replace(task, failures=0, last_error=None, last_success=outcome.run_id)
         elif outcome.status == "failed":
             task = replace(task, failures=task.failures + 1, last_error=outcome.error)
         task = task._end_if_done(now)
@@ -240,26 +277,54 @@ class Task(Record):
             return replace(task.pause(), paused_by=outcome.run_id)
         return task.pause() if outcome.task_action == "pause" else task
 
-    def pause(self) -> "Task":
+    def pause(self, until: datetime | None = None) -> "Task":
         self.require_live("paused")
         self._require_not_due("paused")
         if self.status == "paused":
-            return self
+            return replace(self, paused_until=until)
         return replace(
             self,
             status="paused",
+            paused_until=until,
             parked=False,
             stopped_through=self.last_run_number,
             stop_pending=bool(self.unfinished_runs),
         )
 
     def resume(self, now: datetime) -> "Task":
+        """Undo its pause and its skips."""
         self.require_live("resumed")
-        if self.status == "active":
+        task = replace(self, skips=())
+        return task._reactivate(now, after=now) if self.status == "paused" else task
+
+    def end_timed_pause(self, now: datetime) -> "Task":
+        """A time at the very end of the pause runs, and one after it is caught up if this comes late."""
+        if self.paused_until is None or self.paused_until > now:
             return self
-        next_time = self.next_time if self.schedule.type == "once" else next_after(self.schedule, now)
-        task = replace(self, status="active", next_time=next_time, resumed_at=now, failures=0, paused_by=None)
-        return task._end_if_done(now)
+        return self._reactivate(self.paused_until, after=self.paused_until - SECOND)
+
+    def _reactivate(self, at: datetime, *, after: datetime) -> "Task":
+        next_time = self.next_time if self.schedule.type == "once" else next_after(self.schedule, after)
+        task = replace(self, status="active", next_time=next_time, resumed_at=at, failures=0)
+        return replace(task, paused_by=None, paused_until=None)._end_if_done(at)
+
+    def skip(self, day: tuple[datetime, datetime] | None, request_id: str) -> "Task":
+        """Skip every time from the day's start to its end or, with no day, the next time that would run."""
+        if any(span.request_id == request_id or (span.start, span.end) == day for span in self.skips):
+            return self
+        self.require_live("skipped")
+        self._require_not_due("skipped")
+        if self.status == "paused":
+            raise Conflict("task_paused", f"The {self.job.label} is paused, so there is nothing to skip.")
+        first = self.next_run_at
+        if first and day and first < day[0]:
+            first = first_unskipped(self.schedule, self.skips, next_after(self.schedule, day[0] - SECOND))
+        if first is None or (day and first >= day[1]):
+            when = "on that day" if day else "left"
+            raise Conflict("nothing_to_skip", f"The {self.job.label} has no time {when} to skip.")
+        if len(self.skips) >= limits.SKIPS:
+            raise Conflict("limit_reached", f"A task holds {limits.SKIPS} skips at most. Pause it instead.")
+        return replace(self, skips=(*self.skips, SkippedSpan(*day or (first, first + SECOND), request_id)))
 
     def cancel(self, now: datetime) -> "Task":
         if self.status == "cancelled":
@@ -270,6 +335,8 @@ class Task(Record):
     def reschedule(self, schedule: Schedule, description: str, now: datetime) -> "Task":
         self._require_not_due("moved")
         next_time = schedule.anchor if schedule.type == "once" else next_after(schedule, now)
+        if schedule.start_at == now != self.schedule.start_at:
+            next_time = first_due(schedule, now)  # it was told to start this very second
         old = in_zone(self.schedule, schedule.timezone, now)
         same_series = schedule.type != "once" and schedule == replace(
             old, until=schedule.until, max_runs=schedule.max_runs, zone_named=schedule.zone_named
@@ -277,6 +344,8 @@ class Task(Record):
         if same_series and self.next_time and self.next_time <= min(now, schedule.until or now):
             next_time = self.next_time  # only a bound or the zone changed, so a time that has come still runs
         task = replace(self, schedule=schedule, description=description, next_time=next_time, parked=False)
+        if schedule.type == "once":
+            task = replace(task, skips=())  # whoever moves a skipped one-shot wants it to run
         return task._end_if_done(now)
 
     def next_revision(self) -> "Task":
@@ -296,4 +365,6 @@ class Task(Record):
         return self._end("fired" if self.schedule.type == "once" else "ended", now)
 
     def _end(self, status: TaskStatus, now: datetime) -> "Task":
-        return replace(self, status=status, ended_at=now, next_time=None, parked=False).next_revision()
+        return replace(
+            self, status=status, ended_at=now, next_time=None, paused_until=None, parked=False
+        ).next_revision()

@@ -4,6 +4,8 @@ from tickler.requests.fields import (
     JobText,
     NotBlank,
     OnFire,
+    PauseFields,
+    RunFields,
     ScheduleCreateInput,
     ScheduleFields,
     SessionFields,
@@ -11,7 +13,9 @@ from tickler.requests.fields import (
     SignalRaiseInput,
     SkillFields,
     SkillInput,
+    SkipFields,
     TaskFields,
+    WatchFields,
     When,
 )
 from tickler.requests.task_requests import (
@@ -24,6 +28,7 @@ from tickler.requests.task_requests import (
     Resume,
     Reword,
     RunNow,
+    Skip,
     Update,
 )
 from tickler.requests.validation import F, Fields, validate
@@ -39,9 +44,11 @@ __all__ = [
     "NotBlank",
     "OnFire",
     "Pause",
+    "PauseFields",
     "Request",
     "Resume",
     "Reword",
+    "RunFields",
     "RunNow",
     "ScheduleCreateInput",
     "ScheduleFields",
@@ -50,8 +57,11 @@ __all__ = [
     "SignalRaiseInput",
     "SkillFields",
     "SkillInput",
+    "Skip",
+    "SkipFields",
     "TaskFields",
     "Update",
+    "WatchFields",
     "When",
     "validate",
 ]

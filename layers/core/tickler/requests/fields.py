@@ -1,11 +1,14 @@
 """The fields of tasks, sessions and skills, as callers write them."""
 
 import json
+import re
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
 
 from tickler import limits
+from tickler.records.job import Notify
+from tickler.records.task import TASK_ID
 from tickler.requests.validation import Fields
 
 
@@ -21,10 +24,21 @@ def _one_word(text: str) -> str:
     return text
 
 
-def _small(value: dict[str, Any]) -> dict[str, Any]:
-    if len(json.dumps(value, ensure_ascii=False).encode()) > limits.SKILL_INPUT_BYTES:
-        raise ValueError(f"is over the limit of {limits.SKILL_INPUT_BYTES:,} bytes")
-    return value
+def _at_most(limit: int) -> AfterValidator:
+    def check(value: dict[str, Any]) -> dict[str, Any]:
+        if len(json.dumps(value, ensure_ascii=False).encode()) > limit:
+            raise ValueError(f"is over the limit of {limit:,} bytes")
+        return value
+
+    return AfterValidator(check)
+
+
+def _task_name(name: str) -> str:
+    if not re.fullmatch(r"[a-z0-9-]{1,64}", name):
+        raise ValueError("must be 1 to 64 lower-case letters, digits or hyphens, such as morning-digest")
+    if TASK_ID.fullmatch(name):
+        raise ValueError("must not look like a task's id")
+    return name
 
 
 NotBlank = Annotated[str, Field(min_length=1), AfterValidator(_not_blank)]
@@ -32,7 +46,9 @@ JobText = Annotated[str, Field(min_length=1, max_length=limits.JOB_CHARACTERS), 
 Title = Annotated[str, Field(min_length=1, max_length=limits.TITLE_CHARACTERS), AfterValidator(_not_blank)]
 When = Annotated[str, Field(max_length=limits.WHEN_CHARACTERS)]
 Short = Annotated[str, Field(min_length=1, max_length=256)]
-SkillInput = Annotated[dict[str, Any], AfterValidator(_small)]
+SkillInput = Annotated[dict[str, Any], _at_most(limits.SKILL_INPUT_BYTES)]
+Metadata = Annotated[dict[str, Any], _at_most(limits.METADATA_BYTES)]
+TaskName = Annotated[str, AfterValidator(_task_name)]
 Model = Annotated[Short, AfterValidator(_one_word)]
 TokenLimit = Annotated[int, Field(ge=0, le=10**12)]
 
@@ -40,6 +56,15 @@ TokenLimit = Annotated[int, Field(ge=0, le=10**12)]
 class OnFire(Fields):
     skill: Short = Field(description='The skill that "Do it" calls.')
     input: SkillInput = Field(default_factory=dict, description="The skill's input.")
+
+
+class WatchFields(Fields):
+    url: NotBlank | None = Field(None, description="A page, a feed or JSON.")
+    command: JobText | None = Field(None, description="In place of `url`: a shell command, whose output is read.")
+    select: When | None = Field(None, description="A CSS selector for HTML, or JMESPath for JSON.")
+    ignore: list[Short] | None = Field(
+        None, max_length=50, description="Wildcard patterns for lines that do not count."
+    )
 
 
 class ScheduleFields(Fields):
@@ -75,6 +100,31 @@ class TaskFields(ScheduleFields):
     summarize: bool | None = Field(None, description="`false` turns off the summary of long output.")
     daily_token_limit: TokenLimit | None = Field(None, description="Tokens that the task may use in a local day.")
     on_fire: OnFire | None = Field(None, description='For a reminder: offer "Do it", which calls a skill.')
+    name: TaskName | None = Field(None, description="Such as `morning-digest`. Accepted wherever the task's id is.")
+    metadata: Metadata | None = Field(None, description="Any JSON object, returned on the task and its signals.")
+    move: When | None = Field(None, description='In an edit: change only this part of the time, such as "8am".')
+    nag: Short | None = Field(None, description="For a reminder: raise it again this often until it is answered.")
+    urgent: bool | None = Field(None, description="Push its signals in quiet hours too.")
+    notify: Notify | None = Field(None, description="Tell the user always, or only of output, changes or failures.")
+    channels: list[Short] | None = Field(None, max_length=2 * limits.CHANNELS, description="The only channels to use.")
+    watch: WatchFields | None = Field(None, description="Run only when this source has changed.")
+    memory: bool | None = Field(None, description="For a prompt: give each run the last result, and its own notes.")
+
+
+class PauseFields(Fields):
+    until: When | None = Field(None, description='Resume by itself then, such as "Monday". A day means its start.')
+
+
+class SkipFields(Fields):
+    when: When | None = Field(None, description='Skip every time on this day, such as "tomorrow", not just the next.')
+
+
+class RunFields(Fields):
+    input: str | None = Field(
+        None,
+        max_length=limits.INPUT_CHARACTERS,
+        description="For this run alone: material for a prompt, or a command's TICKLER_INPUT.",
+    )
 
 
 class SessionFields(Fields):
@@ -82,6 +132,7 @@ class SessionFields(Fields):
     move_tasks: bool | None = Field(None, description="Have tasks that named no zone follow the session's.")
     model: Model | None = Field(None, description="Another model of the same provider, or `external`.")
     daily_token_limit: TokenLimit | None = Field(None, description="For a local day. Only `admin` raises it.")
+    quiet_hours: Short | None = Field(None, description='Such as "22:00-07:00": pushes to people wait until the end.')
 
 
 class SkillFields(Fields):

@@ -1,4 +1,7 @@
-"""The things that can be asked of tasks. REST calls, tools, blocks and sentences all become one of these."""
+"""The things that can be asked of tasks. REST calls, tools, blocks and sentences all become one of these.
+
+A `task_id` may also be a task's name.
+"""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -34,6 +37,14 @@ class Reword:
 class Pause:
     action: ClassVar[str] = "pause"
     task_id: str
+    until: str | None = None
+
+
+@dataclass(frozen=True)
+class Skip:
+    action: ClassVar[str] = "skip"
+    task_id: str
+    when: str | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +63,7 @@ class Cancel:
 class RunNow:
     action: ClassVar[str] = "run"
     task_id: str
+    input: str | None = None
 
 
 @dataclass(frozen=True)
@@ -64,4 +76,4 @@ class CancelAll:
     action: ClassVar[str] = "cancel"
 
 
-Request = Create | Update | Reword | Pause | Resume | Cancel | RunNow | ListTasks | CancelAll
+Request = Create | Update | Reword | Pause | Skip | Resume | Cancel | RunNow | ListTasks | CancelAll

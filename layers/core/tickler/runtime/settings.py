@@ -19,6 +19,10 @@ class Settings:
     model_key_parameter: str | None
     tenant_daily_tokens: int
     allow_private_hosts: bool
+    public_url: str | None = None
+    """Where people can reach the API, for links in messages."""
+    deployed: bool = False
+    """It runs in Lambda, not under `tickler serve`."""
 
     @classmethod
     def read(cls, environment: Mapping[str, str]) -> "Settings":
@@ -34,6 +38,8 @@ class Settings:
             model_key_parameter=optional("TICKLER_MODEL_KEY_PARAMETER"),
             tenant_daily_tokens=int(environment["TICKLER_TENANT_DAILY_TOKENS"]),
             allow_private_hosts=optional("TICKLER_ALLOW_PRIVATE_HOSTS") == "true",
+            public_url=(optional("TICKLER_PUBLIC_URL") or "").rstrip("/") or None,
+            deployed="AWS_LAMBDA_FUNCTION_NAME" in environment,
         )
 
     @property

@@ -25,16 +25,27 @@ class DeliveryView(View):
     error: str | None
 
 
+class ChannelName(View):
+    name: str
+    scope: Scope
+
+
 class SignalView(View):
     id: str
     session: str
     kind: SignalKind
     text: str
+    format: Literal["text", "markdown"] = Field(description="`markdown` when a model wrote the text.")
+    note: str | None = Field(description="Tickler's own words about it, to show under the text.")
     title: str | None
     task_id: str | None
+    task_name: str | None
+    metadata: dict[str, Any] | None = Field(description="Its task's.")
     run_id: str | None
     due_at: datetime
     fired_at: datetime
+    late: bool = Field(description="It came over five minutes late, not counting its run's own work.")
+    missed: int = Field(description="How many earlier times of its task passed without a run.")
     status: SignalStatus
     choices: list[Choice]
     skill: str | None = Field(description='What "Do it" calls.')
@@ -43,6 +54,8 @@ class SignalView(View):
     context: str | None = Field(description="For `prompt.due`: `group` or `isolated`.")
     previous_error: str | None = Field(description="For `prompt.due`: why the last attempt or run failed.")
     snoozed_until: datetime | None
+    nag_at: datetime | None = Field(description="When it is raised again unless it is answered.")
+    failed_channel: ChannelName | None = Field(description="For a notice that a channel failed: which one.")
     skill_run_id: str | None = Field(description='The run that "Do it" started.')
     deliveries: list[DeliveryView]
 
@@ -54,7 +67,15 @@ class SignalView(View):
             session=signal.session_ref.session,
             kind=signal.kind,
             text=signal.text,
+            format=signal.format,
+            note=signal.note,
             title=signal.title,
+            task_name=signal.task_name,
+            metadata=signal.metadata,
+            late=signal.late,
+            missed=signal.missed,
+            nag_at=signal.nag_at if signal.status == "open" else None,
+            failed_channel=signal.failed_route and ChannelName(**vars(signal.failed_route)),
             task_id=signal.task_id,
             run_id=signal.run_id,
             due_at=signal.due_at,

@@ -1,0 +1,26 @@
+"""Points at the latest of a task's deliveries that quiet hours are holding for one channel."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from tickler.records.channel import Route
+from tickler.records.record import Key, Record, SessionRef
+
+# Longer than any quiet hours.
+KEEP = timedelta(days=3)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LatestHeld(Record):
+    session_ref: SessionRef
+    quiet_group: str
+    route: Route
+    delivery_position: str = ""
+
+    @property
+    def key(self) -> Key:
+        return self.session_ref.key("held", self.quiet_group, self.route.scope, self.route.name)
+
+    @property
+    def expires_at(self) -> datetime:
+        return self.written_at + KEEP

@@ -1,0 +1,27 @@
+"""Text that a task's run leaves for its later runs, such as a watch's baseline or a prompt's notes."""
+
+from dataclasses import dataclass, replace
+
+from tickler.records.record import Key, Record, SessionRef
+
+
+def memo_key(session_ref: SessionRef, task_id: str, name: str) -> Key:
+    return session_ref.key("memo", task_id, name)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Memo(Record):
+    session_ref: SessionRef
+    task_id: str
+    name: str
+    text: str = ""
+    run_number: int = 0
+    """The run that saved it."""
+
+    @property
+    def key(self) -> Key:
+        return memo_key(self.session_ref, self.task_id, self.name)
+
+    def save(self, text: str, run_number: int) -> "Memo":
+        """An earlier run that ends later does not replace it."""
+        return replace(self, text=text, run_number=run_number) if run_number > self.run_number else self
