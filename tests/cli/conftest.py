@@ -4,6 +4,7 @@ from dataclasses import dataclass
 import pytest
 from typer.main import get_command
 from typer.testing import CliRunner
+from waitress.channel import ClientDisconnected
 
 from tests.harness import ADMIN_KEY
 from tickler_cli.app import app
@@ -36,12 +37,12 @@ class PromptGateway(Gateway):
         self.world, self.requests = world, []
         self.error = lambda method, target, proceed: proceed()
 
-    def serve_forever(self, poll_interval=None):
-        super().serve_forever(0.005)
-
     def answer(self, method, target, headers, body):
         self.requests.append((method, target, headers))
-        answer = self.error(method, target, lambda: Gateway.answer(self, method, target, headers, body))
+        try:
+            answer = self.error(method, target, lambda: Gateway.answer(self, method, target, headers, body))
+        except ConnectionError:
+            raise ClientDisconnected from None  # waitress closes the connection without an answer
         self.world.settle()
         return answer
 

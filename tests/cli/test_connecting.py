@@ -9,8 +9,8 @@ from tests.harness import ADMIN_KEY
 from tests.receiver import Answer
 from tickler_cli.client.errors import CliError
 from tickler_cli.client.finding import Server, find_server, save_server, saved_file
-from tickler_cli.local.aws_port import AwsPort
 from tickler_cli.local.data_folder import Address, announce_server
+from tickler_cli.local.moto_engine.aws_port import AwsPort
 
 LOCAL, STACK, OTHER = "http://127.0.0.1:1", "https://stack.invalid", "https://other.invalid"
 
@@ -132,9 +132,10 @@ def cloudformation(receiver, monkeypatch):
     return receiver
 
 
+@pytest.mark.moto
 def test_a_stacks_first_key_is_stored_saved_and_then_used(bare, cloudformation, gateway, world):
-    cloudformation.script(described(Url=gateway.url, Table=world.stack.resources.table))
-    table = AwsPort(0, world.stack.cloud).start()
+    cloudformation.script(described(Url=gateway.url, Table=world.resources.table))
+    table = AwsPort(0, world.stack).start()
     try:
         made = bare(
             "keys", "create", "--stack", "prod", "--tenant", "acme", "--json", AWS_ENDPOINT_URL_DYNAMODB=table.url

@@ -56,7 +56,7 @@ def test_polling_is_small_stops_while_hidden_and_reports_an_outage(console, worl
     assert page.evaluate("asked") == []
 
     console.expected_statuses.add(503)
-    world.fail(calling("Query", by="Api"))
+    world.fail(calling("listed", by="Api"))
     console.show_tab()
     expect(page.locator("#banners")).to_contain_text("may be out of date")
     console.press("Try again")
