@@ -157,7 +157,7 @@ def test_each_action_becomes_its_request(command, expected):
         ('{"action":"cancel"}', "missing_field", "task_id"),
         ('{"action":"cancel","task_id":["task-1"]}', "invalid_field", "task_id"),
         ('{"action":"update","task_id":"task-1"}', "missing_field", "nothing to change"),
-        ('{"action":"pause","task_id":"task-1","until":"2027-01-01"}', "unknown_field", "until"),
+        ('{"action":"resume","task_id":"task-1","until":"2027-01-01"}', "unknown_field", "until"),
         ('{"action":"create","promt":"x"}', "unknown_field", "promt"),
         ('{"action":"create","type":"weekly"}', "invalid_field", "type"),
     ],

@@ -30,7 +30,7 @@ def test_schemas_are_the_apis_own_in_a_form_that_every_client_takes(api):
         assert not any(word in json.dumps(tool["inputSchema"]) for word in ("$ref", "$defs", "anyOf", "null"))
     assert list(tools["create_task"]["inputSchema"]["properties"]) == list(TaskFields.model_fields)
     assert tools["edit_task"]["inputSchema"]["required"] == ["task_id"]
-    assert set(get_args(Option)) == set(NULLS) - {"when", "type", "value", "prompt", "command", "reminder"}
+    assert set(get_args(Option)) == set(NULLS) - {"when", "move", "type", "value", "prompt", "command", "reminder"}
     changing = {name for name, tool in tools.items() if not tool["annotations"]["readOnlyHint"]}
     assert changing == {f"{verb}_task" for verb in ("create", "edit", "pause", "resume", "cancel", "run")}
 

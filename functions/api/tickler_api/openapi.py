@@ -22,7 +22,7 @@ from tickler_api.routes.channels import ChannelFields
 from tickler_api.routes.conversation import ContextQuery
 from tickler_api.routes.mcp import mcp
 from tickler_api.routing import ROUTES, Query, Route
-from tickler_api.views import ErrorView
+from tickler_api.views.result import ErrorView
 
 Json = dict[str, Any]
 Schemas = dict[tuple[Any, JsonSchemaMode], Any]

@@ -16,7 +16,7 @@ from tickler_api.mcp.arguments import read_arguments, schema_of
 from tickler_api.mcp.protocol import Json
 from tickler_api.mcp.results import tool_result
 from tickler_api.routing import ApiCall, Function
-from tickler_api.views import ErrorView, ResultView
+from tickler_api.views.result import ErrorView, ResultView
 
 INSTRUCTIONS = """\
 Tickler runs things later, once or on a schedule, whether or not this conversation is open.

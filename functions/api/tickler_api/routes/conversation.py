@@ -17,7 +17,7 @@ from tickler.requests import Fields, NotBlank, Short
 from tickler.views.base import View
 from tickler_api.paging import Page, Paging, page_of, read_list
 from tickler_api.routing import ApiCall, Query, S, route
-from tickler_api.views import AnswerView
+from tickler_api.views.result import AnswerView
 
 ZONE_IF_NEW = "The session's zone, if this request makes it."
 

@@ -11,7 +11,7 @@ from tickler.records.step import Step
 from tickler_api.paging import Page, Paging, page_of, read_list
 from tickler_api.routes.signals import shown
 from tickler_api.routing import ApiCall, S, route
-from tickler_api.views import RunDetailView, RunView
+from tickler_api.views.run import RunDetailView, RunView
 
 
 @route("GET", f"{S}/tasks/{{task_id}}/runs")

@@ -26,7 +26,8 @@ from tickler.requests import (
 from tickler.views.base import View
 from tickler_api.paging import Page, Paging, cut_list, page_of, read_list
 from tickler_api.routing import ApiCall, Expect, Query, S, route
-from tickler_api.views import RunView, TaskView
+from tickler_api.views.run import RunView
+from tickler_api.views.task import TaskView
 
 TASK = f"{S}/tasks/{{task_id}}"
 PREVIEWED_TIMES = 5

@@ -8,6 +8,9 @@ import msgspec
 RunStatus = Literal["queued", "running", "retrying", "succeeded", "failed", "skipped", "cancelled"]
 """`queued` waits for its first attempt and `retrying` for a later one. The last four are final."""
 
+Shortened = Literal["summary", "excerpt", "cut_off"]
+"""How a delivered result falls short of the whole."""
+
 TaskAction = Literal["pause", "cancel"]
 
 

@@ -8,7 +8,7 @@ from tickler import limits
 from tickler.errors import Failure
 from tickler.records.grant import Grant
 from tickler.records.job import Job, SkillCall
-from tickler.records.outcome import Outcome, RunStatus, TaskAction
+from tickler.records.outcome import Outcome, RunStatus, Shortened, TaskAction
 from tickler.records.queue_entry import QueueEntry
 from tickler.records.record import Key, Record, SessionRef
 from tickler.text.truncation import excerpt
@@ -84,6 +84,8 @@ class Run(Record):
     """How many earlier times passed without a run."""
     input: str | None = None
     """What run-now handed to it."""
+    change: str | None = None
+    """What its watch found, for the work phase."""
     urgent: bool = False
     """Quiet hours do not hold its signals."""
     last_success: str | None = None
@@ -96,6 +98,7 @@ class Run(Record):
     attempts: tuple[Attempt, ...] = ()
     output: str | None = None
     summary: str | None = None
+    shortened: Shortened | None = None
     error: str | None = None
     usage: Usage = Usage()
     task_action: TaskAction | None = None
@@ -225,7 +228,9 @@ class Run(Record):
     def interrupt_attempt(self, now: datetime) -> "Run":
         """Its worker is gone. That costs an attempt, but the next one goes on from the last checkpoint."""
         if self.phase == "report":
-            return replace(self, summary=excerpt(self.output or "", INTERRUPTED)).end("succeeded", now)
+            return replace(self, summary=excerpt(self.output or "", INTERRUPTED), shortened="excerpt").end(
+                "succeeded", now
+            )
         return self._retry_or_fail(Failure(INTERRUPTED), now)
 
     def _retry_or_fail(self, failure: Failure, now: datetime) -> "Run":

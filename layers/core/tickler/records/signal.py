@@ -10,6 +10,7 @@ from tickler.records.channel import Channel, Route
 from tickler.records.grant import Grant
 from tickler.records.ids import derived_id
 from tickler.records.job import SkillCall
+from tickler.records.outcome import Shortened
 from tickler.records.record import Key, Record, SessionRef
 
 SignalKind = Literal["reminder", "result", "failure", "notice", "reply", "prompt.due", "schedule.fire", "approval"]
@@ -31,6 +32,7 @@ class Signal(Record):
     kind: SignalKind
     text: str
     format: Literal["text", "markdown"] = "text"
+    shortened: Shortened | None = None
     note: str | None = None
     """Tickler's own words about it, such as that it is late. People are shown them under the text."""
     task_id: str | None = None

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from tickler.records.channel import Scope
 from tickler.records.delivery import Delivery, DeliveryStatus
+from tickler.records.outcome import Shortened
 from tickler.records.signal import Signal, SignalKind, SignalStatus
 from tickler.views.base import View
 
@@ -36,6 +37,7 @@ class SignalView(View):
     kind: SignalKind
     text: str
     format: Literal["text", "markdown"] = Field(description="`markdown` when a model wrote the text.")
+    shortened: Shortened | None = Field(description="Set if the text is not the whole result. Its run has the output.")
     note: str | None = Field(description="Tickler's own words about it, to show under the text.")
     title: str | None
     task_id: str | None
@@ -68,6 +70,7 @@ class SignalView(View):
             kind=signal.kind,
             text=signal.text,
             format=signal.format,
+            shortened=signal.shortened,
             note=signal.note,
             title=signal.title,
             task_name=signal.task_name,

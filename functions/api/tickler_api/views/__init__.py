@@ -1,0 +1,1 @@
+"""The JSON of answers that more than one route gives."""

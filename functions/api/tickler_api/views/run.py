@@ -1,0 +1,100 @@
+"""A run, as the API shows it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, Self
+
+from pydantic import Field
+
+from tickler.records.job import JobKind
+from tickler.records.outcome import RunStatus
+from tickler.records.run import Run
+from tickler.records.step import Step, ToolOutput
+from tickler.text.truncation import cut
+from tickler.views.base import View
+from tickler.views.signal import SignalView
+
+# Shared among a run's tool calls, so that its page fits a Lambda's answer however many there were.
+TOOL_OUTPUT_BYTES = 1_500_000
+
+
+class AttemptView(View):
+    started_at: datetime
+    ended_at: datetime | None
+    error: str | None
+
+
+class UsageView(View):
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float | None = Field(description="An estimate from list prices. Null if the model's price is unknown.")
+
+
+class RunView(View):
+    id: str
+    task_id: str | None
+    kind: JobKind
+    due_at: datetime
+    status: RunStatus
+    missed: int
+    attempts: list[AttemptView]
+    output: str | None
+    summary: str | None
+    error: str | None
+    usage: UsageView
+    ended_at: datetime | None
+    skill: str | None
+    input: dict[str, Any] | None
+    approved_by: str | None
+
+    @classmethod
+    def of(cls, run: Run, **more: Any) -> Self:
+        call = run.job.call if run.job.kind == "skill" else None
+        return cls(
+            id=run.id,
+            task_id=run.task_id,
+            kind=run.job.kind,
+            due_at=run.due_at,
+            status=run.status,
+            missed=run.missed,
+            attempts=[AttemptView(**vars(attempt)) for attempt in run.attempts],
+            output=run.output,
+            summary=run.summary,
+            error=run.previous_error if run.status == "retrying" else run.error,
+            usage=UsageView(**vars(run.usage)),
+            ended_at=run.ended_at,
+            skill=call and call.skill,
+            input=call and call.input,
+            approved_by=run.approved_by,
+            **more,
+        )
+
+
+class ToolCallView(View):
+    attempt: int
+    at: datetime
+    name: str
+    input: dict[str, Any] | None
+    output: str
+    failed: bool
+
+
+class RunDetailView(RunView):
+    tool_calls: list[ToolCallView]
+    signals: list[SignalView] = Field(description="Those that told of it, with their deliveries.")
+
+    @classmethod
+    def with_steps(cls, run: Run, steps: Sequence[Step], signals: list[SignalView]) -> Self:
+        made = [(step, step.content) for step in steps if isinstance(step.content, ToolOutput)]
+        tool_calls = [
+            ToolCallView(
+                attempt=step.attempt,
+                at=step.at,
+                name=done.call.tool,
+                input=done.call.input,
+                output=cut(done.text, TOOL_OUTPUT_BYTES // len(made)),
+                failed=done.failed,
+            )
+            for step, done in made
+        ]
+        return cls.of(run, tool_calls=tool_calls, signals=signals)
