@@ -7,12 +7,8 @@ from tickler.requests import TaskFields
 DAILY = make("cron", "0 9 * * *", until=at("2027-03-01T00:00Z"))
 
 
-class Edit(TaskFields):
-    move: str | None = None
-
-
 def edit(**fields):
-    return revised_schedule(DAILY, Edit(**fields), "Europe/Berlin", NOW)
+    return revised_schedule(DAILY, TaskFields(**fields), "Europe/Berlin", NOW)
 
 
 def test_a_move_is_read_in_the_edits_zone_and_gets_its_bounds():
@@ -30,7 +26,7 @@ def test_a_move_does_not_go_with_a_new_schedule(other):
 
 
 def test_a_new_task_cannot_be_moved():
-    assert "a task that exists" in refusal(new_schedule, Edit(move="8am", when="daily"), "UTC", NOW).detail
+    assert "a task that exists" in refusal(new_schedule, TaskFields(move="8am", when="daily"), "UTC", NOW).detail
 
 
 @pytest.mark.parametrize(
@@ -44,4 +40,4 @@ def test_a_new_task_cannot_be_moved():
     ],
 )
 def test_only_a_phrase_names_a_count(fields, expected):
-    assert names_count(Edit(**fields), "UTC", NOW) is expected
+    assert names_count(TaskFields(**fields), "UTC", NOW) is expected
