@@ -1,14 +1,14 @@
-"""Random histories: a user who keeps changing their mind, in a storm. A seed always gives the same one."""
+"""Random histories: a user who keeps changing their mind, under random faults. A seed always gives the same one."""
 
 from itertools import product
 from random import Random
 
+from tests.simulation.faults import RandomFaults, TimerStall
 from tests.simulation.oracle import GRACE
 from tests.simulation.promises import check
 from tests.simulation.scenarios import add_channel, add_skill
 from tests.simulation.simulation import Simulation
 from tests.simulation.user import User, instant
-from tests.simulation.weather import Hang, Storm
 
 SESSIONS = ("main", "other")
 # Their offsets are whole quarters of an hour, so a move leaves the times of "*/3", "*/5" and "*/15" as they were.
@@ -31,7 +31,7 @@ JOBS = (
 
 def play(seed, moves=60, **options):
     """The simulation, and its verdict."""
-    with Simulation(Storm(Random(f"weather {seed}")), seed, **options) as simulation:
+    with Simulation(RandomFaults(Random(f"faults {seed}")), seed, **options) as simulation:
         history = _History(User(simulation), Random(f"user {seed}"))
         history.begin()
         for _ in range(moves):
@@ -43,7 +43,7 @@ def play(seed, moves=60, **options):
 def overtake_the_timer():
     """A verdict for each call that fires a reminder, and each change that the user could make just after it."""
     for calls, action in product(range(1, CALLS_TO_FIRE + 1), ("move", "pause", "cancel")):
-        with Simulation(Hang(calls)) as simulation:
+        with Simulation(TimerStall(calls)) as simulation:
             history = _History(User(simulation), Random(calls))
             history.change_as_it_fires(action)
             history.end()
@@ -62,7 +62,7 @@ class _History:
     def move(self):
         self._wait()
         session, live = self.random.choice(SESSIONS), self._live()
-        coming = sum(wish.created.status is None for wish in self.user.wishes)
+        coming = sum(wanted.created.status is None for wanted in self.user.wanted_tasks)
         if self.random.random() < 0.2:
             self._change_session(session)
         elif not live or self.random.random() < 0.6 * (1 - (len(live) + coming) / MOST_LIVE):
@@ -74,10 +74,10 @@ class _History:
 
     def change_as_it_fires(self, action):
         due = self.simulation.now + 200
-        wish = self.user.create("reminder", "Stand up", type="interval", value="600s", start_at=instant(due))
-        self.user.wait(wish.created)
+        wanted = self.user.create("reminder", "Stand up", type="interval", value="600s", start_at=instant(due))
+        self.user.wait(wanted.created)
         self.simulation.run(due + 1 - self.simulation.now)
-        self.user.change(wish, action, **(self._schedule("interval") if action == "move" else {}))
+        self.user.change(wanted, action, **(self._schedule("interval") if action == "move" else {}))
 
     def end(self):
         """Open every session, leave time for all that is owed, and cancel what would go on for ever."""
@@ -85,10 +85,10 @@ class _History:
         for session in SESSIONS:
             self.user.wait(self.user.change_session("open", session))
         self.simulation.run(GRACE)
-        self.simulation.weather.over = True
+        self.simulation.faults.over = True
         self.simulation.run(120)  # until every invocation that hangs has ended
-        for wish in self._live():
-            self.user.change(wish, "cancel")
+        for wanted in self._live():
+            self.user.change(wanted, "cancel")
         self.simulation.run(1)
         for session in SESSIONS:
             self.user.send("cancel all", "POST", "messages", {"text": "Cancel all my reminders"}, session=session)
@@ -108,9 +108,9 @@ class _History:
     def _live(self):
         """Those that have not been seen to end."""
         return [
-            wish
-            for wish in self.user.wishes
-            if wish.id and not any(each.action == "cancel" or _says_ended(each) for each in wish.changes)
+            wanted
+            for wanted in self.user.wanted_tasks
+            if wanted.id and not any(each.action == "cancel" or _says_ended(each) for each in wanted.changes)
         ]
 
     def _schedule(self, kind):
@@ -121,17 +121,17 @@ class _History:
             return {"type": kind, "value": f"*/{self.random.choice((3, 5, 15))} * * * *"}
         return {"type": kind, "value": f"{self.random.choice((45, 90, 200, 330))}s", "start_at": soon}
 
-    def _change_task(self, wish):
+    def _change_task(self, wanted):
         """A user waits for one answer before they change the same schedule again."""
         action = self.random.choice(("run", "run", "edit", "edit", "pause", "resume", "resume", "move", "cancel"))
-        kind = wish.created.fields["type"]
+        kind = wanted.created.fields["type"]
         if action == "edit":  # a bound that is never reached
             edit = {"timeout": "40m"} if kind == "once" else {"max_runs": self.random.randint(10_000, 20_000)}
-            self.user.change(wish, action, **edit)
+            self.user.change(wanted, action, **edit)
         elif action == "run":
-            self.user.change(wish, action)
-        elif all(each.status or each.action in ("run", "edit") for each in wish.changes):
-            self.user.change(wish, action, **(self._schedule(kind) if action == "move" else {}))
+            self.user.change(wanted, action)
+        elif all(each.status or each.action in ("run", "edit") for each in wanted.changes):
+            self.user.change(wanted, action, **(self._schedule(kind) if action == "move" else {}))
 
     def _change_session(self, session):
         actions = ("close", "open", "travel", "delete")

@@ -7,7 +7,7 @@ falls in between may run but need not.
 from dataclasses import dataclass
 from datetime import datetime
 
-from tests.simulation.table import Moment
+from tests.simulation.ledger import Moment
 from tests.simulation.user import NEVER
 
 # A pause, a move or a cancel drops a time that has come but is not yet claimed. After this long in an open session,
@@ -47,21 +47,21 @@ class Oracle:
     def __init__(self, user, horizon):
         self._user, self.horizon = user, horizon
 
-    def deletion(self, wish):
+    def deletion(self, wanted):
         """The request that may have erased it."""
-        deletes = self._asked(wish.created.session, "delete")
-        return next((each for each in deletes if each.answered > wish.created.sent), None)
+        deletes = self._asked(wanted.created.session, "delete")
+        return next((each for each in deletes if each.answered > wanted.created.sent), None)
 
-    def in_doubt(self, wish):
+    def in_doubt(self, wanted):
         """Made while its session was being deleted, so it may be in the old life, the new one or both."""
-        deletion = self.deletion(wish)
-        return deletion is not None and deletion.sent < wish.created.answered
+        deletion = self.deletion(wanted)
+        return deletion is not None and deletion.sent < wanted.created.answered
 
-    def stretches(self, wish):
-        schedule, found = wish.created.fields, []
-        deletion = self.deletion(wish)
-        current = Stretch(schedule, wish.created)
-        for change in wish.changes:
+    def stretches(self, wanted):
+        schedule, found = wanted.created.fields, []
+        deletion = self.deletion(wanted)
+        current = Stretch(schedule, wanted.created)
+        for change in wanted.changes:
             # Refused only when repeated, it may have taken effect the first time.
             if not (change.ok or (change.tries > 1 and change.action in ("move", "resume"))):
                 continue
@@ -82,22 +82,22 @@ class Oracle:
                     each.ended = _Either(deletion.sent, each.ended.answered if each.ended else NEVER)
         return found
 
-    def owed(self, wish, stretch):
+    def owed(self, wanted, stretch):
         """The times that must have a run, or be counted in a later run's `missed`."""
-        if not stretch.began.ok or self.in_doubt(wish):
+        if not stretch.began.ok or self.in_doubt(wanted):
             return []
         since = stretch.began.answered.second
         until = min(self.horizon, stretch.ended.sent.second if stretch.ended else self.horizon)
-        spells = [(max(start, since), min(end, until)) for start, end in self._open(wish.created.session)]
+        spells = [(max(start, since), min(end, until)) for start, end in self._open(wanted.created.session)]
         latest = max((end - GRACE for start, end in spells if end - start >= GRACE), default=0)
         once = stretch.schedule["type"] == "once"
         return [each for each in stretch.times(self.horizon) if each <= latest and (once or each > since)]
 
-    def paused(self, wish):
+    def paused(self, wanted):
         """The periods in which it was certainly paused or cancelled."""
-        for at, change in enumerate(wish.changes):
+        for at, change in enumerate(wanted.changes):
             if change.ok and change.action in ("pause", "cancel"):
-                resumes = (each.sent for each in wish.changes[at:] if each.action == "resume")
+                resumes = (each.sent for each in wanted.changes[at:] if each.action == "resume")
                 yield change.answered, next(resumes, NEVER) if change.action == "pause" else NEVER
 
     def closed(self, session):

@@ -44,8 +44,8 @@ class _Check:
         for key, (first, *_) in self.writes["signal"].items():
             self.signals[key[0], first.body["run_id"]].append(first)
 
-        for wish in user.wishes:
-            self._task(wish)
+        for wanted in user.wanted_tasks:
+            self._task(wanted)
         for writes in self.writes["run"].values():
             self._run(writes)
         self._answers()
@@ -56,13 +56,13 @@ class _Check:
         if not kept:
             self.verdict.broken.append((kind, what))
 
-    def _task(self, wish):
-        tasks = [writes for writes in self.writes["task"].values() if writes[0].body["job"]["text"] == wish.text]
+    def _task(self, wanted):
+        tasks = [writes for writes in self.writes["task"].values() if writes[0].body["job"]["text"] == wanted.text]
         tasks = [writes for writes in tasks if any(each.body["admitted"] for each in writes)]
-        if not self.oracle.in_doubt(wish):
-            self._require(wish.created.ok, "error", f"{wish.text}: its create got {wish.created.json}")
-            self._require(tasks, "lost", f"{wish.text}: there is no such task")
-            self._require(len(tasks) < 2, "doubled", f"{wish.text}: one request made {len(tasks)} tasks")
+        if not self.oracle.in_doubt(wanted):
+            self._require(wanted.created.ok, "error", f"{wanted.text}: its create got {wanted.created.json}")
+            self._require(tasks, "lost", f"{wanted.text}: there is no such task")
+            self._require(len(tasks) < 2, "doubled", f"{wanted.text}: one request made {len(tasks)} tasks")
         for writes in tasks:
             claims = {claim["number"]: claim for each in writes for claim in each.body["owed"]}
             pk, task_id = writes[0].key[0], writes[0].body["id"]
@@ -71,13 +71,13 @@ class _Check:
             ]
             manual = [each for each in runs if claims[each[0].body["number"]]["manual"]]
             scheduled = [each for each in runs if each not in manual]
-            self._due_times(wish, [each[0].body for each in scheduled])
-            if not self.oracle.in_doubt(wish):
-                self._manual_runs(wish, {each[0].body["id"] for each in manual})
-                self._stops(wish, writes, scheduled, runs)
+            self._due_times(wanted, [each[0].body for each in scheduled])
+            if not self.oracle.in_doubt(wanted):
+                self._manual_runs(wanted, {each[0].body["id"] for each in manual})
+                self._stops(wanted, writes, scheduled, runs)
 
-    def _due_times(self, wish, runs):
-        stretches = self.oracle.stretches(wish)
+    def _due_times(self, wanted, runs):
+        stretches = self.oracle.stretches(wanted)
         times = [each.times(self.oracle.horizon) for each in stretches]
         covered = Counter()
         for run in runs:
@@ -88,33 +88,35 @@ class _Check:
         self.verdict.occurrences += len(runs)
         self.verdict.missed += sum(run["missed"] for run in runs)
         for due, count in covered.items():
-            self._require(count == 1, "doubled", f"{wish.id}: {instant(due)} is accounted for {count} times")
-        owed = {due for each in stretches for due in self.oracle.owed(wish, each)}
-        if wish.created.fields["type"] == "once":
-            self._require(len(runs) < 2, "doubled", f"{wish.id}: a one-shot has {len(runs)} runs")
-            moved = [each.fields["value"] for each in wish.changes if each.action == "move" and each.ok]
-            left = {wish.created.fields["value"], *moved} - set(moved[-1:]) if moved else set()
-            self._require(not any(run["due_at"] in left for run in runs), "unwanted", f"{wish.id}: ran at an old time")
+            self._require(count == 1, "doubled", f"{wanted.id}: {instant(due)} is accounted for {count} times")
+        owed = {due for each in stretches for due in self.oracle.owed(wanted, each)}
+        if wanted.created.fields["type"] == "once":
+            self._require(len(runs) < 2, "doubled", f"{wanted.id}: a one-shot has {len(runs)} runs")
+            moved = [each.fields["value"] for each in wanted.changes if each.action == "move" and each.ok]
+            left = {wanted.created.fields["value"], *moved} - set(moved[-1:]) if moved else set()
+            self._require(
+                not any(run["due_at"] in left for run in runs), "unwanted", f"{wanted.id}: ran at an old time"
+            )
             owed = set() if runs else owed
         for due in sorted(owed - set(covered)):
-            self._require(False, "lost", f"{wish.id}: {instant(due)} has no run")
+            self._require(False, "lost", f"{wanted.id}: {instant(due)} has no run")
 
-    def _manual_runs(self, wish, made):
-        asked = [each.json["id"] for each in wish.changes if each.action == "run" and each.ok]
-        self._require(len(set(asked)) == len(asked) and set(asked) <= made, "lost", f"{wish.id}: asked for {asked}")
-        if not self.oracle.deletion(wish):
-            self._require(made <= set(asked), "doubled", f"{wish.id}: nobody was told of {made - set(asked)}")
+    def _manual_runs(self, wanted, made):
+        asked = [each.json["id"] for each in wanted.changes if each.action == "run" and each.ok]
+        self._require(len(set(asked)) == len(asked) and set(asked) <= made, "lost", f"{wanted.id}: asked for {asked}")
+        if not self.oracle.deletion(wanted):
+            self._require(made <= set(asked), "doubled", f"{wanted.id}: nobody was told of {made - set(asked)}")
 
-    def _stops(self, wish, writes, scheduled, runs):
+    def _stops(self, wanted, writes, scheduled, runs):
         """Nothing is claimed in a closed session, started after a pause, or delivered after a cancel."""
-        closed, paused = list(self.oracle.closed(wish.created.session)), list(self.oracle.paused(wish))
+        closed, paused = list(self.oracle.closed(wanted.created.session)), list(self.oracle.paused(wanted))
         for write in writes:
             if write.before and write.body["claimed"] > write.before["claimed"]:
-                self._require(not _within(write.at, closed), "unwanted", f"{wish.id}: fired in a closed session")
+                self._require(not _within(write.at, closed), "unwanted", f"{wanted.id}: fired in a closed session")
         for write in (each for run in scheduled for each in run):
             if len(write.body["attempts"]) > len((write.before or {}).get("attempts", ())):
                 self._require(not _within(write.at, paused), "unwanted", f"{write.body['id']}: began after a stop")
-        for cancel in (each for each in wish.changes if each.action == "cancel" and each.ok):
+        for cancel in (each for each in wanted.changes if each.action == "cancel" and each.ok):
             for first, *_ in runs:
                 late = [each for each in self._outcome_signals(first) if each.at > cancel.answered]
                 self._require(not late, "unwanted", f"{first.body['id']}: was delivered after its cancel")
@@ -191,7 +193,7 @@ class _Check:
             self._require(not left, "leaked", f"{where}: {left}")
         for request in self.user.requests:
             self._require(request.status, "unfinished", f"{request.action} was never answered")
-        for surprise in simulation.surprises:
+        for surprise in simulation.unexpected_errors:
             self._require(False, "error", surprise)
 
     def _outcome_signals(self, run):

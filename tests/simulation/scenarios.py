@@ -1,12 +1,12 @@
-"""Short lives, each played once for every way in which one of its AWS calls can fail."""
+"""Short scenarios, each played once for every way in which one of its AWS calls can fail."""
 
 from collections import Counter
 
-from tests.simulation.outside import SITE
+from tests.simulation.faults import Fault, NoFaults, OneFault
 from tests.simulation.promises import check
 from tests.simulation.simulation import READS, Simulation
+from tests.simulation.stand_ins import SITE
 from tests.simulation.user import User, instant
-from tests.simulation.weather import Calm, Fault, OneFault
 
 # Outlasts a lease, a retry after it, and the second erasing of a session.
 RECOVERY = 3600
@@ -25,9 +25,9 @@ def scenario(**signals):
 
 
 def once(user, kind, words, **fields):
-    wish = user.create(kind, words, type="once", value=instant(user.simulation.now + 300), **fields)
-    user.wait(wish.created)
-    return wish
+    wanted = user.create(kind, words, type="once", value=instant(user.simulation.now + 300), **fields)
+    user.wait(wanted.created)
+    return wanted
 
 
 def add_skill(user, name, policy):
@@ -108,9 +108,9 @@ def closed_session(user):
 
 @scenario(result=[0, 1])  # a cancel that has to be repeated may come too late
 def cancelled_retry(user):
-    wish = once(user, "prompt", "A flaky job")
+    wanted = once(user, "prompt", "A flaky job")
     user.simulation.run(RECOVERY, until=lambda: user.simulation.model.asked)
-    user.change(wish, "cancel")
+    user.change(wanted, "cancel")
 
 
 @scenario()
@@ -126,10 +126,10 @@ def deleted_while_a_command_runs(user):
     user.change_session("delete")
 
 
-def play(name, weather, **options):
+def play(name, faults, **options):
     """The simulation, and the promises that it broke."""
     begin, expected = SCENARIOS[name]
-    with Simulation(weather, **options) as simulation:
+    with Simulation(faults, **options) as simulation:
         user = User(simulation)
         begin(user)
         simulation.run(RECOVERY)
@@ -137,8 +137,8 @@ def play(name, weather, **options):
     inbox = Counter(each["kind"] for each in simulation.table.stored("signal").values())
     if any(inbox[kind] not in expected.get(kind, [0]) for kind in {*inbox, *expected}):
         verdict.broken.append(("untold", f"the inbox holds {dict(inbox)}"))
-    if simulation.post.messages or simulation.post.dead_letters:
-        verdict.broken.append(("leaked", f"{simulation.post.messages + simulation.post.dead_letters}"))
+    if simulation.broker.messages or simulation.broker.dead_letters:
+        verdict.broken.append(("leaked", f"{simulation.broker.messages + simulation.broker.dead_letters}"))
     return simulation, verdict
 
 
@@ -153,7 +153,7 @@ def faults_of(call):
 
 def fail_each_call(name, **options):
     """For each trial: the call, how it failed, and the promises that were broken."""
-    simulation, verdict = play(name, Calm(), **options)
+    simulation, verdict = play(name, NoFaults(), **options)
     yield None, None, verdict.broken
     for call in simulation.calls:
         for fault in faults_of(call):

@@ -1,4 +1,4 @@
-"""The template's handlers on a stopped clock, with every AWS call and every delivery decided by a `weather`."""
+"""The template's handlers on a stopped clock, with every AWS call and every delivery decided by a plan of `faults`."""
 
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -12,11 +12,11 @@ from unittest.mock import patch
 from botocore.exceptions import ClientError
 
 from tests.harness import ADMIN_KEY, MONDAY, Killed, aws_error
+from tests.simulation.broker import Broker
+from tests.simulation.faults import Fault
 from tests.simulation.invocation import Invocation
-from tests.simulation.outside import Commands, Model, Receivers
-from tests.simulation.post import Post
-from tests.simulation.table import Moment, Table
-from tests.simulation.weather import Fault
+from tests.simulation.ledger import Moment, Table
+from tests.simulation.stand_ins import Commands, Model, Receivers
 from tickler import services
 from tickler.actions.keys import store_key
 from tickler.aws.clients import Clients
@@ -52,19 +52,19 @@ class Call:
 class Simulation:
     """A context manager, since it takes the place of any other stack in the process."""
 
-    def __init__(self, weather, seed=0, *, sweeper=True):
-        self.weather = weather
+    def __init__(self, faults, seed=0, *, sweeper=True):
+        self.faults = faults
         self.clock = StoppedClock(datetime.fromisoformat(MONDAY))
         self._template, self.functions, self._settings = _deployment()
         self._ids, self._sweeper = Random(f"ids {seed}"), sweeper
         self._steps = count()
         self.table = Table(self._template, self.moment)
-        self.post = Post(self.functions, self.clock, weather)
-        self.model, self.receivers = Model(self._reach_out), Receivers(self._reach_out)
+        self.broker = Broker(self.functions, self.clock, faults)
+        self.model, self.receivers = Model(self._note_outbound), Receivers(self._note_outbound)
         self.commands = Commands(self.clock, self._command)
         self.calls = []
-        self.surprises = []
-        """What went wrong in a handler, other than by the weather's doing."""
+        self.unexpected_errors = []
+        """What went wrong in a handler, other than by an injected fault."""
         self._jobs, self._under_way = [], []
         self._current = self._last_caller = None
         self._swept = self.now
@@ -119,38 +119,38 @@ class Simulation:
                 steps += 1
                 assert steps < MOST_STEPS_IN_A_SECOND, "the handlers keep one another busy without end"
             elif self.now < end:
-                self.clock.move_to(min([end, *self._coming()]))
+                self.clock.move_to(min([end, *self._next_times()]))
                 steps = 0
             else:
                 return
 
     def call(self, service, operation, **params):
         if service != "dynamodb":
-            return self._through(operation, params, lambda: self.post.call(operation, params))
+            return self._through(operation, params, lambda: self.broker.call(operation, params))
         answer = self._through(operation, params, lambda: self.table.call(operation, params))
         if params.get("IndexName") == "wake":
             shard = params["ExpressionAttributeValues"][":shard"]["S"]
             earlier, self._index_reads[shard] = self._index_reads.get(shard, []), answer["Items"]
-            return {"Items": self.weather.indexed(answer["Items"], earlier)}
+            return {"Items": self.faults.indexed(answer["Items"], earlier)}
         return answer
 
     def _do_something(self):
         now = self.now
         awake = [each for each in self._under_way if min(each.resumes_at, each.dies_at) <= now]
         choices = [partial(self._step, each) for each in awake]
-        if len(awake) < (RACERS if self.weather.racing else 1):
-            visible = [each for each in self.post.waiting() if each.visible_at <= now]
+        if len(awake) < (RACERS if self.faults.racing else 1):
+            visible = [each for each in self.broker.waiting() if each.visible_at <= now]
             choices += [partial(self._start_job, job) for job in self._jobs if job[0] <= now]
             choices += [partial(self._deliver, each, visible) for each in visible]
             choices += [self._sweep] if self._next_sweep() <= now else []
         if choices:
-            self.weather.pick(choices)()
+            self.faults.pick(choices)()
         return bool(choices)
 
-    def _coming(self):
+    def _next_times(self):
         yield self._next_sweep()
         yield from (at for at, _ in self._jobs)
-        yield from (each.visible_at for each in self.post.waiting())
+        yield from (each.visible_at for each in self.broker.waiting())
         yield from (min(each.resumes_at, each.dies_at) for each in self._under_way)
 
     def _next_sweep(self):
@@ -168,18 +168,18 @@ class Simulation:
         job[1]()
 
     def _deliver(self, message, visible):
-        batch, event = self.post.receive(message, visible)
-        self.invoke(message.function, event, partial(self.post.finish, batch))
+        batch, event = self.broker.receive(message, visible)
+        self.invoke(message.function, event, partial(self.broker.finish, batch))
 
     def _step(self, invocation):
         self._current = invocation
-        if not self.weather.racing:
+        if not self.faults.racing:
             invocation.run()
         elif invocation.dies_at <= self.now:
             invocation.kill()
         else:
-            invocation.step(self.weather.burst())
-            invocation.resumes_at = self.now + self.weather.stall()
+            invocation.step(self.faults.burst())
+            invocation.resumes_at = self.now + self.faults.stall()
         self._current = None
         if invocation.ended:
             self._under_way.remove(invocation)
@@ -194,7 +194,7 @@ class Simulation:
 
     def _logged(self, message, error, key=None, **facts):
         if not isinstance(error, ClientError | Failure | Unavailable | Stale) or "Validation" in str(error):
-            self.surprises.append(f"{message}: {error!r} {key or ''}")
+            self.unexpected_errors.append(f"{message}: {error!r} {key or ''}")
 
     def _through(self, operation, params, effect):
         invocation = self._current
@@ -204,7 +204,7 @@ class Simulation:
         call = Call(len(self.calls), invocation.function.name, operation, params, self._last_caller is invocation)
         self.calls.append(call)
         self._last_caller = invocation
-        fault = self.weather.fault(call)
+        fault = self.faults.fault(call)
         if fault is None:
             return effect()
         if fault in (Fault.ERROR_AFTER, Fault.KILL_AFTER, Fault.RESENT):
@@ -223,10 +223,10 @@ class Simulation:
         except ClientError:
             raise Failure("ECS did not answer") from None
 
-    def _reach_out(self):
+    def _note_outbound(self):
         self._last_caller = None
         if self._current.function.name not in ("Runner", "Courier"):
-            self.surprises.append(f"{self._current.function.name} waited for a model or a user's address")
+            self.unexpected_errors.append(f"{self._current.function.name} waited for a model or a user's address")
 
 
 class _Clients(Clients):

@@ -14,7 +14,7 @@ MOVES = 120
 
 
 def main():
-    parser = argparse.ArgumentParser(description="Play random histories in a storm of faults, and check the promises.")
+    parser = argparse.ArgumentParser(description="Play random histories under random faults, and check the promises.")
     parser.add_argument("--occurrences", type=int, default=10_000, help="stop once this many due times have had a run")
     parser.add_argument("--seed", type=int, default=0, help="of the first history; each further one adds 1")
     parser.add_argument("--each-call", action="store_true", help="also fail each AWS call of every scenario in turn")
@@ -26,10 +26,10 @@ def main():
         if options.each_call:
             for trials, failures in pool.map(_scenario, scenarios.SCENARIOS):
                 totals["single faults"] += trials
-                broken += _told(failures)
+                broken += _print_failures(failures)
         for counts, failures in _in_order(pool, options.seed, ahead=2 * options.jobs):
             totals += counts
-            broken += _told(failures)
+            broken += _print_failures(failures)
             if totals["occurrences"] >= options.occurrences:
                 break
         pool.shutdown(cancel_futures=True)
@@ -58,8 +58,8 @@ def _history(seed):
         "further due times counted as missed": verdict.missed,
         "histories": 1,
         "AWS calls": len(simulation.calls),
-        **simulation.weather.counts,
-        "dead letters": len(simulation.post.dead_letters),
+        **simulation.faults.counts,
+        "dead letters": len(simulation.broker.dead_letters),
     }
     return Counter(counts), [(f"--seed {seed} --occurrences 1", *each) for each in verdict.broken]
 
@@ -69,7 +69,7 @@ def _scenario(name):
     return len(trials), [(f"{name}, {call}, {fault}", *each) for call, fault, broken in trials for each in broken]
 
 
-def _told(failures):
+def _print_failures(failures):
     for where, kind, what in failures:
         print(f"{where}: {kind}: {what}", flush=True)
     return Counter(kind for _, kind, _ in failures)

@@ -3,8 +3,8 @@
 from datetime import timedelta
 
 from tests.simulation import histories, scenarios
-from tests.simulation.table import Table
-from tests.simulation.weather import Calm
+from tests.simulation.faults import NoFaults
+from tests.simulation.ledger import Table
 from tickler.actions import run_signals
 from tickler.records.ids import random_token
 from tickler.records.session import Session
@@ -42,14 +42,14 @@ def test_a_signal_with_a_random_id_is_found_doubled(monkeypatch):
 def test_a_run_made_a_second_too_soon_is_found_early(monkeypatch):
     on_time, second = Task.alarm_at.fget, timedelta(seconds=1)
     monkeypatch.setattr(Task, "alarm_at", property(lambda task: on_time(task) and on_time(task) - second))
-    assert "early" in scenarios.play("one_shot_reminder", Calm())[1].kinds
+    assert "early" in scenarios.play("one_shot_reminder", NoFaults())[1].kinds
 
 
 def test_a_failure_that_raises_no_signal_is_found_untold(monkeypatch):
     monkeypatch.setattr(run_signals, "raise_signal", lambda *signal: None)
-    assert "untold" in scenarios.play("failing_prompt", Calm())[1].kinds
+    assert "untold" in scenarios.play("failing_prompt", NoFaults())[1].kinds
 
 
 def test_a_slot_that_is_never_released_is_found_leaked(monkeypatch):
     monkeypatch.setattr(Session, "release", lambda session, task_id: session)
-    assert set(scenarios.play("one_shot_reminder", Calm())[1].kinds) == {"leaked"}
+    assert set(scenarios.play("one_shot_reminder", NoFaults())[1].kinds) == {"leaked"}

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.simulation import histories, scenarios
-from tests.simulation.weather import Calm
+from tests.simulation.faults import NoFaults
 
 MOVES = 40
 EACH_CALL = ["one_shot_reminder", "one_shot_prompt", "interval", "retrying_prompt_with_tools", "approval", "delivery"]
@@ -18,15 +18,15 @@ def test_the_promises_hold_whichever_call_fails(name):
 
 @pytest.mark.parametrize("name", scenarios.SCENARIOS)
 def test_with_no_fault_the_sweeper_is_not_needed(name):
-    assert scenarios.play(name, Calm(), sweeper=False)[1].broken == []
+    assert scenarios.play(name, NoFaults(), sweeper=False)[1].broken == []
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_promises_hold_in_a_storm(seed):
+def test_the_promises_hold_under_random_faults(seed):
     simulation, verdict = histories.play(seed, MOVES)
     assert verdict.broken == []
     assert verdict.occurrences > 0
-    assert simulation.weather.counts["failed calls"] > 0
+    assert simulation.faults.counts["failed calls"] > 0
 
 
 def test_the_promises_hold_when_a_change_overtakes_the_timer():

@@ -4,7 +4,7 @@ import pytest
 
 from tests.harness import Killed, calling, kill, writing
 from tests.simulation import scenarios
-from tests.simulation.weather import Calm, Fault, OneFault
+from tests.simulation.faults import Fault, NoFaults, OneFault
 from tickler.engine.errors import Stale
 from tickler.records.history import HistoryEntry
 
@@ -70,7 +70,7 @@ def test_a_repeated_delete_erases_what_the_first_left(world, api):
 
 def test_a_delete_that_dies_and_is_repeated_still_kills_a_command():
     name = "deleted_while_a_command_runs"
-    calls = scenarios.play(name, Calm())[0].calls
+    calls = scenarios.play(name, NoFaults())[0].calls
     cancelling = [call for call in calls if '"status":"cancelled"' in str(call.params)]
     assert len(cancelling) > 2
     for call in cancelling:

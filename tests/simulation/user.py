@@ -7,7 +7,7 @@ from functools import partial
 from itertools import count
 
 from tests.harness import ADMIN_KEY
-from tests.simulation.table import Moment
+from tests.simulation.ledger import Moment
 from tickler_cli.local.gateway import api_event
 
 NEVER = Moment(float("inf"))
@@ -38,7 +38,7 @@ class Request:
 
 
 @dataclass(eq=False)
-class Wish:
+class WantedTask:
     """A task, as its user knows it. Its text is its own."""
 
     text: str
@@ -54,7 +54,7 @@ class User:
     def __init__(self, simulation, key=ADMIN_KEY):
         self.simulation, self.key = simulation, key
         self.requests = []
-        self.wishes = []
+        self.wanted_tasks = []
         self.patience = {"prompt.due": 5, "approval": 5, "schedule.fire": 5}
         """After how many seconds each kind of signal is answered."""
         self._numbers = count(1)
@@ -76,15 +76,17 @@ class User:
 
     def create(self, kind, words, *, session="main", **fields):
         text = f"{words} {next(self._numbers)}"
-        self.wishes.append(Wish(text, self.send("create", "POST", "tasks", {kind: text} | fields, session=session)))
-        return self.wishes[-1]
+        self.wanted_tasks.append(
+            WantedTask(text, self.send("create", "POST", "tasks", {kind: text} | fields, session=session))
+        )
+        return self.wanted_tasks[-1]
 
-    def change(self, wish, action, **fields):
+    def change(self, wanted, action, **fields):
         """`move` edits its schedule, and `edit` anything else."""
         method = {"move": "PATCH", "edit": "PATCH", "cancel": "DELETE"}.get(action, "POST")
-        path = f"tasks/{wish.id}/{action if method == 'POST' else ''}"
-        wish.changes.append(self.send(action, method, path, fields, session=wish.created.session))
-        return wish.changes[-1]
+        path = f"tasks/{wanted.id}/{action if method == 'POST' else ''}"
+        wanted.changes.append(self.send(action, method, path, fields, session=wanted.created.session))
+        return wanted.changes[-1]
 
     def change_session(self, action, session="main", **fields):
         method, path = {"delete": ("DELETE", ""), "travel": ("PATCH", "")}.get(action, ("POST", action))
@@ -92,12 +94,12 @@ class User:
 
     def _try(self, request, event):
         request.tries += 1
-        self.simulation.invoke("Api", event, partial(self._hear, request, event))
+        self.simulation.invoke("Api", event, partial(self._take_answer, request, event))
 
-    def _hear(self, request, event, answer):
+    def _take_answer(self, request, event, answer):
         body = json.loads(answer["body"] or "{}") if answer else {}
         if answer is None or answer["statusCode"] >= 500 or body.get("code") == "in_progress":
-            wait = self.simulation.weather.pick(WAITS) if request.tries < len(WAITS) else max(WAITS)
+            wait = self.simulation.faults.pick(WAITS) if request.tries < len(WAITS) else max(WAITS)
             self.simulation.later(wait, partial(self._try, request, event))
         else:
             request.status, request.json, request.answered = answer["statusCode"], body, self.simulation.moment()

@@ -25,8 +25,8 @@ class Sent:
 class Receivers:
     """`/flaky` refuses each id once, `/gone` refuses all for good, and any other path accepts."""
 
-    def __init__(self, reach_out):
-        self._reach_out = reach_out
+    def __init__(self, note_outbound):
+        self._note_outbound = note_outbound
         self._tries = Counter()
         self.requests = []
         self.accepted = set()
@@ -35,7 +35,7 @@ class Receivers:
         assert url.startswith(SITE)
 
     def request(self, method, url, *, headers=None, body=None, **limits):
-        self._reach_out()
+        self._note_outbound()
         sent = Sent(url.removeprefix(SITE), (headers or {}).get("webhook-id"), body)
         self.requests.append(sent)
         self._tries[sent.path, sent.id] += 1
@@ -51,12 +51,12 @@ class Model:
     # Fewer than would pause a task.
     BROKEN_ANSWERS = 3
 
-    def __init__(self, reach_out):
-        self._reach_out = reach_out
+    def __init__(self, note_outbound):
+        self._note_outbound = note_outbound
         self.asked = Counter()
 
     def ask(self, provider, system, turns, tools, timeout):
-        self._reach_out()
+        self._note_outbound()
         said = [turn.text for turn in turns if isinstance(turn, model.Said)][-1]
         self.asked[said] += 1
         if "broken" in said and self.asked[said] <= self.BROKEN_ANSWERS:

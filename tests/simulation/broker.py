@@ -1,4 +1,4 @@
-"""SQS and Scheduler. moto can neither fire an entry nor mislay a message, so the simulation carries them itself."""
+"""SQS and Scheduler. moto can neither fire an entry nor lose a message, so the simulation carries them itself."""
 
 import json
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ class Message:
     function: str
     body: str
     visible_at: float
-    lane: str | None = None
+    group: str | None = None
     """Its group, on a FIFO queue."""
     entry: str | None = None
     """Its name, if it is a Scheduler entry."""
@@ -23,9 +23,9 @@ class Message:
     in_flight: bool = False
 
 
-class Post:
-    def __init__(self, functions, clock, weather):
-        self._functions, self._clock, self._weather = functions, clock, weather
+class Broker:
+    def __init__(self, functions, clock, faults):
+        self._functions, self._clock, self._faults = functions, clock, faults
         self._readers = {each.queue.url: each for each in functions.values() if each.queue}
         self.messages = []
         self.dead_letters = []
@@ -35,13 +35,13 @@ class Post:
         return {}
 
     def waiting(self):
-        """Those that can be received once they are visible. A FIFO lane offers only its first."""
-        lanes = set()
+        """Those that can be received once they are visible. A FIFO group offers only its first."""
+        groups = set()
         for message in self.messages:
-            if not message.in_flight and message.lane not in lanes:
+            if not message.in_flight and message.group not in groups:
                 yield message
-            if message.lane:
-                lanes.add(message.lane)
+            if message.group:
+                groups.add(message.group)
 
     def receive(self, first, visible):
         """A batch that starts with `first`, and its event."""
@@ -68,9 +68,9 @@ class Post:
 
     def _send_message(self, **params):
         function = self._readers[params["QueueUrl"]]
-        lane = params["MessageGroupId"] if function.queue.fifo else None
+        group = params["MessageGroupId"] if function.queue.fifo else None
         visible_at = self._clock.seconds() + params.get("DelaySeconds", 0)
-        self._carry(Message(function.name, params["MessageBody"], visible_at, lane))
+        self._enqueue(Message(function.name, params["MessageBody"], visible_at, group))
 
     def _send_message_batch(self, **params):
         for entry in params["Entries"]:
@@ -80,7 +80,7 @@ class Post:
         if any(each.entry == params["Name"] for each in self.messages):
             raise aws_error("ConflictException")
         at = datetime.strptime(params["ScheduleExpression"], "at(%Y-%m-%dT%H:%M:%S)").replace(tzinfo=UTC)
-        self._carry(Message("Timer", params["Target"]["Input"], at.timestamp(), entry=params["Name"]))
+        self._enqueue(Message("Timer", params["Target"]["Input"], at.timestamp(), entry=params["Name"]))
 
     def _delete_schedule(self, **params):
         found = next((each for each in self.messages if each.entry == params["Name"]), None)
@@ -88,5 +88,5 @@ class Post:
             raise aws_error("ResourceNotFoundException")
         self.messages.remove(found)
 
-    def _carry(self, message):
-        self.messages += [replace(message, visible_at=message.visible_at + off) for off in self._weather.arrivals()]
+    def _enqueue(self, message):
+        self.messages += [replace(message, visible_at=message.visible_at + off) for off in self._faults.arrivals()]

@@ -10,10 +10,10 @@ class Fault(Enum):
     KILL_BEFORE = "the invocation dies just before it"
     KILL_AFTER = "the invocation dies just after it"
     RESENT = "it takes effect, its answer is lost, and the SDK sends it again"
-    THROTTLED = "it is refused for want of capacity"
+    THROTTLED = "it is refused for lack of capacity"
 
 
-class Calm:
+class NoFaults:
     """Nothing goes wrong, and invocations run one after another."""
 
     racing = False
@@ -33,7 +33,7 @@ class Calm:
         return choices[0]
 
 
-class OneFault(Calm):
+class OneFault(NoFaults):
     def __init__(self, number, fault):
         self._number, self._fault = number, fault
 
@@ -41,7 +41,7 @@ class OneFault(Calm):
         return self._fault if call.number == self._number else None
 
 
-class Hang(Calm):
+class TimerStall(NoFaults):
     """The timer hangs for a few seconds after one of its calls, and nothing else goes wrong."""
 
     racing = True
@@ -62,7 +62,7 @@ class Hang(Calm):
         return 3
 
 
-class Storm(Calm):
+class RandomFaults(NoFaults):
     """Everything goes wrong, as `random` has it, until it is `over`."""
 
     racing = True
@@ -75,7 +75,7 @@ class Storm(Calm):
         self.counts = Counter()
 
     def fault(self, call):
-        if self._happens("spells of throttling", 0.001):
+        if self._happens("periods of throttling", 0.001):
             self._throttled_calls = self._random.randint(2, 12)
         if self._throttled_calls:
             self._throttled_calls -= 1
