@@ -21,6 +21,7 @@ def pytest_generate_tests(metafunc):
 
 
 def pytest_collection_modifyitems(config, items):
+    items.sort(key=lambda item: not item.get_closest_marker("slow"))
     if config.getoption("engine") == "moto":
         others = {item for item in items if "engine" not in item.fixturenames or _mark_of(item)}
         config.hook.pytest_deselected(items=list(others))

@@ -1,11 +1,13 @@
-"""Writes the data folder of the current format: `python -m tests.formats.make`. A released one is never written again.
+"""Writes this version's data folder: `python -m tests.formats.make NAME`. A released one is never written again.
 
+NAME is the format's number, with a letter if that format already has a folder, as in `1b`.
 It holds every kind of record, with work left unfinished in each way that it can be, and beside the table what the API
 said of it all.
 """
 
 import json
 import os
+import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -14,16 +16,15 @@ from tests.conftest import pytest_configure
 from tests.harness import Killed, World, kill, writing
 from tests.model_server import Call, Error, ModelServer, Reply
 from tests.receiver import Receiver
-from tickler.engine.items import FORMAT
 from tickler_cli.local.processes import Processes
 
 FOLDER = Path(__file__).parent
 REPEATED = {"reminder": "Asked for twice.", "when": "every Friday at 5pm"}, {"Idempotency-Key": "asked-twice"}
 
 
-def main():
+def main(name):
     pytest_configure()
-    folder = FOLDER / str(FORMAT)
+    folder = FOLDER / name
     folder.mkdir()
     with ModelServer() as model, Receiver() as receiver, tempfile.TemporaryDirectory() as scratch:
         world = World(
@@ -109,4 +110,4 @@ def _answers(api):
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -4,6 +4,7 @@ import json
 import shutil
 from importlib import import_module
 from pkgutil import iter_modules
+from string import ascii_lowercase
 
 import pytest
 from standardwebhooks import Webhook
@@ -17,9 +18,13 @@ from tickler.records.record import Record
 pytestmark = pytest.mark.both_engines
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
+# Named for their format, with a letter for each later release of the same format: 1, 1b, 2.
+FOLDERS = sorted(path.parent for path in FOLDER.glob("*/table.sqlite"))
+
+
+@pytest.fixture(params=FOLDERS, ids=lambda path: path.name)
 def folder(request):
-    return FOLDER / str(request.param)
+    return request.param
 
 
 @pytest.fixture
@@ -41,10 +46,12 @@ def within(now, then):
     return now
 
 
+@pytest.mark.skipif(len(FOLDERS) == 1, reason="this version's folder has not been written yet")
 def test_the_newest_folder_holds_every_kind_of_record(make_world, tmp_path):
     for module in iter_modules(records.__path__):
         import_module(f"{records.__name__}.{module.name}")
-    world = make_world(data_file=tmp_path / shutil.copy(FOLDER / str(FORMAT) / "table.sqlite", tmp_path))
+    assert FOLDERS[-1].name.rstrip(ascii_lowercase) == str(FORMAT)
+    world = make_world(data_file=tmp_path / shutil.copy(FOLDERS[-1] / "table.sqlite", tmp_path))
     assert len({item.key.kind for item in world.table()}) == len(Record.__subclasses__())
 
 

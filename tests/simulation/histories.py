@@ -40,10 +40,10 @@ def play(seed, moves=60, **options):
     return simulation, check(history.user)
 
 
-def overtake_the_timer():
+def overtake_the_timer(**options):
     """A verdict for each call that fires a reminder, and each change that the user could make just after it."""
     for calls, action in product(range(1, CALLS_TO_FIRE + 1), ("move", "pause", "cancel")):
-        with Simulation(TimerStall(calls)) as simulation:
+        with Simulation(TimerStall(calls), **options) as simulation:
             history = _History(User(simulation), Random(calls))
             history.change_as_it_fires(action)
             history.end()

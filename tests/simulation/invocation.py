@@ -1,4 +1,4 @@
-"""One call of a handler, which can be held still between its AWS calls."""
+"""One call of a handler, which can be held still between its calls to the engine."""
 
 import threading
 

@@ -136,7 +136,9 @@ class _Check:
         self._require(len(outcomes) < 2, "doubled", f"{name}: ended as each of {outcomes}")
         self._require(run["ended_at"], "unfinished", f"{name}: is still {run['status']}")
         told = ["failure" if each.body["kind"] == "failure" else "success" for each in signals]
-        speaks = not (run["quiet"] or run["handed_over"] or (run["job"]["kind"] == "skill" and not run["summary"]))
+        speaks = not (
+            run["quiet"] or run["executor"] == "agent" or (run["job"]["kind"] == "skill" and not run["summary"])
+        )
         expected = {"failed": ["failure"], "succeeded": ["success"] * speaks}.get(run["status"], [])
         self._require(told == expected, "untold", f"{name}: is {run['status']}, and the user was told {told}")
 

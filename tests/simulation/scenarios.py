@@ -1,10 +1,10 @@
-"""Short scenarios, each played once for every way in which one of its AWS calls can fail."""
+"""Short scenarios, each played once for every way in which one of its calls to the engine can fail."""
 
 from collections import Counter
 
 from tests.simulation.faults import Fault, NoFaults, OneFault
 from tests.simulation.promises import check
-from tests.simulation.simulation import READS, Simulation
+from tests.simulation.simulation import Simulation
 from tests.simulation.stand_ins import SITE
 from tests.simulation.user import User, instant
 
@@ -147,14 +147,14 @@ def faults_of(call):
     yield Fault.ERROR_BEFORE
     if not call.follows_call:  # otherwise the same as dying after the call before
         yield Fault.KILL_BEFORE
-    if call.operation not in READS:  # a read has no effect to come before or after
+    if not call.is_read:  # a read has no effect to come before or after
         yield from (Fault.ERROR_AFTER, Fault.KILL_AFTER)
 
 
-def fail_each_call(name, **options):
-    """For each trial: the call, how it failed, and the promises that were broken."""
+def fail_each_call(name, part=0, parts=1, **options):
+    """For each trial: the call, how it failed, and the promises that were broken. `parts` splits the work."""
     simulation, verdict = play(name, NoFaults(), **options)
     yield None, None, verdict.broken
-    for call in simulation.calls:
+    for call in simulation.calls[part::parts]:
         for fault in faults_of(call):
             yield call, fault, play(name, OneFault(call.number, fault), **options)[1].broken

@@ -1,4 +1,4 @@
-"""The template's handlers on a stopped clock, with every AWS call and every delivery decided by a plan of `faults`."""
+"""The template's handlers on a stopped clock. A plan of `faults` decides how each call and each message fares."""
 
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -9,19 +9,17 @@ from random import Random
 from types import SimpleNamespace
 from unittest.mock import patch
 
-from botocore.exceptions import ClientError
-
-from tests.harness import ADMIN_KEY, MONDAY, Killed, aws_error
+from tests.harness import ADMIN_KEY, MONDAY, Killed
 from tests.simulation.broker import Broker
 from tests.simulation.faults import Fault
 from tests.simulation.invocation import Invocation
-from tests.simulation.ledger import Moment, Table
+from tests.simulation.ledger import Ledger, Moment
+from tests.simulation.sqlite_engine import SimulatedSqlite
 from tests.simulation.stand_ins import Commands, Model, Receivers
 from tickler import services
 from tickler.actions.keys import store_key
-from tickler.aws.clients import Clients
-from tickler.aws.engine import build_engine
 from tickler.engine.errors import Stale, Unavailable
+from tickler.engine.table import Item
 from tickler.errors import Failure
 from tickler.runtime.settings import Settings
 from tickler_cli.local.clocks import StoppedClock
@@ -29,7 +27,6 @@ from tickler_cli.local.stack import TENANT, Context
 from tickler_cli.local.template import Template
 from tickler_sweeper.handler import OVERDUE
 
-READS = ("get_item", "batch_get_item", "query", "look")
 # Invocations that hang do not count, so more than this may be under way.
 RACERS = 2
 # More than any second of a sound history takes.
@@ -41,24 +38,26 @@ class Call:
     number: int
     function: str
     operation: str
-    params: dict
+    item: Item | None
+    """What it writes."""
+    is_read: bool
     follows_call: bool
     """Nothing has happened since the same invocation's last call."""
 
     def __str__(self):
-        return f"call {self.number}, {self.function} {self.operation} {self.params.get('Item', {}).get('sk', '')}"
+        return f"call {self.number}, {self.function} {self.operation} {self.item.key.sk if self.item else ''}"
 
 
 class Simulation:
     """A context manager, since it takes the place of any other stack in the process."""
 
-    def __init__(self, faults, seed=0, *, sweeper=True):
+    def __init__(self, faults, seed=0, *, engine="sqlite", sweeper=True):
         self.faults = faults
         self.clock = StoppedClock(datetime.fromisoformat(MONDAY))
-        self._template, self.functions, self._settings = _deployment()
+        self.template, self.environment, self.functions, self._settings = _deployment()
         self._ids, self._sweeper = Random(f"ids {seed}"), sweeper
         self._steps = count()
-        self.table = Table(self._template, self.moment)
+        self.table = Ledger(self.moment)
         self.broker = Broker(self.functions, self.clock, faults)
         self.model, self.receivers = Model(self._note_outbound), Receivers(self._note_outbound)
         self.commands = Commands(self.clock, self._command)
@@ -68,7 +67,7 @@ class Simulation:
         self._jobs, self._under_way = [], []
         self._current = self._last_caller = None
         self._swept = self.now
-        self._index_reads = {}
+        self._backend = _backend_class(engine)(self)
 
     def __enter__(self):
         self._patches = ExitStack()
@@ -81,8 +80,9 @@ class Simulation:
             "tickler_runner.model.ask": self.model.ask,
         }.items():
             self._patches.enter_context(patch(name, stand_in))
-        engine = build_engine(self._template.environment(), _Clients(self), self.clock.now)
-        current = services.install(services.Services(self._settings, engine, self.clock.now, self.commands))
+        current = services.install(
+            services.Services(self._settings, self._backend.engine, self.clock.now, self.commands)
+        )
         vars(current)["outbound"] = self.receivers
         self.add_key(ADMIN_KEY, "admin")
         return self
@@ -92,6 +92,7 @@ class Simulation:
             self._current = invocation
             invocation.kill()
         self._patches.close()
+        self._backend.close()
 
     @property
     def now(self):
@@ -124,18 +125,9 @@ class Simulation:
             else:
                 return
 
-    def call(self, service, operation, **params):
-        if service != "dynamodb":
-            return self._through(operation, params, lambda: self.broker.call(operation, params))
-        answer = self._through(operation, params, lambda: self.table.call(operation, params))
-        if params.get("IndexName") == "wake":
-            shard = params["ExpressionAttributeValues"][":shard"]["S"]
-            earlier, self._index_reads[shard] = self._index_reads.get(shard, []), answer["Items"]
-            return {"Items": self.faults.indexed(answer["Items"], earlier)}
-        return answer
-
     def _do_something(self):
         now = self.now
+        self._backend.send_due()
         awake = [each for each in self._under_way if min(each.resumes_at, each.dies_at) <= now]
         choices = [partial(self._step, each) for each in awake]
         if len(awake) < (RACERS if self.faults.racing else 1):
@@ -149,6 +141,7 @@ class Simulation:
 
     def _next_times(self):
         yield self._next_sweep()
+        yield self._backend.next_time() or float("inf")
         yield from (at for at, _ in self._jobs)
         yield from (each.visible_at for each in self.broker.waiting())
         yield from (min(each.resumes_at, each.dies_at) for each in self._under_way)
@@ -193,34 +186,37 @@ class Simulation:
             return None
 
     def _logged(self, message, error, key=None, **facts):
-        if not isinstance(error, ClientError | Failure | Unavailable | Stale) or "Validation" in str(error):
+        if not isinstance(error, (Failure, Unavailable, Stale, *self._backend.errors)) or "Validation" in str(error):
             self.unexpected_errors.append(f"{message}: {error!r} {key or ''}")
 
-    def _through(self, operation, params, effect):
+    def make_call(self, operation, effect, *, item=None, is_read=False):
+        """Do `effect()`, or fail as the plan of faults says."""
         invocation = self._current
         if invocation is None:
             return effect()
         invocation.before_call()
-        call = Call(len(self.calls), invocation.function.name, operation, params, self._last_caller is invocation)
+        call = Call(
+            len(self.calls), invocation.function.name, operation, item, is_read, self._last_caller is invocation
+        )
         self.calls.append(call)
         self._last_caller = invocation
         fault = self.faults.fault(call)
-        if fault is None:
+        if fault is None or (fault is Fault.RESENT and not self._backend.resends):
             return effect()
         if fault in (Fault.ERROR_AFTER, Fault.KILL_AFTER, Fault.RESENT):
-            with suppress(ClientError):  # its answer is lost, whatever it was
+            with suppress(*self._backend.errors):  # its answer is lost, whatever it was
                 effect()
         if fault is Fault.RESENT:
             invocation.before_call()
             return effect()
         if fault in (Fault.KILL_BEFORE, Fault.KILL_AFTER):
             raise Killed
-        raise aws_error("ThrottlingException" if fault is Fault.THROTTLED else "InternalServerError")
+        raise self._backend.error(fault)
 
     def _command(self, operation, effect):
         try:
-            return self._through(operation, {}, effect)
-        except ClientError:
+            return self.make_call(operation, effect, is_read=operation == "look")
+        except self._backend.errors:
             raise Failure("ECS did not answer") from None
 
     def _note_outbound(self):
@@ -229,23 +225,16 @@ class Simulation:
             self.unexpected_errors.append(f"{self._current.function.name} waited for a model or a user's address")
 
 
-class _Clients(Clients):
-    def __init__(self, simulation):
-        self._simulation = simulation
+def _backend_class(engine):
+    if engine == "sqlite":
+        return SimulatedSqlite
+    from tests.simulation.aws_engine import SimulatedAws  # moto takes seconds to load
 
-    def __getitem__(self, service):
-        return _Client(partial(self._simulation.call, service))
-
-
-class _Client:
-    def __init__(self, call):
-        self._call = call
-
-    def __getattr__(self, operation):
-        return partial(self._call, operation)
+    return SimulatedAws
 
 
 @cache
 def _deployment():
     template = Template({"Model": "openai:simulated"})
-    return template, {each.name: each for each in template.functions()}, Settings.read(template.environment())
+    environment = template.environment()
+    return template, environment, {each.name: each for each in template.functions()}, Settings.read(environment)

@@ -6,8 +6,10 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import count, islice
 
+from tests.harness import ENGINES
 from tests.simulation import histories, scenarios
 
 MOVES = 120
@@ -17,17 +19,18 @@ def main():
     parser = argparse.ArgumentParser(description="Play random histories under random faults, and check the promises.")
     parser.add_argument("--occurrences", type=int, default=10_000, help="stop once this many due times have had a run")
     parser.add_argument("--seed", type=int, default=0, help="of the first history; each further one adds 1")
-    parser.add_argument("--each-call", action="store_true", help="also fail each AWS call of every scenario in turn")
+    parser.add_argument("--each-call", action="store_true", help="also fail each call of every scenario in turn")
+    parser.add_argument("--engine", choices=ENGINES, default="sqlite")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="how many processes to use")
     options = parser.parse_args()
 
     began, totals, broken = time.monotonic(), Counter(), Counter()
     with ProcessPoolExecutor(options.jobs) as pool:
         if options.each_call:
-            for trials, failures in pool.map(_scenario, scenarios.SCENARIOS):
+            for trials, failures in pool.map(partial(_scenario, options.engine), scenarios.SCENARIOS):
                 totals["single faults"] += trials
                 broken += _print_failures(failures)
-        for counts, failures in _in_order(pool, options.seed, ahead=2 * options.jobs):
+        for counts, failures in _in_order(pool, options.engine, options.seed, ahead=2 * options.jobs):
             totals += counts
             broken += _print_failures(failures)
             if totals["occurrences"] >= options.occurrences:
@@ -42,30 +45,30 @@ def main():
     return int(bool(lost or doubled or early or broken))
 
 
-def _in_order(pool, first_seed, ahead):
+def _in_order(pool, engine, first_seed, ahead):
     """So that the result does not depend on the number of processes."""
-    started = (pool.submit(_history, seed) for seed in count(first_seed))
+    started = (pool.submit(_history, engine, seed) for seed in count(first_seed))
     waiting = list(islice(started, ahead))
     while True:
         yield waiting.pop(0).result()
         waiting.append(next(started))
 
 
-def _history(seed):
-    simulation, verdict = histories.play(seed, MOVES)
+def _history(engine, seed):
+    simulation, verdict = histories.play(seed, MOVES, engine=engine)
     counts = {
         "occurrences": verdict.occurrences,
         "further due times counted as missed": verdict.missed,
         "histories": 1,
-        "AWS calls": len(simulation.calls),
+        "calls": len(simulation.calls),
         **simulation.faults.counts,
         "dead letters": len(simulation.broker.dead_letters),
     }
-    return Counter(counts), [(f"--seed {seed} --occurrences 1", *each) for each in verdict.broken]
+    return Counter(counts), [(f"--engine {engine} --seed {seed} --occurrences 1", *each) for each in verdict.broken]
 
 
-def _scenario(name):
-    trials = list(scenarios.fail_each_call(name))
+def _scenario(engine, name):
+    trials = list(scenarios.fail_each_call(name, engine=engine))
     return len(trials), [(f"{name}, {call}, {fault}", *each) for call, fault, broken in trials for each in broken]
 
 

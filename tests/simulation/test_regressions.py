@@ -68,13 +68,13 @@ def test_a_repeated_delete_erases_what_the_first_left(world, api):
     assert kinds_stored(world) == {"session"}
 
 
-def test_a_delete_that_dies_and_is_repeated_still_kills_a_command():
+def test_a_delete_that_dies_and_is_repeated_still_kills_a_command(engine):
     name = "deleted_while_a_command_runs"
-    calls = scenarios.play(name, NoFaults())[0].calls
-    cancelling = [call for call in calls if '"status":"cancelled"' in str(call.params)]
+    calls = scenarios.play(name, NoFaults(), engine=engine)[0].calls
+    cancelling = [call for call in calls if call.item and '"status":"cancelled"' in call.item.body]
     assert len(cancelling) > 2
     for call in cancelling:
-        assert scenarios.play(name, OneFault(call.number, Fault.KILL_AFTER))[1].broken == []
+        assert scenarios.play(name, OneFault(call.number, Fault.KILL_AFTER), engine=engine)[1].broken == []
 
 
 def test_an_item_deleted_and_made_again_does_not_pass_for_the_old_one(world):
