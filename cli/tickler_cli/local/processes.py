@@ -39,7 +39,7 @@ _PRUNE_EVERY_SECONDS = 60
 
 class Processes:
     def __init__(self, workspace: Path, variables: Mapping[str, str], folder: Path) -> None:
-        self._workspace = workspace.resolve()
+        self.workspace = workspace.resolve()
         self._variables = dict(variables)
         self._folder = folder.resolve()
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -54,12 +54,12 @@ class Processes:
                 return name
             if "\0" in command:
                 raise Failure("A command cannot hold a NUL character. Remove it.", permanent=True)
-            if not self._workspace.is_dir():
-                raise Failure(f"The workspace {self._workspace} is gone. Restore it, or change --workspace.")
+            if not self.workspace.is_dir():
+                raise Failure(f"The workspace {self.workspace} is gone. Restore it, or change --workspace.")
             job = {
                 "command": well_formed(command),
-                "workspace": str(self._workspace),
-                "environment": self._environment(variables),
+                "workspace": str(self.workspace),
+                "environment": self.environment(variables),
                 "seconds": (limit + _GRACE).total_seconds(),
             }
             try:
@@ -102,7 +102,7 @@ class Processes:
                 (self._place(name) / STOP).touch()
         self.wait(_STOP_SECONDS)
 
-    def _environment(self, variables: Mapping[str, str]) -> dict[str, str]:
+    def environment(self, variables: Mapping[str, str]) -> dict[str, str]:
         inherited = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
         # The previous error quotes output, which may hold what no environment can.
         given = {name: cut(value.replace("\0", "\ufffd")) for name, value in variables.items()}
