@@ -4,9 +4,9 @@ import math
 from collections import Counter
 
 from benchmarks.calls import one_firing
-from benchmarks.rig import MONDAY, running
+from benchmarks.harness import MONDAY, running
 from tickler.engine.table import WAKE_SHARDS
-from tickler_cli.local.moto_engine.mock_aws import Call
+from tickler_cli.local.moto_engine.mock_aws import AwsCall
 from tickler_cli.local.moto_engine.writes import WireItem, writes_in
 from tickler_cli.local.template import Template
 
@@ -63,7 +63,7 @@ def lambda_use(function: str, invocations: int, calls: int) -> Counter[str]:
     )
 
 
-def firing_use(calls: list[Call]) -> Counter[str]:
+def firing_use(calls: list[AwsCall]) -> Counter[str]:
     """The timer is invoked twice: by the entry, and by the delayed message."""
     use = lambda_use("Timer", 2, len(calls)) + Counter({"Scheduler invocations": 1})
     for call in calls:
@@ -87,8 +87,8 @@ def idle_use() -> Counter[str]:
 
 
 def main() -> None:
-    with running(MONDAY) as rig:
-        firing = firing_use(one_firing(rig))
+    with running(MONDAY, engine="moto") as server:
+        firing = firing_use(one_firing(server))
     idle, rates = idle_use(), (0, 1_000, MILLION)
 
     def dollars(name: str, rate: int) -> float:
