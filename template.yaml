@@ -293,6 +293,7 @@ Resources:
       Timeout: 29
       MemorySize: 1024
       LoggingConfig: { LogGroup: !Ref ApiLogs }
+      Layers: [!Ref ModelsLayer]  # for the MCP client, which only a connection's test imports
       Events:
         Everything:
           Type: HttpApi

@@ -32,7 +32,9 @@ def test_schemas_are_the_apis_own_in_a_form_that_every_client_takes(api):
     assert tools["edit_task"]["inputSchema"]["required"] == ["task_id"]
     assert set(get_args(Option)) == set(NULLS) - {"when", "move", "type", "value", "prompt", "command", "reminder"}
     changing = {name for name, tool in tools.items() if not tool["annotations"]["readOnlyHint"]}
-    assert changing == {f"{verb}_task" for verb in ("create", "edit", "pause", "resume", "cancel", "run")}
+    assert changing == {f"{verb}_task" for verb in ("create", "edit", "pause", "skip", "resume", "cancel", "run")} | {
+        "set_preferences"
+    }
 
 
 def test_a_task_from_creation_to_cancelling(world, tokyo, model):
@@ -120,11 +122,11 @@ def test_a_local_time_with_a_habitual_z_is_refused_with_both_readings(tokyo):
     assert use(tokyo, "create_task", reminder="Hi.", timezone="UTC", **time)["ok"]
 
 
-def test_a_refusal_is_a_result_that_names_the_cure(api):
+def test_a_refusal_is_a_result_that_says_how_to_fix_it(api):
     task_id = api.create(reminder="Hi.", when="every hour")
     job = {"reminder": "Hi.", "when": "5m"}
 
-    for tool, arguments, code, cure in [
+    for tool, arguments, code, hint in [
         ("create_task", {"reminder": "Hi."}, "invalid_schedule", "when"),
         ("create_task", job | {"message": "x"}, "unknown_field", "reminder"),
         ("create_task", job | {"When": "6m"}, "invalid_field", "once"),
@@ -133,12 +135,12 @@ def test_a_refusal_is_a_result_that_names_the_cure(api):
         ("edit_task", {"task_id": task_id, "when": None}, "missing_field", "fields to change"),
         ("edit_task", {"task_id": task_id, "prompt": "Hi."}, "kind_change", "Cancel it"),
         ("edit_task", {"task_id": task_id, "max_runs": 2, "reset": ["max_runs"]}, "invalid_field", "leave one"),
-        ("pause_task", {"task_id": task_id, "until": "Monday"}, "unknown_field", "until"),
+        ("resume_task", {"task_id": task_id, "until": "Monday"}, "unknown_field", "until"),
         ("cancel_task", {}, "missing_field", "task_id"),
         ("cancel_task", {"task_id": "task-00000000"}, "not_found", "task list"),
     ]:
         error = use(api, tool, **arguments)["error"]
-        assert (error["code"], cure in error["detail"]) == (code, True), error
+        assert (error["code"], hint in error["detail"]) == (code, True), error
     assert [task["status"] for task in api.items("tasks")] == ["active"]
 
 

@@ -1,41 +1,19 @@
-"""A tool's arguments: the schema that a model is shown, and the reading of what it then writes."""
+"""Reading a tool's arguments as models write them."""
 
 import re
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
 from tickler.errors import Invalid, Refusal, quoted
-from tickler.requests import F, Fields, validate
+from tickler.requests import F, validate
+from tickler.requests.tool_schema import schema_of
 from tickler_api.http import HttpRequest
 from tickler_api.mcp.protocol import Json
-
-
-@cache
-def schema_of(model: type[Fields]) -> Json:
-    """With no `$ref` and no `anyOf`, which some clients cannot take. An optional field is just not required."""
-    schema = model.model_json_schema()
-    schema.pop("description", None)  # the class's, written for programmers
-    return _plain(schema, schema.pop("$defs", {}))
 
 
 def read_arguments(model: type[F], arguments: Json) -> F:
     """Untidy arguments read the same as clean ones, as in a block."""
     return validate(model, _tidy(arguments, schema_of(model)))
-
-
-def _plain(schema: Json, shared: Json) -> Json:
-    own = {key: value for key, value in schema.items() if key not in ("title", "anyOf", "$ref") and value is not None}
-    if "anyOf" in schema:
-        (only,) = (each for each in schema["anyOf"] if each != {"type": "null"})
-        return _plain(only, shared) | own
-    if "$ref" in schema:
-        return _plain(shared[schema["$ref"].rpartition("/")[2]], shared) | own
-    if "properties" in own:
-        own["properties"] = {name: _plain(each, shared) for name, each in own["properties"].items()}
-    if "items" in own:
-        own["items"] = _plain(own["items"], shared)
-    return own
 
 
 def _tidy(value: Any, schema: Json) -> Any:

@@ -12,7 +12,8 @@ from tickler.requests import (
     Fields,
     Request,
 )
-from tickler_api.mcp.arguments import read_arguments, schema_of
+from tickler.requests.tool_schema import schema_of
+from tickler_api.mcp.arguments import read_arguments
 from tickler_api.mcp.protocol import Json
 from tickler_api.mcp.results import tool_result
 from tickler_api.routing import ApiCall, Function
@@ -83,12 +84,12 @@ class Toolbox:
         return _definitions()
 
     def use(self, name: str, arguments: Json) -> Json:
-        used, timezone, now = TOOLS[name], self.caller.session.timezone, self.caller.request.received_at
+        used, now = TOOLS[name], self.caller.request.received_at
         try:
-            return tool_result(used.function(self, read_arguments(used.arguments, arguments)), timezone, now)
+            members = used.function(self, read_arguments(used.arguments, arguments))
         except Refusal as refusal:
-            error = ErrorView.of(refusal)
-            return tool_result({"error": error}, timezone, now, failed=True)
+            return tool_result({"error": ErrorView.of(refusal)}, self.caller.session.timezone, now, failed=True)
+        return tool_result(members, self.caller.session.timezone, now)
 
     def execute_request(self, request: Request) -> Json:
         result = execute_request(self.caller, request)

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from tickler.actions.sessions import edit_session
 from tickler.actions.tasks import read_schedule
 from tickler.errors import Invalid
 from tickler.requests import (
@@ -11,10 +12,15 @@ from tickler.requests import (
     Create,
     Fields,
     Pause,
+    PauseFields,
     Resume,
+    RunFields,
     RunNow,
     ScheduleFields,
+    SessionFields,
     Short,
+    Skip,
+    SkipFields,
     TaskFields,
     Update,
     validate,
@@ -25,7 +31,18 @@ from tickler_api.paging import Paging
 from tickler_api.routes import preview, runs, signals, tasks
 
 # Enough to recognise a task by.
-LISTED_OF_A_TASK = {"id", "status", "prompt", "command", "reminder", "description", "next_run_at", "last_run"}
+LISTED_OF_A_TASK = {
+    "id",
+    "name",
+    "status",
+    "prompt",
+    "command",
+    "reminder",
+    "description",
+    "next_run_at",
+    "paused_until",
+    "last_run",
+}
 
 Id = Annotated[Short, AfterValidator(str.strip)]
 # A page goes into a model's context, so it is smaller than the API's.
@@ -38,7 +55,7 @@ Option = Literal[
 
 
 class OneTask(Fields):
-    task_id: Id = Field(description="Like task-1a2b3c4d, from list_tasks.")
+    task_id: Id = Field(description="Its id or name, from list_tasks.")
 
 
 class OneRun(Fields):
@@ -48,6 +65,23 @@ class OneRun(Fields):
 class Edit(TaskFields, OneTask):
     # The API resets an option with null, but models write that for every field that they do not mean.
     reset: list[Option] | None = Field(None, description="Options to put back to their defaults.")
+
+
+class PauseArguments(PauseFields, OneTask):
+    pass
+
+
+class SkipArguments(SkipFields, OneTask):
+    pass
+
+
+class RunArguments(RunFields, OneTask):
+    pass
+
+
+class Preferences(Fields):
+    timezone: Short | None = Field(None, description="An IANA zone. Tasks that named no zone move with it.")
+    quiet_hours: Short | None = Field(None, description='Such as "22:00-07:00", or "none".')
 
 
 class Preview(ScheduleFields):
@@ -93,7 +127,8 @@ def get_task(box: Toolbox, arguments: OneTask) -> Json:
 @tool("Edit a task", destroys=True, repeats=True, starts_work=True)
 def edit_task(box: Toolbox, arguments: Edit) -> Json:
     """Change a task's time, the text of its job, or its options. Give only what changes: the rest stays, and so does
-    the id. A job keeps its kind, so a reminder cannot become a prompt. To remove an option such as `until`, name it
+    the id. `move` changes a part of the time ("8am", "Monday", "an hour later"), and `when` replaces all of it.
+    A job keeps its kind, so a reminder cannot become a prompt. To remove an option such as `until`, name it
     in `reset`."""
     changes = arguments.model_dump(exclude_unset=True, exclude={"task_id", "reset"})
     if both := [name for name in arguments.reset or () if name in changes]:
@@ -105,9 +140,15 @@ def edit_task(box: Toolbox, arguments: Edit) -> Json:
 
 
 @tool("Pause a task")
-def pause_task(box: Toolbox, arguments: OneTask) -> Json:
-    """Stop a task from running until it is resumed."""
-    return box.execute_request(Pause(arguments.task_id))
+def pause_task(box: Toolbox, arguments: PauseArguments) -> Json:
+    """Stop a task from running until it is resumed, or until a time."""
+    return box.execute_request(Pause(arguments.task_id, arguments.until))
+
+
+@tool("Skip a time", repeats=True)
+def skip_task(box: Toolbox, arguments: SkipArguments) -> Json:
+    """Skip a task's next time, or all its times on one day. resume_task undoes it."""
+    return box.execute_request(Skip(arguments.task_id, arguments.when))
 
 
 @tool("Resume a task", starts_work=True)
@@ -123,10 +164,20 @@ def cancel_task(box: Toolbox, arguments: OneTask) -> Json:
 
 
 @tool("Run a task now", destroys=True, repeats=True, starts_work=True)
-def run_task(box: Toolbox, arguments: OneTask) -> Json:
+def run_task(box: Toolbox, arguments: RunArguments) -> Json:
     """Start an extra run of a task now, without shifting its schedule. It does not wait: read the outcome later with
     get_run."""
-    return box.execute_request(RunNow(arguments.task_id))
+    return box.execute_request(RunNow(arguments.task_id, arguments.input))
+
+
+@tool("Set the zone or quiet hours")
+def set_preferences(box: Toolbox, arguments: Preferences) -> Json:
+    """Set the user's time zone, or the hours in which pushes to their phone wait."""
+    changes: Json = {"timezone": arguments.timezone, "move_tasks": True} if arguments.timezone else {}
+    if arguments.quiet_hours:
+        changes["quiet_hours"] = None if arguments.quiet_hours.strip().lower() == "none" else arguments.quiet_hours
+    session = edit_session(box.caller, validate(SessionFields, changes))
+    return {"timezone": session.timezone, "quiet_hours": session.quiet_hours}
 
 
 @tool("Preview a time", reads=True)

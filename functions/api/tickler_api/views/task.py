@@ -40,6 +40,7 @@ class LastRunView(View):
 
 class TaskView(View):
     id: str
+    session: str
     name: str | None
     status: TaskStatus
     kind: JobKind
@@ -97,6 +98,7 @@ class TaskView(View):
         counts = schedule.type in ("interval", "rrule") and not schedule.start_at and "DTSTART" not in schedule.value
         return cls(
             id=task.id,
+            session=task.session_ref.session,
             name=job.name,
             status=task.status,
             kind=job.kind,

@@ -7,7 +7,7 @@ from tickler.actions.replies import execute_blocks, system_prompt
 from tickler.actions.task_requests import Result, errors_in
 from tickler.errors import Failure, Refusal
 from tickler.language.blocks import Block, Reply, read_reply, with_errors
-from tickler.language.instructions import correction_request
+from tickler.language.scheduling_prompt import correction_request
 from tickler.records.step import Correction, ModelAnswer
 from tickler.text.truncation import cut
 from tickler_runner.model_requests import continue_conversation, open_conversation

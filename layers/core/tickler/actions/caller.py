@@ -40,6 +40,8 @@ class Caller:
     request: RequestContext
     is_model: bool = False
     """A model wrote the request, so a time that ends in Z is not taken on trust."""
+    shell_by_default: bool = True
+    """Whether a new prompt gets `shell` from a key with `commands` without asking for it."""
     expected_first_time: datetime | None = None
     """What a preview showed. A create or an edit that would now come out otherwise is refused."""
     _ids_made: Iterator[int] = field(default_factory=count)

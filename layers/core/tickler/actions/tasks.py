@@ -69,7 +69,8 @@ def read_schedule(caller: Caller, fields: ScheduleFields) -> Schedule:
 def create_task(caller: Caller, fields: TaskFields, data: dict[str, Any] | None = None) -> tuple[Task, bool]:
     """The task, and whether it was there already."""
     services = caller.services
-    job = check_job(caller, replace(new_job(fields), data=data, shell_granted=may_use_commands(caller)), fields)
+    shell = caller.shell_by_default and may_use_commands(caller)
+    job = check_job(caller, replace(new_job(fields), data=data, shell_granted=shell), fields)
     schedule = read_schedule(caller, fields)
     task = Task(
         session_ref=caller.session_ref,

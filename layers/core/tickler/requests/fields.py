@@ -68,7 +68,11 @@ class WatchFields(Fields):
 
 
 class ScheduleFields(Fields):
-    when: When | None = Field(None, description='Plain English, such as "tomorrow 9am" or "weekdays at 8:30am".')
+    when: str | None = Field(
+        None,
+        max_length=limits.VALUE_CHARACTERS,
+        description='Plain English, such as "tomorrow 9am" or "weekdays at 8:30am".',
+    )
     type: Literal["once", "interval", "cron", "rrule"] | None = Field(
         None, description="With `value`, in place of `when`."
     )
