@@ -1,4 +1,4 @@
-"""The commands, under their names."""
+"""The table of commands."""
 
 import shutil
 from collections.abc import Callable
@@ -7,15 +7,15 @@ from typing import Annotated
 import typer
 
 from tickler import __version__
-from tickler_cli.commands import channels, doctor, inbox, keys, runs, serve, sessions, skills, talking, tasks, transfer
-from tickler_cli.commands.common import JsonOption, SessionOption, command
+from tickler_cli.commands import channels, doctor, inbox, keys, messages, runs, serve, sessions, skills, tasks, transfer
+from tickler_cli.commands.context import JsonOption, SessionOption, make_command
 
 Commands = dict[str, Callable[..., None]]
 
 # In a narrower terminal, panels would cut the names of options short, so help is plain there.
 PANEL_COLUMNS = 80
 
-START: Commands = {"serve": serve.serve, "say": talking.say, "chat": talking.chat, "doctor": doctor.doctor}
+START: Commands = {"serve": serve.serve, "say": messages.say, "chat": messages.chat, "doctor": doctor.doctor}
 TASKS: Commands = {
     "add": tasks.add,
     "list": tasks.list_tasks,
@@ -31,8 +31,8 @@ TASKS: Commands = {
     "import": transfer.import_tasks,
 }
 SIGNALS: Commands = {"inbox": inbox.inbox, "answer": inbox.answer}
-SETTING_UP: Commands = {"session": sessions.session, "rearm": sessions.rearm}
-PANELS = {"Start here": START, "Tasks": TASKS, "Signals": SIGNALS, "Setting up": SETTING_UP}
+SETUP: Commands = {"session": sessions.session, "rearm": sessions.rearm}
+PANELS = {"Start here": START, "Tasks": TASKS, "Signals": SIGNALS, "Setting up": SETUP}
 GROUPS: dict[str, tuple[str, Commands]] = {
     "channels": (
         "List, add, test and remove the places that signals are pushed to.",
@@ -69,7 +69,7 @@ def _root(
     """
 
 
-def _assemble() -> typer.Typer:
+def _build_app() -> typer.Typer:
     app = typer.Typer(
         name="tickler",
         callback=_root,
@@ -80,13 +80,13 @@ def _assemble() -> typer.Typer:
     )
     for panel, commands in PANELS.items():
         for name, function in commands.items():
-            app.command(name, rich_help_panel=panel)(command(function))
+            app.command(name, rich_help_panel=panel)(make_command(function))
     for group_name, (summary, commands) in GROUPS.items():
-        group = typer.Typer(callback=command(commands["list"]), invoke_without_command=True, help=summary)
+        group = typer.Typer(callback=make_command(commands["list"]), invoke_without_command=True, help=summary)
         for name, function in commands.items():
-            group.command(name)(command(function))
+            group.command(name)(make_command(function))
         app.add_typer(group, name=group_name, rich_help_panel="Setting up")
     return app
 
 
-app = _assemble()
+app = _build_app()

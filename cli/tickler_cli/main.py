@@ -24,9 +24,9 @@ def main() -> None:
             raise
         from tickler_cli.terminal.screen import Screen
 
-        cure = "`tickler doctor` checks the server, and TICKLER_DEBUG=1 shows where this happened."
+        fix = "`tickler doctor` checks the server, and TICKLER_DEBUG=1 shows where this happened."
         Screen().note(
-            ("Error: ", "bold red"), f"Something unexpected went wrong ({type(error).__name__}: {error}). {cure}"
+            ("Error: ", "bold red"), f"Something unexpected went wrong ({type(error).__name__}: {error}). {fix}"
         )
         sys.exit(ExitCode.REFUSED)
 

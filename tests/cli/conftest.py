@@ -8,7 +8,7 @@ from waitress.channel import ClientDisconnected
 
 from tests.harness import ADMIN_KEY
 from tickler_cli.app import app
-from tickler_cli.client import watching
+from tickler_cli.client import polling
 from tickler_cli.local.gateway import Gateway
 
 
@@ -48,12 +48,12 @@ class PromptGateway(Gateway):
 
 
 @pytest.fixture(autouse=True)
-def in_berlin_and_in_a_hurry(monkeypatch):
+def berlin_zone_and_no_pauses(monkeypatch):
     monkeypatch.setenv("TZ", "Europe/Berlin")
     for name in ("FORCE_COLOR", "TTY_COMPATIBLE", "GITHUB_ACTIONS"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setattr("tickler_cli.client.api.PAUSES", (0, 0, 0))
-    monkeypatch.setattr(watching, "FIRST_PAUSE", 0)
+    monkeypatch.setattr(polling, "FIRST_PAUSE", 0)
 
 
 @pytest.fixture

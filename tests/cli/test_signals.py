@@ -5,9 +5,9 @@ import pytest
 
 from tests.harness import ADMIN_KEY
 from tickler_cli.client.api import Api
-from tickler_cli.client.finding import Server
+from tickler_cli.client.polling import SignalFollower
+from tickler_cli.client.servers import Server
 from tickler_cli.client.session import Session
-from tickler_cli.client.watching import Follower
 from tickler_cli.commands import inbox
 
 
@@ -58,12 +58,12 @@ def test_a_key_without_approve_is_denied(tickler, default, offer):
 
 def test_a_follower_gives_each_signal_once_in_order_however_many_come(gateway, default):
     raise_signal(default, "old")
-    follower = Follower(Session(Api(Server(gateway.url, ADMIN_KEY, "a test")), "default"))
+    follower = SignalFollower(Session(Api(Server(gateway.url, ADMIN_KEY, "a test")), "default"))
     titles = [str(number) for number in range(23)]
     for title in titles:
         raise_signal(default, title)
-    assert [signal["text"] for signal in follower.news()] == titles
-    assert follower.news() == []
+    assert [signal["text"] for signal in follower.fetch_new()] == titles
+    assert follower.fetch_new() == []
 
 
 def test_follow_outlasts_an_outage(tickler, gateway, default, monkeypatch):
@@ -81,8 +81,8 @@ def test_follow_outlasts_an_outage(tickler, gateway, default, monkeypatch):
             step = next(self.steps, None)
             return step is None or bool(step())
 
-    following = inbox.keep_following
-    monkeypatch.setattr(inbox, "keep_following", lambda *given: following(*given[:-1], Script()))
+    following = inbox.follow_signals
+    monkeypatch.setattr(inbox, "follow_signals", lambda *given: following(*given[:-1], Script()))
     raise_signal(default, "before")
     ran = tickler("inbox", "--follow", "--json")
     assert [json.loads(line)["text"] for line in ran.ok.splitlines()] == ["before", "during"]

@@ -4,8 +4,8 @@ import pytest
 
 from tests.model_server import Error
 from tickler_cli.client.errors import CliError
-from tickler_cli.client.session import whole_id
-from tickler_cli.terminal.times import distance
+from tickler_cli.client.session import resolve_id
+from tickler_cli.terminal.times import format_distance
 
 
 def test_a_sentence_is_scheduled_in_the_users_zone_and_listed_in_local_time(tickler, default):
@@ -51,14 +51,14 @@ def test_a_task_is_managed_by_the_start_of_its_id(tickler, default):
 
 def test_a_prefix_must_name_one_task():
     live, finished = [{"id": "task-1a000000"}, {"id": "task-1b000000"}], [{"id": "task-1a111111"}]
-    assert whole_id("task", "task-1a", live, finished) == "task-1a000000"
-    assert whole_id("task", "1a1", live, finished) == "task-1a111111"
+    assert resolve_id("task", "task-1a", live, finished) == "task-1a000000"
+    assert resolve_id("task", "1a1", live, finished) == "task-1a111111"
     with pytest.raises(CliError, match="2 tasks") as raised:
-        whole_id("task", "1", live)
+        resolve_id("task", "1", live)
     assert raised.value.extra["candidates"] == ["task-1a000000", "task-1b000000"]
     for nothing in ("", "task-", "../x"):
         with pytest.raises(CliError, match="No task"):
-            whole_id("task", nothing, finished)
+            resolve_id("task", nothing, finished)
 
 
 def test_sessions_are_chosen_by_option_or_variable(tickler, api):
@@ -146,4 +146,4 @@ def test_task_ids_are_completed(tickler, default):
     [(0, "now"), (45, "in 45 s"), (-300, "5 min ago"), (3 * 3600 - 5, "in 3 h"), (3 * 86400, "in 3 days")],
 )
 def test_distances(seconds, words):
-    assert distance(seconds) == words
+    assert format_distance(seconds) == words

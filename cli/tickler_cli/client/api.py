@@ -13,8 +13,8 @@ from urllib3.exceptions import HTTPError, NewConnectionError, ProtocolError, Rea
 
 from tickler import __version__
 from tickler.errors import quoted
-from tickler_cli.client.errors import CliError, ExitCode, misuse
-from tickler_cli.client.finding import Server
+from tickler_cli.client.errors import CliError, ExitCode, usage_error
+from tickler_cli.client.servers import Server
 
 Json = dict[str, Any]
 
@@ -33,7 +33,7 @@ class TemporaryError(CliError):
 def segment(name: str) -> str:
     """A user's word as one segment of a path. Dots alone would climb out of it, to another route."""
     if name in ("", ".", ".."):
-        raise misuse(f"{quoted(name)} cannot be used as a name.")
+        raise usage_error(f"{quoted(name)} cannot be used as a name.")
     return quote(name, safe="@:", errors="replace")
 
 

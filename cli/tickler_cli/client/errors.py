@@ -26,5 +26,5 @@ class CliError(Exception):
         self.extra = extra
 
 
-def misuse(detail: str) -> CliError:
+def usage_error(detail: str) -> CliError:
     return CliError("usage", detail, ExitCode.USAGE)

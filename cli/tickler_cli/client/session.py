@@ -9,12 +9,12 @@ from itertools import islice
 from tickler.errors import quoted
 from tickler_cli.client.api import Api, Json, segment
 from tickler_cli.client.errors import CliError
-from tickler_cli.client.machine import machine_zone
+from tickler_cli.client.timezone import local_timezone
 
 # How far back a prefix is looked for. A whole id finds anything.
-MOST_SEARCHED = 1_000
-MOST_CANDIDATES = 8
-WHOLE_IDS = {
+MAX_SEARCHED = 1_000
+MAX_CANDIDATES = 8
+FULL_IDS = {
     "task": re.compile(r"task-[0-9a-f]{8}"),
     "signal": re.compile(r"signal-[0-9a-f]{16}"),
     "run": re.compile(r"run-([0-9a-f]{8}-[0-9]+|[0-9a-f]{12})"),
@@ -22,18 +22,18 @@ WHOLE_IDS = {
 }
 
 
-def whole_id(kind: str, written: str, *lists: Iterable[Json]) -> str:
+def resolve_id(kind: str, written: str, *lists: Iterable[Json]) -> str:
     """The id that starts as written, with or without `kind-`, from the first of the lists that has any."""
     prefix = f"{kind}-{written.strip().lower().removeprefix(f'{kind}-')}"
-    if WHOLE_IDS[kind].fullmatch(prefix):
+    if FULL_IDS[kind].fullmatch(prefix):
         return prefix
     for items in lists if prefix != f"{kind}-" else ():
-        found: list[str] = [item["id"] for item in islice(items, MOST_SEARCHED) if item["id"].startswith(prefix)]
+        found: list[str] = [item["id"] for item in islice(items, MAX_SEARCHED) if item["id"].startswith(prefix)]
         if len(found) == 1:
             return found[0]
         if found:
             detail = f"{quoted(written)} starts the ids of {len(found)} {kind}s. Give more of it."
-            raise CliError("ambiguous", detail, candidates=found[:MOST_CANDIDATES])
+            raise CliError("ambiguous", detail, candidates=found[:MAX_CANDIDATES])
     listing = {"task": "list --all", "signal": "inbox --all", "run": "runs TASK", "key": "keys"}[kind]
     raise CliError("not_found", f"No {kind}'s id starts with {quoted(written)}. `tickler {listing}` shows them.")
 
@@ -56,9 +56,9 @@ class Session:
     def items(self, path: str, **query: object) -> Iterator[Json]:
         return self.api.items(f"{self.path}/{path}", **query)
 
-    def begin(self, timezone: str | None = None) -> None:
+    def ensure_exists(self, timezone: str | None = None) -> None:
         """Make the session, if it is new, in the user's zone. Most routes would make it in the server's."""
-        self.get("context", timezone=timezone or machine_zone())
+        self.get("context", timezone=timezone or local_timezone())
 
     @cached_property
     def settings(self) -> Json:
@@ -68,15 +68,15 @@ class Session:
         """The server's time, which under `--clock` is not this machine's."""
         return datetime.fromisoformat(self.api.get("/v1/whoami")["now"])
 
-    def task_id(self, written: str) -> str:
-        return whole_id("task", written, self.items("tasks"), self.items("tasks", status="all"))
+    def resolve_task(self, written: str) -> str:
+        return resolve_id("task", written, self.items("tasks"), self.items("tasks", status="all"))
 
-    def signal_id(self, written: str) -> str:
-        return whole_id("signal", written, self.items("signals"))
+    def resolve_signal(self, written: str) -> str:
+        return resolve_id("signal", written, self.items("signals"))
 
-    def run_id(self, written: str) -> str:
+    def resolve_run(self, written: str) -> str:
         """A task's runs are numbered, so `run-1a2-7` is the seventh run of the task whose id starts with 1a2."""
         task, numbered, number = written.strip().lower().removeprefix("run-").partition("-")
         if numbered:
-            return f"run-{self.task_id(task).removeprefix('task-')}-{segment(number)}"
-        return whole_id("run", written, self.items("runs"))
+            return f"run-{self.resolve_task(task).removeprefix('task-')}-{segment(number)}"
+        return resolve_id("run", written, self.items("runs"))

@@ -6,10 +6,10 @@ import typer
 
 from tickler_cli.client.api import Json, segment
 from tickler_cli.client.errors import CliError
-from tickler_cli.client.finding import DEFAULT_SESSION
+from tickler_cli.client.polling import poll
+from tickler_cli.client.servers import DEFAULT_SESSION
 from tickler_cli.client.session import Session
-from tickler_cli.client.watching import looks
-from tickler_cli.commands.common import Cli
+from tickler_cli.commands.context import Cli
 
 # A send gets 10 seconds, and may first wait its turn.
 TEST_SECONDS = 30.0
@@ -60,7 +60,7 @@ def add(
     given = {"url": url, "token": token, "chat_id": chat_id, "thread_id": thread_id, "api_url": api_url}
     body = {field: value for field, value in {**given, "type": type, "kinds": wanted}.items() if value is not None}
     if not all_sessions:
-        cli.session.begin()
+        cli.session.ensure_exists()
     cli.screen.data(channel := cli.api.send("PUT", _path(cli, name, all_sessions), body))
     cli.screen.line(f"Saved the channel {name}. `tickler channels test {name}` tries it.")
     show_secret(cli, channel)
@@ -95,10 +95,10 @@ def every_channel(cli: Cli) -> list[Json]:
 def try_channel(cli: Cli, name: str, all_sessions: bool) -> str | None:
     """What went wrong, if anything."""
     session = Session(cli.api, DEFAULT_SESSION) if all_sessions else cli.session  # where the API raises the test
-    session.begin()
+    session.ensure_exists()
     path = f"signals/{cli.api.post(f'{_path(cli, name, all_sessions)}/test')['id']}"
     session.post(f"{path}/answer", answer="done")  # it is no news for the inbox
-    for _ in looks(TEST_SECONDS):
+    for _ in poll(TEST_SECONDS):
         for delivery in session.get(path)["deliveries"]:
             if delivery["status"] == "delivered":
                 return None

@@ -1,4 +1,4 @@
-"""Checking a server from end to end, and saying what to mend."""
+"""End-to-end checks of a server, each with its fix."""
 
 import secrets
 import time
@@ -15,12 +15,12 @@ from tickler import __version__
 from tickler.schedules import format_instant
 from tickler_cli.client.api import Json
 from tickler_cli.client.errors import CliError, ExitCode
-from tickler_cli.client.machine import machine_zone
+from tickler_cli.client.polling import UNFINISHED, poll
 from tickler_cli.client.session import Session
-from tickler_cli.client.watching import UNFINISHED, looks
+from tickler_cli.client.timezone import local_timezone
 from tickler_cli.commands.channels import every_channel, try_channel
-from tickler_cli.commands.common import Cli
-from tickler_cli.terminal.times import distance
+from tickler_cli.commands.context import Cli
+from tickler_cli.terminal.times import format_distance
 
 STYLES = {"ok": "green", "note": "yellow", "fail": "bold red"}
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -35,131 +35,134 @@ SEE_THE_LOG = "Read tickler.log in the data folder or, in a stack, the logs of t
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     check: str
     result: Literal["ok", "note", "fail"]
     detail: str
     cure: str | None = None
+    """How to fix it. `--json` prints it under this name."""
 
 
 def doctor(cli: Cli) -> None:
-    """Check the address, the key, the model and the channels, and send a reminder round."""
-    findings = []
+    """Check the address, the key, the model and the channels, and fire a test reminder."""
+    results = []
     with cli.screen.waiting("Checking") as update:
-        for finding in _examine(cli, update):
-            findings.append(finding)
-            label = (f"{finding.result:6}{finding.check:10}", STYLES[finding.result])
-            cli.screen.beside(label, finding.detail, (f"\n{finding.cure}" if finding.cure else "", "dim"))
-    cli.screen.data([vars(finding) for finding in findings])
-    failed = [finding.check for finding in findings if finding.result == "fail"]
-    cli.screen.line(f"To mend: {', '.join(dict.fromkeys(failed))}." if failed else "Nothing is broken.")
+        for result in _run_checks(cli, update):
+            results.append(result)
+            label = (f"{result.result:6}{result.check:10}", STYLES[result.result])
+            cli.screen.beside(label, result.detail, (f"\n{result.cure}" if result.cure else "", "dim"))
+    cli.screen.data([vars(result) for result in results])
+    failed = [result.check for result in results if result.result == "fail"]
+    cli.screen.line(f"To fix: {', '.join(dict.fromkeys(failed))}." if failed else "Nothing is broken.")
     if failed:
         raise typer.Exit({"address": ExitCode.UNREACHABLE, "key": ExitCode.DENIED}.get(failed[0], ExitCode.REFUSED))
 
 
-def _examine(cli: Cli, update: Callable[[str], None]) -> Iterator[Finding]:
+def _run_checks(cli: Cli, update: Callable[[str], None]) -> Iterator[CheckResult]:
     for name, check in CHECKS.items():
         update(f"Checking the {name}")
         try:
             yield from check(cli)
         except CliError as error:
-            yield Finding("key" if error.code == "no_key" else name, "fail", error.detail)
+            yield CheckResult("key" if error.code == "no_key" else name, "fail", error.detail)
             if name in ("address", "key", "session"):  # the rest would only fail for the same cause
                 return
 
 
-def _address(cli: Cli) -> Iterator[Finding]:
+def _check_address(cli: Cli) -> Iterator[CheckResult]:
     server, version = cli.api.server, cli.api.get("/v1/health").get("version")
     if version is None:
         raise CliError("not_tickler", f"{server.url} answers, but not as Tickler does. Check the address.")
-    yield Finding("address", "ok", f"Tickler {version} is at {server.url} ({server.source}).")
+    yield CheckResult("address", "ok", f"Tickler {version} is at {server.url} ({server.source}).")
     if version != __version__:
-        yield Finding("address", "note", f"This command is version {__version__}.", "Upgrade the older of the two.")
+        yield CheckResult("address", "note", f"This command is version {__version__}.", "Upgrade the older of the two.")
     if (url := urlsplit(server.url)).scheme == "http" and url.hostname not in LOOPBACK:
-        yield Finding("address", "note", "The key crosses the network unencrypted.", "Use an https address.")
+        yield CheckResult("address", "note", "The key crosses the network unencrypted.", "Use an https address.")
 
 
-def _key(cli: Cli) -> Iterator[Finding]:
+def _check_key(cli: Cli) -> Iterator[CheckResult]:
     me = cli.api.get("/v1/whoami")
     may = ", ".join(me["permissions"]) or "prompts and reminders only"
-    yield Finding("key", "ok", f"{me['key_id']} of the tenant {me['tenant']}: {may}.")
-    if abs(skew := _skew(datetime.fromisoformat(me["now"]))) > SAME_CLOCK_SECONDS:
-        gap = distance(abs(skew)).removeprefix("in ")
+    yield CheckResult("key", "ok", f"{me['key_id']} of the tenant {me['tenant']}: {may}.")
+    if abs(skew := _clock_skew(datetime.fromisoformat(me["now"]))) > SAME_CLOCK_SECONDS:
+        gap = format_distance(abs(skew)).removeprefix("in ")
         detail = f"The server's clock is {gap} {'ahead of' if skew > 0 else 'behind'} this machine's."
-        yield Finding("clock", "note", detail, "Unless it was started with --clock, set this machine's clock.")
+        yield CheckResult("clock", "note", detail, "Unless it was started with --clock, set this machine's clock.")
 
 
-def _session(cli: Cli) -> Iterator[Finding]:
-    cli.session.begin()
-    settings, zone = cli.session.settings, machine_zone()
+def _check_session(cli: Cli) -> Iterator[CheckResult]:
+    cli.session.ensure_exists()
+    settings, zone = cli.session.settings, local_timezone()
     if not settings["open"]:
-        yield Finding("session", "fail", f"{settings['id']} is closed, so nothing fires.", "tickler session --open")
+        yield CheckResult("session", "fail", f"{settings['id']} is closed, so nothing fires.", "tickler session --open")
     elif zone and zone != settings["timezone"]:
         detail = f"{settings['id']} reads times in {settings['timezone']}, but this machine is in {zone}."
-        yield Finding("session", "note", detail, f"To change it: tickler session --timezone {zone}")
+        yield CheckResult("session", "note", detail, f"To change it: tickler session --timezone {zone}")
     else:
-        yield Finding("session", "ok", f"{settings['id']} is open, and reads times in {settings['timezone']}.")
+        yield CheckResult("session", "ok", f"{settings['id']} is open, and reads times in {settings['timezone']}.")
 
 
-def _reminder(cli: Cli) -> Iterator[Finding]:
+def _check_reminder(cli: Cli) -> Iterator[CheckResult]:
     now, began = cli.session.now(), time.monotonic()
-    due = now + REMINDER_DELAY if abs(_skew(now)) <= SAME_CLOCK_SECONDS else now  # a stopped clock gets no further
-    with _trial(cli, due, reminder="This is a test from tickler doctor.") as (session, task_id):
-        for _ in looks(REMINDER_SECONDS):
+    due = (
+        now + REMINDER_DELAY if abs(_clock_skew(now)) <= SAME_CLOCK_SECONDS else now
+    )  # a stopped clock gets no further
+    with _temporary_task(cli, due, reminder="This is a test from tickler doctor.") as (session, task_id):
+        for _ in poll(REMINDER_SECONDS):
             if found := [it for it in session.get("signals", limit=20)["items"] if it["task_id"] == task_id]:
                 session.post(f"signals/{found[0]['id']}/answer", answer="done")
-                yield Finding(
+                yield CheckResult(
                     "reminder", "ok", f"One was set, fired and read back in {time.monotonic() - began:.1f} s."
                 )
                 return
     detail = f"One was set, but did not fire in {REMINDER_SECONDS:.0f} seconds."
-    yield Finding("reminder", "fail", detail, f"{SEE_THE_LOG} After a restore, run `tickler rearm`.")
+    yield CheckResult("reminder", "fail", detail, f"{SEE_THE_LOG} After a restore, run `tickler rearm`.")
 
 
-def _model(cli: Cli) -> Iterator[Finding]:
+def _check_model(cli: Cli) -> Iterator[CheckResult]:
     usual, chosen = cli.api.get("/v1/whoami")["model"], cli.session.settings["model"]
     model = chosen if chosen in ("external", "none") else usual and (chosen or usual)
     if model == "external":
-        yield Finding("model", "ok", "external: prompts go to your own agent, as prompt.due signals.")
+        yield CheckResult("model", "ok", "external: prompts go to your own agent, as prompt.due signals.")
     elif model in (None, "none"):
-        yield Finding("model", "note", "There is none, so prompts are delivered as they stand.", SET_A_MODEL)
+        yield CheckResult("model", "note", "There is none, so prompts are delivered as they stand.", SET_A_MODEL)
     elif fault := _ask_model(cli, chosen):
-        cure = "Check TICKLER_MODEL, TICKLER_MODEL_URL and TICKLER_MODEL_KEY, or a stack's Model parameters."
-        yield Finding("model", "fail", f"{model}: {fault}", cure)
+        fix = "Check TICKLER_MODEL, TICKLER_MODEL_URL and TICKLER_MODEL_KEY, or a stack's Model parameters."
+        yield CheckResult("model", "fail", f"{model}: {fault}", fix)
     else:
-        yield Finding("model", "ok", f"{model} answered a prompt.")
+        yield CheckResult("model", "ok", f"{model} answered a prompt.")
 
 
 def _ask_model(cli: Cli, model: str | None) -> str | None:
     """What went wrong, if anything. The answer that is asked for raises no signal."""
     options: Json = {"context": "isolated", "tools": [], "retries": 0, "timeout": "2m", "summarize": False}
     prompt = "This is a test. Answer with exactly [SILENT]"
-    with _trial(cli, cli.session.now(), prompt=prompt, model=model, **options) as (session, task_id):
-        for _ in looks(MODEL_SECONDS):
+    with _temporary_task(cli, cli.session.now(), prompt=prompt, model=model, **options) as (session, task_id):
+        for _ in poll(MODEL_SECONDS):
             for run in session.get(f"tasks/{task_id}/runs")["items"]:
                 if run["status"] not in UNFINISHED:
                     return None if run["status"] == "succeeded" else str(run["error"])
     return f"no answer came in {MODEL_SECONDS:.0f} seconds."
 
 
-def _channels(cli: Cli) -> Iterator[Finding]:
+def _check_channels(cli: Cli) -> Iterator[CheckResult]:
     if "admin" not in cli.api.get("/v1/whoami")["permissions"]:
-        yield Finding("channels", "note", "They were not tried, as that takes an admin key.")
+        yield CheckResult("channels", "note", "They were not tried, as that takes an admin key.")
         return
     if not (channels := every_channel(cli)):
         detail = "There are none, so signals go to the inbox alone."
-        yield Finding("channels", "note", detail, "To have them pushed to you: tickler channels add --help")
+        yield CheckResult("channels", "note", detail, "To have them pushed to you: tickler channels add --help")
     for channel in channels:
         name, shared = channel["name"], channel["scope"] == "tenant"
         if fault := try_channel(cli, name, shared):
             again = f"tickler channels add {name} {channel['type']}{' --all-sessions' if shared else ''}"
-            yield Finding("channels", "fail", f"{name}: {fault}", f"Mend the receiver, or set it again: {again} …")
+            yield CheckResult("channels", "fail", f"{name}: {fault}", f"Fix the receiver, or set it again: {again} …")
         else:
-            yield Finding("channels", "ok", f"{name} took a test message.")
+            yield CheckResult("channels", "ok", f"{name} took a test message.")
 
 
 @contextmanager
-def _trial(cli: Cli, due: datetime, **job: object) -> Iterator[tuple[Session, str]]:
+def _temporary_task(cli: Cli, due: datetime, **job: object) -> Iterator[tuple[Session, str]]:
     """A one-shot that leaves nothing behind: in a session of its own, unless the key sees only one."""
     confined = cli.api.get("/v1/whoami")["session"] is not None
     session = cli.session if confined else Session(cli.api, f"doctor-{secrets.token_hex(4)}")
@@ -171,15 +174,15 @@ def _trial(cli: Cli, due: datetime, **job: object) -> Iterator[tuple[Session, st
             cli.api.send("DELETE", f"{session.path}/tasks/{task_id}" if confined else session.path)
 
 
-def _skew(servers_time: datetime) -> float:
+def _clock_skew(servers_time: datetime) -> float:
     return (servers_time - datetime.now(UTC)).total_seconds()
 
 
 CHECKS = {
-    "address": _address,
-    "key": _key,
-    "session": _session,
-    "reminder": _reminder,
-    "model": _model,
-    "channels": _channels,
+    "address": _check_address,
+    "key": _check_key,
+    "session": _check_session,
+    "reminder": _check_reminder,
+    "model": _check_model,
+    "channels": _check_channels,
 }

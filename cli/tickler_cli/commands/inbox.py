@@ -8,12 +8,13 @@ from typing import Annotated
 import typer
 
 from tickler_cli.client.api import Json
-from tickler_cli.client.errors import CliError, ExitCode, misuse
-from tickler_cli.client.watching import Follower
-from tickler_cli.commands.common import Cli, complete_signal, times_in
-from tickler_cli.terminal.prompt import stopping_cleanly
+from tickler_cli.client.errors import CliError, ExitCode, usage_error
+from tickler_cli.client.polling import SignalFollower
+from tickler_cli.commands.arguments import complete_signal
+from tickler_cli.commands.context import Cli, load_times
+from tickler_cli.terminal.prompt import exit_on_signals
 from tickler_cli.terminal.screen import Screen
-from tickler_cli.terminal.signals import answered, show_signal
+from tickler_cli.terminal.signals import describe_answer, show_signal
 
 # Signals fire within about a second of their time, so looking more often would gain little.
 FOLLOW_SECONDS = 1.0
@@ -29,8 +30,8 @@ def inbox(
     """Show the open signals, newest last."""
     session, screen = cli.session, cli.screen
     if follow:
-        session.begin()
-    follower = Follower(session) if follow else None  # first, so that nothing falls between the two readings
+        session.ensure_exists()
+    follower = SignalFollower(session) if follow else None  # first, so that nothing falls between the two readings
     found = list(islice(session.items("signals", status=None if everything else "open"), limit + 1))
     signals = found[:limit][::-1]
     if len(found) > limit > 0:
@@ -45,23 +46,25 @@ def inbox(
 
     def show(signal: Json) -> None:
         screen.event(signal)
-        show_signal(screen, signal, times_in(session))
+        show_signal(screen, signal, load_times(session))
 
     for signal in signals:
         screen.event(signal)
-    follower.skip(signals)
-    with stopping_cleanly():
+    follower.mark_seen(signals)
+    with exit_on_signals():
         screen.note((f"Following the session {session.name}. Ctrl-C stops.", "dim"))
-        keep_following(follower, screen, show, threading.Event())
+        follow_signals(follower, screen, show, threading.Event())
 
 
-def keep_following(follower: Follower, screen: Screen, show: Callable[[Json], None], stop: threading.Event) -> None:
+def follow_signals(
+    follower: SignalFollower, screen: Screen, show: Callable[[Json], None], stop: threading.Event
+) -> None:
     """It outlasts a server that goes away, and then shows what was raised meanwhile."""
     lost = False
     unshown: list[Json] = []
     while not stop.wait(FOLLOW_SECONDS):
         try:
-            unshown += follower.news()
+            unshown += follower.fetch_new()
             if lost:
                 screen.note(("The server is back.", "dim"))
             lost = False
@@ -90,7 +93,7 @@ def answer(
     """Answer a signal: do it, not now, or done."""
     choice = "-".join(" ".join(words or []).lower().replace("_", " ").split()) or (snooze and "not-now")
     if choice not in ANSWERS:
-        raise misuse("Answer with do-it, not-now or done, or give --snooze a duration such as 30m.")
-    path = f"signals/{cli.session.signal_id(signal)}/answer"
+        raise usage_error("Answer with do-it, not-now or done, or give --snooze a duration such as 30m.")
+    path = f"signals/{cli.session.resolve_signal(signal)}/answer"
     cli.screen.data(result := cli.session.post(path, answer=choice.replace("-", "_"), snooze=snooze))
-    cli.screen.line(answered(result, cli.times))
+    cli.screen.line(describe_answer(result, cli.times))

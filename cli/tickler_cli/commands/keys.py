@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from tickler_cli.client.errors import CliError, misuse
-from tickler_cli.client.finding import save_server, saved_file
-from tickler_cli.client.session import whole_id
-from tickler_cli.commands.common import Cli
+from tickler_cli.client.errors import CliError, usage_error
+from tickler_cli.client.servers import save_server, servers_file
+from tickler_cli.client.session import resolve_id
+from tickler_cli.commands.context import Cli
 from tickler_cli.local.data_folder import running_server
 
 STACK = "The first key of a deployed stack"
@@ -57,11 +57,13 @@ def create(
     """Make a key, which is shown once. With --session, it sees that session alone."""
     if stack is not None:
         if cli.chosen_session or set(permissions or []) - {Permission.ADMIN}:
-            raise misuse("--stack makes an admin key for all sessions. Make narrower keys with that one afterwards.")
+            raise usage_error(
+                "--stack makes an admin key for all sessions. Make narrower keys with that one afterwards."
+            )
         _create_for_stack(cli, stack, "default" if tenant is None else tenant, region, profile)
         return
     if tenant or region or profile:
-        raise misuse("--tenant, --region and --profile go with --stack NAME.")
+        raise usage_error("--tenant, --region and --profile go with --stack NAME.")
     key = cli.api.post("/v1/keys", permissions=permissions, session=cli.chosen_session)
     if key["key"] is None:
         cli.api.send("DELETE", f"/v1/keys/{key['id']}")
@@ -73,14 +75,14 @@ def create(
 
 def delete(cli: Cli, key: Annotated[str, typer.Argument(metavar="KEY", help="A key's id, or its start.")]) -> None:
     """Delete a key. The tasks that it made go on."""
-    key_id = whole_id("key", key, cli.api.items("/v1/keys"))
+    key_id = resolve_id("key", key, cli.api.items("/v1/keys"))
     cli.api.send("DELETE", f"/v1/keys/{key_id}")
     cli.screen.data({"deleted": key_id})
     cli.screen.line(f"Deleted {key_id}.")
 
 
 def _create_for_stack(cli: Cli, stack: str, tenant: str, region: str | None, profile: str | None) -> None:
-    from tickler_cli.client.stacks import make_admin_key
+    from tickler_cli.client.stack_keys import make_admin_key
 
     screen = cli.screen
     with screen.waiting("Asking AWS"):
@@ -94,7 +96,7 @@ def _create_for_stack(cli: Cli, stack: str, tenant: str, region: str | None, pro
     except (OSError, CliError) as error:
         screen.note((f"It could not be saved, so set TICKLER_URL and TICKLER_KEY yourself. {error}", "yellow"))
         return
-    screen.line(f"It is saved in {saved_file()}. Next: tickler doctor")
+    screen.line(f"It is saved in {servers_file()}. Next: tickler doctor")
     if os.environ.get("TICKLER_URL") or os.environ.get("TICKLER_KEY"):
         screen.note(("TICKLER_URL and TICKLER_KEY come first: unset them to use the saved key.", "yellow"))
     elif running_server():

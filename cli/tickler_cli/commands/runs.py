@@ -7,11 +7,12 @@ import typer
 
 from tickler_cli.client.api import Json
 from tickler_cli.client.errors import ExitCode
+from tickler_cli.client.polling import poll_run
 from tickler_cli.client.session import Session
-from tickler_cli.client.watching import run_states
-from tickler_cli.commands.common import Cli, TaskId, complete_task
+from tickler_cli.commands.arguments import TaskId, complete_task
+from tickler_cli.commands.context import Cli
 from tickler_cli.terminal.screen import Screen
-from tickler_cli.terminal.tasks import headline, run_table
+from tickler_cli.terminal.tasks import error_headline, print_runs
 
 
 def run(
@@ -20,9 +21,9 @@ def run(
     wait: Annotated[bool, typer.Option("--wait", "-w", help="Print its output, and exit 1 if it fails.")] = False,
 ) -> None:
     """Run a task now, without shifting its schedule."""
-    started = cli.session.post(f"tasks/{cli.session.task_id(task)}/run")
+    started = cli.session.post(f"tasks/{cli.session.resolve_task(task)}/run")
     if wait or started["status"] == "skipped":
-        finish(cli, started["id"])
+        wait_and_print(cli, started["id"])
     else:
         cli.screen.data(started)
         cli.screen.line("Started ", (started["id"], "cyan"), f". `tickler show {started['id']}` says how it goes.")
@@ -37,33 +38,33 @@ def runs(
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, metavar="N", help="The newest so many.")] = 20,
 ) -> None:
     """List a task's runs, newest first."""
-    path = "runs" if task is None else f"tasks/{cli.session.task_id(task)}/runs"
+    path = "runs" if task is None else f"tasks/{cli.session.resolve_task(task)}/runs"
     found = list(islice(cli.session.items(path), limit))
     cli.screen.data(found)
     if found:
-        run_table(cli.screen, found, cli.times)
+        print_runs(cli.screen, found, cli.times)
     else:
         cli.screen.line("It has not run yet." if task else "No chat turn or skill call has run.")
     if task is None:
         cli.screen.line(("For the runs of a task, name it: tickler runs TASK", "dim"))
 
 
-def finish(cli: Cli, run_id: str) -> None:
+def wait_and_print(cli: Cli, run_id: str) -> None:
     """Wait for a run and print its output. The command fails if the run does."""
     try:
-        ended = wait_for(cli.session, cli.screen, run_id)
+        ended = wait_for_run(cli.session, cli.screen, run_id)
     except KeyboardInterrupt:
         cli.screen.note(f"Stopped waiting. The run goes on: `tickler show {run_id}`.")
         raise
     cli.screen.data(ended)
-    if not report(cli.screen, ended):
+    if not print_run_result(cli.screen, ended):
         raise typer.Exit(ExitCode.REFUSED)
 
 
-def wait_for(session: Session, screen: Screen, run_id: str) -> Json:
+def wait_for_run(session: Session, screen: Screen, run_id: str) -> Json:
     told = 0
     with screen.waiting("Waiting") as update:
-        for state in run_states(session, run_id):
+        for state in poll_run(session, run_id):
             thinking = state["kind"] == "chat" and state["status"] != "retrying"
             update("Waiting for the model" if thinking else f"{run_id} is {state['status']}")
             if state["status"] == "retrying" and told < len(state["attempts"]):
@@ -72,13 +73,13 @@ def wait_for(session: Session, screen: Screen, run_id: str) -> Json:
     return state
 
 
-def report(screen: Screen, ended: Json) -> bool:
+def print_run_result(screen: Screen, ended: Json) -> bool:
     """Whether it succeeded."""
     if ended["output"]:
         screen.line(ended["output"].rstrip())
     if ended["status"] != "succeeded":
         outcome = "failed" if ended["status"] == "failed" else f"was {ended['status']}"
-        screen.note((f"{ended['id']} {outcome}", "bold red"), f": {headline(ended)}" if ended["error"] else ".")
+        screen.note((f"{ended['id']} {outcome}", "bold red"), f": {error_headline(ended)}" if ended["error"] else ".")
     elif not ended["output"]:
         handed = ended["kind"] == "prompt" and ended["output"] is None
         screen.note(f"{ended['id']} succeeded" + (": with no model, the prompt is in the inbox." if handed else "."))

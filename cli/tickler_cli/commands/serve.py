@@ -7,11 +7,11 @@ import typer
 
 from tickler.errors import Invalid
 from tickler.schedules import find_zone, parse_instant
-from tickler_cli.client.finding import DEFAULT_PORT
-from tickler_cli.client.machine import machine_zone
-from tickler_cli.commands.common import Cli
+from tickler_cli.client.servers import DEFAULT_PORT
+from tickler_cli.client.timezone import local_timezone
+from tickler_cli.commands.context import Cli
 from tickler_cli.local.data_folder import default_folder
-from tickler_cli.terminal.prompt import stopping_cleanly
+from tickler_cli.terminal.prompt import exit_on_signals
 
 
 def serve(
@@ -54,12 +54,12 @@ def serve(
     """
     if engine == "sqlite" and aws_port is not None:
         raise Invalid("invalid_engine", "--aws-port opens moto, so it cannot be used with --engine sqlite.")
-    zone = machine_zone() if timezone is None else find_zone(timezone)
+    zone = local_timezone() if timezone is None else find_zone(timezone)
     if zone is None:
         cli.screen.note(("This machine's time zone is not known, so UTC is used. Set yours with --timezone.", "yellow"))
         zone = "UTC"
     stopped_at = None if clock is None else parse_instant(clock, zone, field="--clock")
-    with stopping_cleanly():
+    with exit_on_signals():
         from tickler_cli.commands.server_terminal import run_server
         from tickler_cli.local.server import Options
 

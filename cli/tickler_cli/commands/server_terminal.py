@@ -12,12 +12,12 @@ from tickler.schedules import format_local
 from tickler.views.signal import SignalView
 from tickler_cli.client.api import Api, Json
 from tickler_cli.client.errors import CliError
-from tickler_cli.client.finding import Server
+from tickler_cli.client.servers import Server
 from tickler_cli.client.session import Session
-from tickler_cli.commands.common import Cli, warn_if_closed
-from tickler_cli.commands.conversation import COMMANDS, EXAMPLES, Conversation
+from tickler_cli.commands.chat_prompt import COMMANDS, EXAMPLES, ChatPrompt
+from tickler_cli.commands.context import Cli, warn_if_closed
 from tickler_cli.local.server import Options, local_server
-from tickler_cli.terminal.prompt import at_a_terminal, typed_lines
+from tickler_cli.terminal.prompt import is_interactive, read_typed_lines
 from tickler_cli.terminal.screen import Screen
 from tickler_cli.terminal.signals import show_signal
 from tickler_cli.terminal.times import Times
@@ -37,7 +37,7 @@ def run_server(cli: Cli, options: Options) -> None:
             detail = f"Cannot use {error.filename or options.data}: {error.strerror}. Choose another --data."
             raise CliError("unusable_folder", detail) from None
         session = Session(Api(Server(local.address.url, local.address.key, "this server")), cli.session_name)
-        timezone, interactive = options.timezone, at_a_terminal() and not screen.as_json
+        timezone, interactive = options.timezone, is_interactive() and not screen.as_json
         try:
             timezone = session.settings["timezone"]
         except CliError as error:  # one session's fault must not stop the server
@@ -60,10 +60,10 @@ def run_server(cli: Cli, options: Options) -> None:
             return
         screen.line("Or type here, for example ", (EXAMPLES[0], "bold"), ". /help helps, and Ctrl-C stops.\n")
         warn_if_closed(screen, session)
-        conversation = Conversation(session, screen)
-        conversation.recall()
-        local.stack.threads.repeat("terminal", lambda: print_next_signal(conversation.show))
-        conversation.hold(typed_lines(list(COMMANDS)))
+        chat_prompt = ChatPrompt(session, screen)
+        chat_prompt.show_pending()
+        local.stack.threads.repeat("terminal", lambda: print_next_signal(chat_prompt.show))
+        chat_prompt.run(read_typed_lines(list(COMMANDS)))
 
 
 def _introduce(screen: Screen, session: Session, timezone: str, options: Options, model: str | None) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from tickler_cli.commands.common import Cli
+from tickler_cli.commands.context import Cli
 
 
 def session(
@@ -23,7 +23,7 @@ def session(
     if model is not None:
         changes["model"] = model
     if changes or is_open is not None:
-        cli.session.begin()
+        cli.session.ensure_exists()
     if changes:
         cli.api.send("PATCH", cli.session.path, changes | ({"model": None} if model == "" else {}))
     if is_open is not None:

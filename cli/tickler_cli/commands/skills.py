@@ -6,10 +6,11 @@ from typing import Annotated, Literal
 import typer
 
 from tickler_cli.client.api import segment
+from tickler_cli.commands.arguments import parse_json_object
 from tickler_cli.commands.channels import show_secret
-from tickler_cli.commands.common import Cli, json_object
-from tickler_cli.terminal.screen import brief
-from tickler_cli.terminal.tasks import compact
+from tickler_cli.commands.context import Cli
+from tickler_cli.terminal.screen import shorten
+from tickler_cli.terminal.tasks import compact_json
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The skill's name.")]
 
@@ -17,7 +18,7 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="The skill's name.")]
 def list_skills(cli: Cli) -> None:
     """List the skills."""
     cli.screen.data(skills := list(cli.api.items("/v1/skills")))
-    rows = [[it["name"], it["policy"], it["host"] or "built in", brief(it["description"], 200)] for it in skills]
+    rows = [[it["name"], it["policy"], it["host"] or "built in", shorten(it["description"], 200)] for it in skills]
     cli.screen.table(["NAME", "POLICY", "HOST", "DESCRIPTION"], rows, flexible=["DESCRIPTION"])
 
 
@@ -32,7 +33,7 @@ def add(
     policy: Annotated[Literal["ask", "allow"], typer.Option(help="ask needs approval for each call.")] = "ask",
 ) -> None:
     """Register a skill, or change one."""
-    input_schema = schema and json_object(schema.read_bytes(), "--schema")
+    input_schema = schema and parse_json_object(schema.read_bytes(), "--schema")
     body = {"url": url, "description": description, "policy": policy, "input_schema": input_schema}
     cli.screen.data(skill := cli.api.send("PUT", f"/v1/skills/{segment(name)}", body))
     cli.screen.line(f"Saved the skill {name}.")
@@ -50,12 +51,12 @@ def invoke(
     cli: Cli, name: Name, given: Annotated[str, typer.Argument(metavar="INPUT", help="A JSON object.")] = "{}"
 ) -> None:
     """Call a skill, or ask for approval to."""
-    skill_input = json_object(given, "The input")
-    cli.session.begin()
+    skill_input = parse_json_object(given, "The input")
+    cli.session.ensure_exists()
     cli.screen.data(answer := cli.session.post("skills/invoke", name=name, input=skill_input))
     if answer["ok"] and (run_id := answer["output"].get("run_id")):
         cli.screen.line(f"Calling {name}, as ", (run_id, "cyan"), f". `tickler show {run_id}` says how it goes.")
     elif answer["ok"]:
-        cli.screen.line(f"Called {name}: {compact(answer['output'])}")
+        cli.screen.line(f"Called {name}: {compact_json(answer['output'])}")
     else:
         cli.screen.line(f"It awaits approval by a key that may give it: tickler answer {answer['signal_id']} do-it")

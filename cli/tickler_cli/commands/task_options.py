@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 import typer
 
 from tickler_cli.client.api import Json
-from tickler_cli.client.errors import misuse
-from tickler_cli.commands.common import json_object
+from tickler_cli.client.errors import usage_error
+from tickler_cli.commands.arguments import parse_json_object
 
 
 def _option(panel: str, metavar: str | None, help: str, *names: str) -> Any:
@@ -62,11 +62,11 @@ class TaskOptions(ScheduleOptions):
 
     def fields(self) -> Json:
         fields = super().fields()
-        skill_input = json_object(fields.pop("input", "{}"), "--input")
+        skill_input = parse_json_object(fields.pop("input", "{}"), "--input")
         if self.on_fire is not None:
             fields["on_fire"] = {"skill": self.on_fire, "input": skill_input}
         elif self.input is not None:
-            raise misuse("--input is for a skill, so it needs --on-fire SKILL too.")
+            raise usage_error("--input is for a skill, so it needs --on-fire SKILL too.")
         if self.tools is not None:
             fields["tools"] = self.tools.replace(",", " ").split()
         return fields
@@ -75,5 +75,5 @@ class TaskOptions(ScheduleOptions):
 def schedule_fields(when: str | None, options: ScheduleOptions) -> Json:
     """With a whole schedule, given in one way."""
     if (when is None) == (options.type is None) or (options.type is None) != (options.value is None):
-        raise misuse('Say when: either a phrase such as "weekdays at 9am", or both --type and --value.')
+        raise usage_error('Say when: either a phrase such as "weekdays at 9am", or both --type and --value.')
     return options.fields() | ({} if when is None else {"when": when})

@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 from tickler.schedules import find_zone, parse_instant
-from tickler_cli.client.errors import misuse
-from tickler_cli.commands.common import Cli, TaskId, complete_task, warn_if_closed
+from tickler_cli.client.errors import usage_error
+from tickler_cli.commands.arguments import TaskId, complete_task
+from tickler_cli.commands.context import Cli, warn_if_closed
 from tickler_cli.commands.task_options import ScheduleOptions, TaskOptions, schedule_fields
 from tickler_cli.terminal.signals import show_signal
-from tickler_cli.terminal.tasks import confirm, run_page, task_page, task_table
+from tickler_cli.terminal.tasks import print_confirmation, print_run, print_task, print_tasks
 from tickler_cli.terminal.times import Times
 
 Phrase = Annotated[
@@ -28,12 +29,12 @@ def add(cli: Cli, options: TaskOptions, words: Phrase = None, when: WhenOption =
     Example: tickler add "weekdays at 9am" --prompt "Summarise the open alerts"
     """
     if sum(job is not None for job in (options.reminder, options.prompt, options.command)) != 1:
-        raise misuse("Say what to do, with one of --reminder, --prompt and --command.")
+        raise usage_error("Say what to do, with one of --reminder, --prompt and --command.")
     fields = schedule_fields(_phrase(words, when), options)
-    cli.session.begin()
+    cli.session.ensure_exists()
     task = cli.session.send("POST", "tasks", fields)
     cli.screen.data(task)
-    confirm(cli.screen, "Already scheduled as" if task["duplicate"] else "Scheduled", task, cli.times)
+    print_confirmation(cli.screen, "Already scheduled as" if task["duplicate"] else "Scheduled", task, cli.times)
 
 
 def list_tasks(
@@ -45,7 +46,7 @@ def list_tasks(
     tasks = list(islice(cli.session.items("tasks", status="all" if everything else None), limit + 1))
     cli.screen.data(tasks[:limit])
     if tasks:
-        task_table(cli.screen, tasks[:limit], cli.times)
+        print_tasks(cli.screen, tasks[:limit], cli.times)
     else:
         cli.screen.line(f"Nothing is scheduled in the session {cli.session_name}.")
         cli.screen.line(('Try: tickler say "Remind me in 10 minutes to stretch"', "dim"))
@@ -65,14 +66,14 @@ def show(
     session = cli.session
     match written.strip().lower().partition("-")[0]:
         case "run":
-            cli.screen.data(run := session.get(f"runs/{session.run_id(written)}"))
-            run_page(cli.screen, run, cli.times)
+            cli.screen.data(run := session.get(f"runs/{session.resolve_run(written)}"))
+            print_run(cli.screen, run, cli.times)
         case "signal":
-            cli.screen.data(signal := session.get(f"signals/{session.signal_id(written)}"))
+            cli.screen.data(signal := session.get(f"signals/{session.resolve_signal(written)}"))
             show_signal(cli.screen, signal, cli.times)
         case _:
-            cli.screen.data(task := session.get(f"tasks/{session.task_id(written)}"))
-            task_page(cli.screen, task, cli.times)
+            cli.screen.data(task := session.get(f"tasks/{session.resolve_task(written)}"))
+            print_task(cli.screen, task, cli.times)
 
 
 def edit(
@@ -93,30 +94,32 @@ def edit(
     fields = options.fields() | ({} if phrase is None else {"when": phrase})
     cleared = dict.fromkeys(name.lstrip("-").replace("-", "_") for name in reset or [])
     if both := fields.keys() & cleared:
-        raise misuse(f"{min(both)} is both set and reset. Do one or the other.")
+        raise usage_error(f"{min(both)} is both set and reset. Do one or the other.")
     if not fields and not cleared:
-        raise misuse("Say what to change, such as --when or --prompt. `tickler edit --help` lists the options.")
-    edited = cli.session.send("PATCH", f"tasks/{cli.session.task_id(task)}", fields | cleared)
+        raise usage_error("Say what to change, such as --when or --prompt. `tickler edit --help` lists the options.")
+    edited = cli.session.send("PATCH", f"tasks/{cli.session.resolve_task(task)}", fields | cleared)
     cli.screen.data(edited)
-    confirm(cli.screen, "Updated", edited, cli.times)
+    print_confirmation(cli.screen, "Updated", edited, cli.times)
 
 
 def pause(cli: Cli, task: TaskId) -> None:
     """Pause a task. An attempt under way finishes."""
-    cli.screen.data(paused := cli.session.post(f"tasks/{cli.session.task_id(task)}/pause"))
-    confirm(cli.screen, "Paused", paused, cli.times)
+    cli.screen.data(paused := cli.session.post(f"tasks/{cli.session.resolve_task(task)}/pause"))
+    print_confirmation(cli.screen, "Paused", paused, cli.times)
 
 
 def resume(cli: Cli, task: TaskId) -> None:
     """Resume a task from its next time."""
-    cli.screen.data(resumed := cli.session.post(f"tasks/{cli.session.task_id(task)}/resume"))
-    confirm(cli.screen, "No time is left for" if resumed["status"] == "ended" else "Resumed", resumed, cli.times)
+    cli.screen.data(resumed := cli.session.post(f"tasks/{cli.session.resolve_task(task)}/resume"))
+    print_confirmation(
+        cli.screen, "No time is left for" if resumed["status"] == "ended" else "Resumed", resumed, cli.times
+    )
 
 
 def cancel(cli: Cli, task: TaskId) -> None:
     """Cancel a task, and any run of it that has not ended."""
-    cli.screen.data(cancelled := cli.session.send("DELETE", f"tasks/{cli.session.task_id(task)}"))
-    confirm(cli.screen, "Cancelled", cancelled, cli.times)
+    cli.screen.data(cancelled := cli.session.send("DELETE", f"tasks/{cli.session.resolve_task(task)}"))
+    print_confirmation(cli.screen, "Cancelled", cancelled, cli.times)
 
 
 def preview(
@@ -130,7 +133,7 @@ def preview(
     """Show how a time is read and when it would fire, without scheduling anything."""
     fields = schedule_fields(_phrase(words, when), options)
     if options.timezone is None:
-        cli.session.begin()
+        cli.session.ensure_exists()
     timezone = find_zone(options.timezone or cli.session.settings["timezone"])
     reading = cli.api.post("/v1/preview", **fields | {"timezone": timezone}, count=count, now=now)
     cli.screen.data(reading)
@@ -144,5 +147,5 @@ def preview(
 
 def _phrase(words: list[str] | None, when: str | None) -> str | None:
     if words and when is not None:
-        raise misuse("Say when only once: as a phrase, or with --when. Put quotes round text that has spaces.")
+        raise usage_error("Say when only once: as a phrase, or with --when. Put quotes round text that has spaces.")
     return " ".join(words) if words else when

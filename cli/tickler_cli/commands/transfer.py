@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from tickler_cli.client.errors import CliError, ExitCode
-from tickler_cli.commands.common import Cli
-from tickler_cli.terminal.screen import brief
+from tickler_cli.commands.context import Cli
+from tickler_cli.terminal.screen import shorten
 
 RESULTS = {
     "created": ("created", "green"),
@@ -55,12 +55,12 @@ def import_tasks(
         raise CliError("unreadable", f"Cannot read {file}: {error.strerror}.") from None
     now = cli.session.now()
     entries = read_entries(data, "Standard input" if file == "-" else file, now)
-    cli.session.begin()
+    cli.session.ensure_exists()
     outcomes = []
     for outcome in import_entries(cli.session, entries, now):
         outcomes.append(outcome)
         word, style = RESULTS[outcome.result]
-        parts = [outcome.task_id, f'"{brief(outcome.job, 60)}"', outcome.detail]
+        parts = [outcome.task_id, f'"{shorten(outcome.job, 60)}"', outcome.detail]
         cli.screen.beside((f"{word:15}", style), " ".join(filter(None, parts)))
     cli.screen.data([vars(outcome) for outcome in outcomes])
     counts = Counter(outcome.result for outcome in outcomes)

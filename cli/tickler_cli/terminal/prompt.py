@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from types import FrameType
 
 
-def at_a_terminal() -> bool:
+def is_interactive() -> bool:
     """A job in the background must not read the terminal, or the shell stops it."""
     try:
         return os.isatty(0) and sys.stdout.isatty() and os.tcgetpgrp(0) == os.getpgrp()
@@ -16,7 +16,7 @@ def at_a_terminal() -> bool:
         return False
 
 
-def typed_lines(commands: Sequence[str]) -> Iterator[str]:
+def read_typed_lines(commands: Sequence[str]) -> Iterator[str]:
     """Until Ctrl-C or Ctrl-D. What other threads print meanwhile appears above the prompt."""
     from prompt_toolkit import PromptSession
     from prompt_toolkit.completion import WordCompleter
@@ -34,8 +34,8 @@ def typed_lines(commands: Sequence[str]) -> Iterator[str]:
 
 
 @contextmanager
-def stopping_cleanly() -> Iterator[None]:
-    """Ctrl-C, SIGTERM and a closed terminal all leave the block in good order."""
+def exit_on_signals() -> Iterator[None]:
+    """Ctrl-C, SIGTERM and a closed terminal all leave the block normally, so that cleanup runs."""
 
     def stop(number: int, frame: FrameType | None) -> None:
         raise SystemExit(0)

@@ -20,18 +20,20 @@ GAP = "  "
 NARROWEST_COLUMN = 17
 
 
-def plain(text: str) -> str:
+def sanitize(text: str) -> str:
     return UNSAFE.sub("\ufffd", COLOURS.sub("", text).replace("\r\n", "\n")).expandtabs(4)
 
 
-def brief(text: str, most: int = 100) -> str:
+def shorten(text: str, most: int = 100) -> str:
     """On one line, and short."""
     line = " ".join(text.split())
     return line if len(line) <= most else f"{line[: most - 1]}…"
 
 
 def _text(*parts: Part) -> Text:
-    return Text.assemble(*((plain(part), "") if isinstance(part, str) else (plain(part[0]), part[1]) for part in parts))
+    return Text.assemble(
+        *((sanitize(part), "") if isinstance(part, str) else (sanitize(part[0]), part[1]) for part in parts)
+    )
 
 
 class _Console(Console):

@@ -1,11 +1,11 @@
-"""Signals, for people."""
+"""Printing signals."""
 
 import shlex
 
 from tickler_cli.client.api import Json
-from tickler_cli.client.finding import DEFAULT_SESSION
+from tickler_cli.client.servers import DEFAULT_SESSION
 from tickler_cli.terminal.screen import Part, Screen
-from tickler_cli.terminal.tasks import compact
+from tickler_cli.terminal.tasks import compact_json
 from tickler_cli.terminal.times import Times
 
 KIND_STYLES = {"failure": "red", "notice": "yellow", "approval": "magenta", "schedule.fire": "magenta"}
@@ -48,13 +48,13 @@ def _show(screen: Screen, signal: Json, times: Times, how_to_answer: str | None)
         if delivery["error"] and delivery["status"] != "delivered":
             screen.line((f"Not delivered to {delivery['channel']}: {delivery['error']}", "yellow"), indent=2)
     if awaits_answer(signal):
-        screen.line((f'"Do it" calls {signal["skill"]} with {compact(signal["input"])}', "magenta"), indent=2)
+        screen.line((f'"Do it" calls {signal["skill"]} with {compact_json(signal["input"])}', "magenta"), indent=2)
         session = f" --session {shlex.quote(signal['session'])}" if elsewhere else ""
         command = f"Answer with: tickler answer {short_id(signal)} do-it{session}   (or not-now)"
         screen.beside("  ", (how_to_answer or command, "dim"), whole=not how_to_answer)
 
 
-def answered(signal: Json, times: Times) -> str:
+def describe_answer(signal: Json, times: Times) -> str:
     if signal["snoozed_until"]:
         return f"Snoozed {short_id(signal)} until {times.both(signal['snoozed_until'])}."
     if signal["skill_run_id"]:

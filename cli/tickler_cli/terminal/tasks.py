@@ -1,11 +1,11 @@
-"""Tasks and runs, for people."""
+"""Printing tasks and runs."""
 
 import json
 from datetime import datetime
 
 from tickler.schedules import format_duration
 from tickler_cli.client.api import Json
-from tickler_cli.terminal.screen import Part, Screen, brief
+from tickler_cli.terminal.screen import Part, Screen, shorten
 from tickler_cli.terminal.times import Times
 
 STYLES = {
@@ -23,14 +23,14 @@ def status(record: Json) -> Part:
     return record["status"], STYLES.get(record["status"], "")
 
 
-def compact(value: object) -> str:
+def compact_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def confirm(screen: Screen, verb: str, task: Json, times: Times) -> None:
-    screen.line(f"{verb} ", (task["id"], "cyan"), f', {task["kind"]} "{brief(task[task["kind"]], 80)}"')
+def print_confirmation(screen: Screen, verb: str, task: Json, times: Times) -> None:
+    screen.line(f"{verb} ", (task["id"], "cyan"), f', {task["kind"]} "{shorten(task[task["kind"]], 80)}"')
     if task["status"] != "cancelled":
-        screen.line(f"{_reading(task, times)}.", indent=2)
+        screen.line(f"{_describe_schedule(task, times)}.", indent=2)
     if task["next_run_at"]:
         due = task["next_run_at"]
         screen.line(f"Next run: {times.local(due)} {times.timezone}, {times.relative(due)}.", indent=2)
@@ -40,10 +40,10 @@ def confirm(screen: Screen, verb: str, task: Json, times: Times) -> None:
         screen.line((task["note"], "yellow"), indent=2)
 
 
-def task_table(screen: Screen, tasks: list[Json], times: Times) -> None:
+def print_tasks(screen: Screen, tasks: list[Json], times: Times) -> None:
     """Soonest first, and then those with no next run."""
     rows = [
-        [(task["id"], "cyan"), _next(task, times), brief(_schedule(task, times)), _job(task)]
+        [(task["id"], "cyan"), _next(task, times), shorten(_schedule(task, times)), _job(task)]
         for task in sorted(tasks, key=lambda task: (not task["next_run_at"], task["next_run_at"] or ""))
     ]
     screen.table(["TASK", "NEXT RUN", "SCHEDULE", "JOB"], rows, flexible=["NEXT RUN", "SCHEDULE", "JOB"])
@@ -53,14 +53,14 @@ def task_table(screen: Screen, tasks: list[Json], times: Times) -> None:
     screen.line((f"Times are in {times.timezone}.", "dim"))
 
 
-def task_page(screen: Screen, task: Json, times: Times) -> None:
+def print_task(screen: Screen, task: Json, times: Times) -> None:
     last, offer, reminder = task["last_run"], task["on_fire"], task["kind"] == "reminder"
     screen.facts(
         [
             ("Task", (task["id"], "cyan")),
             ("Status", status(task)),
             (task["kind"].capitalize(), task[task["kind"]]),
-            ("Offers", offer and f"{offer['skill']} {compact(offer['input'])}"),
+            ("Offers", offer and f"{offer['skill']} {compact_json(offer['input'])}"),
             ("Schedule", task["description"]),
             ("Stored as", f"{task['type']} {task['value']} in {task['timezone']}"),
             ("Next run", times.both(task["next_run_at"])),
@@ -68,20 +68,20 @@ def task_page(screen: Screen, task: Json, times: Times) -> None:
             ("Error", last and last["error"]),
             ("Runs made", task["max_runs"] and f"{task['counted_runs']} of {task['max_runs']}"),
             ("If late", "skip it" if task["catch_up"] == "skip" else "run once, for the latest time"),
-            *([] if reminder else _work(task)),
+            *([] if reminder else _run_settings(task)),
             ("Created", times.both(task["created_at"])),
             ("Times in", times.timezone),
         ]
     )
 
 
-def run_table(screen: Screen, runs: list[Json], times: Times) -> None:
-    rows = [[(run["id"], "cyan"), times.both(run["due_at"]), status(run), _gist(run)] for run in runs]
+def print_runs(screen: Screen, runs: list[Json], times: Times) -> None:
+    rows = [[(run["id"], "cyan"), times.both(run["due_at"]), status(run), _run_summary(run)] for run in runs]
     screen.table(["RUN", "DUE", "STATUS", "RESULT"], rows, flexible=["DUE", "RESULT"])
     screen.line((f"Times are in {times.timezone}. `tickler show RUN` has the whole of one.", "dim"))
 
 
-def run_page(screen: Screen, run: Json, times: Times) -> None:
+def print_run(screen: Screen, run: Json, times: Times) -> None:
     usage = run["usage"]
     cost = f", about ${usage['cost_usd']:.4f}" if usage["cost_usd"] else ""
     tokens = f"{usage['input_tokens']:,} in, {usage['output_tokens']:,} out{cost}"
@@ -89,21 +89,21 @@ def run_page(screen: Screen, run: Json, times: Times) -> None:
         [
             ("Run", (run["id"], "cyan")),
             ("Task", run["task_id"]),
-            ("Skill", run["skill"] and f"{run['skill']} {compact(run['input'])}"),
+            ("Skill", run["skill"] and f"{run['skill']} {compact_json(run['input'])}"),
             ("Status", status(run)),
             ("Due", times.both(run["due_at"])),
             ("Missed", run["missed"] and f"{run['missed']} before it"),
             *((f"Attempt {number}", _attempt(each, times)) for number, each in enumerate(run["attempts"], 1)),
             *(("Tool call", _tool_call(call)) for call in run["tool_calls"]),
             ("Tokens", tokens if usage["input_tokens"] else None),
-            ("Error", None if run["error"] is None else (headline(run), "red")),
+            ("Error", None if run["error"] is None else (error_headline(run), "red")),
             ("Summary", run["summary"]),
             ("Output", run["output"] and run["output"].rstrip()),
         ]
     )
 
 
-def headline(run: Json) -> str:
+def error_headline(run: Json) -> str:
     """A run's error, without the end of its output that a command's error quotes."""
     error, output = run["error"] or "", (run["output"] or "").strip()
     cause, _, quoted = error.partition(": ")
@@ -118,20 +118,20 @@ def _next(task: Json, times: Times) -> Part:
 
 def _schedule(task: Json, times: Times) -> str:
     """A one-shot's time is in the column before."""
-    return "Once" if task["type"] == "once" and task["next_run_at"] else _reading(task, times)
+    return "Once" if task["type"] == "once" and task["next_run_at"] else _describe_schedule(task, times)
 
 
-def _reading(task: Json, times: Times) -> str:
+def _describe_schedule(task: Json, times: Times) -> str:
     """It names its zone only if that is not the reader's."""
     description: str = task["description"].removesuffix(f" ({times.timezone})")
     return description[:1].upper() + description[1:]
 
 
 def _job(task: Json) -> str:
-    return brief(f"{task['kind']}: {task[task['kind']]}", 80)
+    return shorten(f"{task['kind']}: {task[task['kind']]}", 80)
 
 
-def _work(task: Json) -> list[tuple[str, Part | None]]:
+def _run_settings(task: Json) -> list[tuple[str, Part | None]]:
     tools, tokens = task["tools"], task["daily_token_limit"]
     return [
         ("If busy", "skip it" if task["overlap"] == "skip" else "run beside the earlier run"),
@@ -146,13 +146,13 @@ def _work(task: Json) -> list[tuple[str, Part | None]]:
     ]
 
 
-def _gist(run: Json) -> str:
+def _run_summary(run: Json) -> str:
     counts = [
         f"{run['missed']} missed" if run["missed"] else "",
         f"{len(run['attempts'])} attempts" if len(run["attempts"]) > 1 else "",
     ]
     aside = ", ".join(filter(None, counts))
-    return brief(f"{f'({aside}) ' if aside else ''}{run['error'] or run['summary'] or run['output'] or ''}")
+    return shorten(f"{f'({aside}) ' if aside else ''}{run['error'] or run['summary'] or run['output'] or ''}")
 
 
 def _attempt(attempt: Json, times: Times) -> str:
@@ -161,9 +161,9 @@ def _attempt(attempt: Json, times: Times) -> str:
         return f"{began}, under way"
     length = datetime.fromisoformat(attempt["ended_at"]) - datetime.fromisoformat(attempt["started_at"])
     took = f"{began}, took {format_duration(length) if length else 'under 1s'}"
-    return f"{took}: {brief(attempt['error'], 200)}" if attempt["error"] else took
+    return f"{took}: {shorten(attempt['error'], 200)}" if attempt["error"] else took
 
 
 def _tool_call(call: Json) -> Part:
-    text = f"{call['name']} {brief(compact(call['input']), 200)}\n{brief(call['output'], 200)}"
+    text = f"{call['name']} {shorten(compact_json(call['input']), 200)}\n{shorten(call['output'], 200)}"
     return text, "red" if call["failed"] else ""

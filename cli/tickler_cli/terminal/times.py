@@ -10,7 +10,7 @@ MINUTE, HOUR, DAY = 60, 3600, 86400
 UNITS = ((90, 1, "s"), (90 * MINUTE, MINUTE, "min"), (48 * HOUR, HOUR, "h"), (730 * DAY, DAY, "days"))
 
 
-def distance(seconds: float) -> str:
+def format_distance(seconds: float) -> str:
     """Like `in 3 h` or `5 min ago`."""
     if abs(seconds) < 1:
         return "now"
@@ -33,7 +33,7 @@ class Times:
         return f"{wall:%a} {wall.day} {wall:%b}{year} {wall:%H:%M}{seconds}"
 
     def relative(self, instant: str) -> str:
-        return distance((datetime.fromisoformat(instant) - self.now).total_seconds())
+        return format_distance((datetime.fromisoformat(instant) - self.now).total_seconds())
 
     def both(self, instant: str | None, *, exact: bool = True) -> str:
         return f"{self.local(instant, exact=exact)}, {self.relative(instant)}" if instant else ""

@@ -11,7 +11,7 @@ from tickler.schedules import find_zone
 _POSIX_OFFSET = re.compile(r"(UTC|GMT) ?[+-]", re.IGNORECASE)
 
 
-def machine_zone() -> str | None:
+def local_timezone() -> str | None:
     """None if the machine names no zone, or one that is not known."""
     import tzlocal
 

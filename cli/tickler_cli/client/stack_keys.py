@@ -17,7 +17,7 @@ from tickler.engine.clock import real_time
 from tickler.engine.store import Store
 from tickler.errors import quoted
 from tickler_cli.client.errors import CliError, ExitCode
-from tickler_cli.client.finding import Server
+from tickler_cli.client.servers import Server
 
 SIGN_IN = "Sign in with `aws configure` or `aws sso login`, or choose a --profile."
 BAD_CREDENTIALS = ("ExpiredToken", "InvalidClientTokenId", "SignatureDoesNotMatch", "UnrecognizedClientException")
@@ -27,7 +27,7 @@ def make_admin_key(stack: str, tenant: str, region: str | None, profile: str | N
     """The key's id, and the server with the key."""
     try:
         clients = Clients(boto3.Session(region_name=region, profile_name=profile))
-        outputs = _outputs(clients, stack)
+        outputs = _read_outputs(clients, stack)
         secret = new_secret()
         store = Store(DynamoTable(clients, outputs["Table"]), real_time)
         try:
@@ -39,13 +39,13 @@ def make_admin_key(stack: str, tenant: str, region: str | None, profile: str | N
     except NoRegionError:
         raise CliError("no_region", "No AWS region is set. Give the stack's with --region.") from None
     except ClientError as error:
-        raise _refused(error) from None
+        raise _translate_error(error) from None
     except (BotoCoreError, ResponseParserError) as error:
         raise CliError("aws_error", f"AWS could not be asked: {error}") from None
     return key.grant.key_id, Server(outputs["Url"].rstrip("/"), secret, f"the stack {stack}")
 
 
-def _outputs(clients: Clients, stack: str) -> dict[str, str]:
+def _read_outputs(clients: Clients, stack: str) -> dict[str, str]:
     cloudformation = clients["cloudformation"]
     try:
         (found,) = cloudformation.describe_stacks(StackName=stack)["Stacks"]
@@ -65,7 +65,7 @@ def _outputs(clients: Clients, stack: str) -> dict[str, str]:
     return outputs
 
 
-def _refused(error: ClientError) -> CliError:
+def _translate_error(error: ClientError) -> CliError:
     code = error_code(error)
     if code.startswith(BAD_CREDENTIALS):
         return CliError("bad_credentials", f"AWS refused the credentials ({code}). {SIGN_IN}", ExitCode.DENIED)

@@ -8,7 +8,7 @@ import pytest
 from tests.harness import ADMIN_KEY
 from tests.receiver import Answer
 from tickler_cli.client.errors import CliError
-from tickler_cli.client.finding import Server, find_server, save_server, saved_file
+from tickler_cli.client.servers import Server, find_server, save_server, servers_file
 from tickler_cli.local.data_folder import Address, announce_server
 from tickler_cli.local.moto_engine.aws_port import AwsPort
 
@@ -57,11 +57,11 @@ def test_no_server_and_bad_settings_name_their_cures(bare, receiver):
 
 
 def test_a_spoilt_file_of_keys_is_named_and_not_written_over():
-    saved_file().parent.mkdir(parents=True)
-    saved_file().write_text("{")
+    servers_file().parent.mkdir(parents=True)
+    servers_file().write_text("{")
     with pytest.raises(CliError, match=r"servers\.json cannot be read"):
         save_server(Server(STACK, "saved", "the stack"))
-    assert saved_file().read_text() == "{"
+    assert servers_file().read_text() == "{"
 
 
 def test_a_post_whose_answers_are_lost_acts_once(tickler, gateway, default):
@@ -145,7 +145,7 @@ def test_a_stacks_first_key_is_stored_saved_and_then_used(bare, cloudformation, 
     assert [(key["id"], key["permissions"]) for key in bare("keys", "--json").json] == [(made.json["id"], ["admin"])]
     assert made.json["key"] != ADMIN_KEY
     assert made.json["key"] not in json.dumps(world.table(), default=str)
-    assert saved_file().stat().st_mode & 0o777 == 0o600
+    assert servers_file().stat().st_mode & 0o777 == 0o600
 
 
 @pytest.mark.parametrize(
@@ -166,4 +166,4 @@ def test_a_first_key_that_cannot_be_made_says_why(bare, cloudformation, answer, 
     ran = bare("keys", "create", "--stack", "prod", **dict.fromkeys(unset))
     assert ran.code != 0
     assert cause in ran.err
-    assert not saved_file().exists()
+    assert not servers_file().exists()

@@ -1,4 +1,4 @@
-"""Waiting for things to happen. The API has no feed, so this asks again."""
+"""Polling for runs and signals, since the API has no event stream."""
 
 import time
 from collections.abc import Iterator
@@ -7,16 +7,16 @@ from itertools import islice
 from tickler_cli.client.api import Json
 from tickler_cli.client.session import Session
 
-# Most waits are short, so the first looks come quickly.
+# Most waits are short, so the first polls come quickly.
 FIRST_PAUSE = 0.05
 LONGEST_PAUSE = 1.0
 UNFINISHED = ("queued", "running", "retrying")
 # A new signal can be listed a little behind a newer one, so reading goes on past this many that are known.
 OVERLAP = 10
-MOST_REMEMBERED = 1_000
+MAX_REMEMBERED = 1_000
 
 
-def looks(seconds: float = float("inf")) -> Iterator[None]:
+def poll(seconds: float = float("inf")) -> Iterator[None]:
     """Yields at once, and again after ever longer pauses until the time is up."""
     end, pause = time.monotonic() + seconds, FIRST_PAUSE
     yield
@@ -26,25 +26,25 @@ def looks(seconds: float = float("inf")) -> Iterator[None]:
         yield
 
 
-def run_states(session: Session, run_id: str) -> Iterator[Json]:
-    """The run each time it is looked at, ending with the run as it ended."""
-    for _ in looks():
+def poll_run(session: Session, run_id: str) -> Iterator[Json]:
+    """Yield the run's state at each poll, until it has ended."""
+    for _ in poll():
         yield (run := session.get(f"runs/{run_id}"))
         if run["status"] not in UNFINISHED:
             return
 
 
-class Follower:
+class SignalFollower:
     """Gives each signal raised after it was made, once."""
 
     def __init__(self, session: Session) -> None:
         self._session = session
         self._seen = dict.fromkeys(signal["id"] for signal in reversed(list(islice(self._newest(), OVERLAP * 2))))
 
-    def skip(self, signals: list[Json]) -> None:
+    def mark_seen(self, signals: list[Json]) -> None:
         self._seen |= dict.fromkeys(signal["id"] for signal in signals)
 
-    def news(self) -> list[Json]:
+    def fetch_new(self) -> list[Json]:
         """Oldest first."""
         new, known = [], 0
         for signal in self._newest():
@@ -53,8 +53,8 @@ class Follower:
             elif (known := known + 1) >= OVERLAP:
                 break
         new.reverse()
-        self._seen = dict.fromkeys(list(self._seen)[-MOST_REMEMBERED:])
-        self.skip(new)
+        self._seen = dict.fromkeys(list(self._seen)[-MAX_REMEMBERED:])
+        self.mark_seen(new)
         return new
 
     def _newest(self) -> Iterator[Json]:

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from itertools import islice
 
 from tickler_cli.client.api import Json
-from tickler_cli.client.errors import CliError, misuse
+from tickler_cli.client.errors import CliError, usage_error
 from tickler_cli.client.session import Session
-from tickler_cli.commands.common import complain, times_in
-from tickler_cli.commands.runs import report, wait_for
-from tickler_cli.terminal.screen import Screen, brief
-from tickler_cli.terminal.signals import answered, awaits_answer, short_id, show_signal
-from tickler_cli.terminal.tasks import task_table
+from tickler_cli.commands.context import load_times, print_error
+from tickler_cli.commands.runs import print_run_result, wait_for_run
+from tickler_cli.terminal.screen import Screen, shorten
+from tickler_cli.terminal.signals import awaits_answer, describe_answer, short_id, show_signal
+from tickler_cli.terminal.tasks import print_tasks
 from tickler_cli.terminal.times import Times
 
 COMMANDS = {
@@ -28,12 +28,12 @@ EXAMPLES = (
     "Move task-1a2b3c4d to Fridays at noon",
     "Cancel schedule task-1a2b3c4d",
 )
-SPOKEN = {"do it": "/do", "not now": "/not-now"}
+PLAIN_ANSWERS = {"do it": "/do", "not now": "/not-now"}
 # How far back the inbox is read for signals that still await an answer.
-MOST_RECALLED = 100
+MAX_RECALLED = 100
 
 
-class Conversation:
+class ChatPrompt:
     def __init__(self, session: Session, screen: Screen) -> None:
         self._session = session
         self._screen = screen
@@ -45,11 +45,11 @@ class Conversation:
         self._just_offered = False
         """Nothing has been said since an offer. Otherwise "do it" may be meant for the model."""
 
-    def recall(self) -> list[Json]:
+    def show_pending(self) -> list[Json]:
         """Show the signals that were already waiting for an answer."""
-        waiting = list(filter(awaits_answer, islice(self._session.items("signals", status="open"), MOST_RECALLED)))
+        waiting = list(filter(awaits_answer, islice(self._session.items("signals", status="open"), MAX_RECALLED)))
         for signal in reversed(waiting):
-            self.show(signal, times_in(self._session))
+            self.show(signal, load_times(self._session))
         return waiting
 
     def show(self, signal: Json, times: Times) -> None:
@@ -67,22 +67,22 @@ class Conversation:
             self._screen.event(signal)
             show_signal(self._screen, signal, times, hint)
 
-    def hold(self, lines: Iterable[str]) -> bool:
+    def run(self, lines: Iterable[str]) -> bool:
         """Whether every line was carried out."""
-        well = True
+        all_ok = True
         for line in filter(None, map(str.strip, lines)):
             if line.lower() in ("/quit", "/exit", "quit", "exit"):
                 break
             try:
-                well &= self._take(line)
+                all_ok &= self._handle_line(line)
             except CliError as error:
                 self._screen.event({"code": error.code, "detail": error.detail} | error.extra)
-                complain(self._screen, error)
-                well = False
-        return well
+                print_error(self._screen, error)
+                all_ok = False
+        return all_ok
 
-    def _take(self, line: str) -> bool:
-        spoken = SPOKEN.get(line.lower().rstrip(".!")) if self._just_offered else None
+    def _handle_line(self, line: str) -> bool:
+        spoken = PLAIN_ANSWERS.get(line.lower().rstrip(".!")) if self._just_offered else None
         match (spoken or line).lower().split():
             case ["/do", *written] if len(written) <= 2:
                 self._answer([word for word in written if word != "it"], "do_it")
@@ -97,7 +97,7 @@ class Conversation:
                 self._screen.line("\n".join(EXAMPLES), indent=2)
                 self._screen.facts(list(COMMANDS.values()))
             case [word, *_] if word in COMMANDS:
-                raise misuse(f"Write it as {COMMANDS[word][0]}.")
+                raise usage_error(f"Write it as {COMMANDS[word][0]}.")
             case _:
                 return self._say(line)
         return True
@@ -108,27 +108,29 @@ class Conversation:
             answer = self._session.post("messages", text=text)
             if "run_id" not in answer:
                 self._screen.event(answer)
-                return tell(self._screen, answer)
+                return print_answer(self._screen, answer)
             self._awaited.add(answer["run_id"])
         try:
-            ended = wait_for(self._session, self._screen, answer["run_id"])
+            ended = wait_for_run(self._session, self._screen, answer["run_id"])
         except KeyboardInterrupt:
             self._awaited.discard(answer["run_id"])
             self._screen.note(("Stopped waiting. The answer will arrive as a signal.", "dim"))
             return False
         self._screen.event(ended)
-        return report(self._screen, ended)
+        return print_run_result(self._screen, ended)
 
     def _answer(self, written: list[str], answer: str, snooze: str | None = None) -> None:
-        signal_id = self._session.signal_id(written[0]) if written else self._meant(snoozing=snooze is not None)
+        signal_id = (
+            self._session.resolve_signal(written[0]) if written else self._choose_signal(snoozing=snooze is not None)
+        )
         signal = self._session.post(f"signals/{signal_id}/answer", answer=answer, snooze=snooze)
         with self._lock:
             self._offers = [each for each in self._offers if each != signal_id]
             self._just_offered = False
         self._screen.event(signal)
-        self._screen.line(answered(signal, times_in(self._session)))
+        self._screen.line(describe_answer(signal, load_times(self._session)))
 
-    def _meant(self, *, snoozing: bool) -> str:
+    def _choose_signal(self, *, snoozing: bool) -> str:
         """Only a signal that was shown here, so that nothing is approved unseen."""
         if snoozing and self._latest and self._latest not in self._offers:
             return self._latest
@@ -137,7 +139,7 @@ class Conversation:
         if len(waiting) > 1:
             detail = f"{len(waiting)} signals are waiting. Add the id of one, or its start."
             raise CliError(
-                "ambiguous", detail, candidates=[f"{short_id(it)}  {brief(it['text'], 60)}" for it in waiting]
+                "ambiguous", detail, candidates=[f"{short_id(it)}  {shorten(it['text'], 60)}" for it in waiting]
             )
         if not waiting:
             raise CliError("not_found", "No signal is waiting for an answer.")
@@ -146,16 +148,16 @@ class Conversation:
     def _list(self) -> None:
         self._screen.event(tasks := list(self._session.items("tasks")))
         if tasks:
-            task_table(self._screen, tasks, times_in(self._session))
+            print_tasks(self._screen, tasks, load_times(self._session))
         else:
             self._screen.line("Nothing is scheduled.")
 
 
-def tell(screen: Screen, answer: Json) -> bool:
+def print_answer(screen: Screen, answer: Json) -> bool:
     """Print the answer to a sentence, and say whether it was carried out."""
     errors = [result["error"] for result in answer["results"] if not result["ok"]]
     for error in errors:
-        complain(screen, CliError(error["code"], error["detail"], candidates=error["candidates"]))
+        print_error(screen, CliError(error["code"], error["detail"], candidates=error["candidates"]))
     if not errors:
         screen.line(answer["text"])
     return not errors

@@ -1,10 +1,8 @@
 """What every command has: `--session`, `--json`, a server, and errors without a traceback."""
 
 import inspect
-import json
 import os
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, is_dataclass
 from functools import cached_property
 from typing import Annotated, Any
@@ -12,9 +10,9 @@ from typing import Annotated, Any
 import typer
 
 from tickler.errors import Refusal
-from tickler_cli.client.api import Api, Json
-from tickler_cli.client.errors import CliError, ExitCode, misuse
-from tickler_cli.client.finding import DEFAULT_SESSION, find_server
+from tickler_cli.client.api import Api
+from tickler_cli.client.errors import CliError, ExitCode
+from tickler_cli.client.servers import DEFAULT_SESSION, find_server
 from tickler_cli.client.session import Session
 from tickler_cli.terminal.screen import Screen
 from tickler_cli.terminal.times import Times
@@ -51,7 +49,7 @@ class Cli:
 
     @cached_property
     def times(self) -> Times:
-        return times_in(self.session)
+        return load_times(self.session)
 
     def inherit(self, context: typer.Context) -> None:
         """Take the options that were given before the command's name."""
@@ -61,12 +59,12 @@ class Cli:
                 self.chosen_session = given.get("chosen_session")
 
 
-def times_in(session: Session) -> Times:
+def load_times(session: Session) -> Times:
     return Times(session.settings["timezone"], session.now())
 
 
-def command(function: Callable[..., None]) -> Callable[..., None]:
-    """For typer, a function whose first parameter is a `Cli`. The fields of a dataclass parameter become options."""
+def make_command(function: Callable[..., None]) -> Callable[..., None]:
+    """Adapt a function that takes a `Cli` to typer. The fields of each dataclass parameter become options."""
     own = inspect.signature(function).parameters
     kinds: dict[str, Any] = {name: it.annotation for name, it in own.items() if is_dataclass(it.annotation)}
     groups = {name: inspect.signature(kind).parameters for name, kind in kinds.items()}
@@ -86,7 +84,7 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
             function(**made, **given)
         except (CliError, Refusal) as error:
             cli.screen.data({"code": error.code, "detail": error.detail} | error.extra)
-            complain(cli.screen, error)
+            print_error(cli.screen, error)
             raise typer.Exit(error.exit_code if isinstance(error, CliError) else ExitCode.REFUSED) from None
 
     run.__doc__, run.__name__ = function.__doc__, function.__name__
@@ -96,7 +94,7 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def complain(screen: Screen, error: CliError | Refusal) -> None:
+def print_error(screen: Screen, error: CliError | Refusal) -> None:
     screen.note(("Error: ", "bold red"), error.detail)
     candidates = error.extra.get("candidates") or []
     if not all(candidate in error.detail for candidate in candidates):
@@ -106,39 +104,3 @@ def complain(screen: Screen, error: CliError | Refusal) -> None:
 def warn_if_closed(screen: Screen, session: Session) -> None:
     if not session.settings["open"]:
         screen.note(("The session is closed, so nothing fires. `tickler session --open` opens it.", "yellow"))
-
-
-def json_object(text: str | bytes, option: str) -> Json:
-    try:
-        value = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise misuse(f"{option} is not JSON: {error}.") from None
-    if not isinstance(value, dict):
-        raise misuse(f'{option} must be a JSON object, like {{"title": "Hello"}}.')
-    return value
-
-
-def _completer(path: str, kind: str, **query: str) -> Callable[[typer.Context, str], list[str]]:
-    """It offers ids alone, since a shell evaluates what it is given."""
-
-    def complete(context: typer.Context, incomplete: str) -> list[str]:
-        cli = Cli(context.params.get("chosen_session"))
-        cli.inherit(context)
-        with suppress(CliError):
-            ids = [item["id"] for item in cli.session.get(path, **query)["items"]]
-            return [
-                each
-                for each in ids + [it.removeprefix(kind) for it in ids if incomplete]
-                if each.startswith(incomplete)
-            ]
-        return []
-
-    return complete
-
-
-complete_task = _completer("tasks", "task-")
-complete_signal = _completer("signals", "signal-", status="open")
-
-TaskId = Annotated[
-    str, typer.Argument(metavar="TASK", help="A task's id, or its first few characters.", autocompletion=complete_task)
-]

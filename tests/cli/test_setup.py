@@ -4,7 +4,7 @@ from tests.model_server import Error
 from tickler_cli.commands import doctor
 
 
-def findings(ran):
+def results(ran):
     return {(each["check"], each["result"]): f"{each['detail']} {each['cure']}" for each in json.loads(ran.out)}
 
 
@@ -56,19 +56,19 @@ def test_doctor_finds_all_well_and_leaves_nothing_behind(model, tickler, api, re
     tickler("channels", "add", "hook", "webhook", "--url", receiver.url)
     ran = tickler("doctor", "--json")
     assert ran.code == 0
-    assert [check for check, result in findings(ran) if result == "ok"] == list(doctor.CHECKS)
+    assert [check for check, result in results(ran) if result == "ok"] == list(doctor.CHECKS)
     assert (len(model.requests), len(receiver.requests)) == (1, 1)
     assert [session["id"] for session in api.items("/v1/sessions")] == ["default"]
     assert tickler("inbox", "--json").json == tickler("list", "--all", "--json").json == []
 
 
-def test_doctor_says_what_to_mend(model, tickler, receiver):
+def test_doctor_says_what_to_fix(model, tickler, receiver):
     model.add(Error(401))
     receiver.script(410)
     tickler("channels", "add", "hook", "webhook", "--url", receiver.url)
     tickler("session", "--close")
     ran = tickler("doctor", "--json")
-    found = findings(ran)
+    found = results(ran)
     assert ran.code == 1
     assert "TICKLER_MODEL_KEY" in found["model", "fail"]
     assert "410" in found["channels", "fail"]
@@ -78,12 +78,12 @@ def test_doctor_says_what_to_mend(model, tickler, receiver):
 def test_doctor_notices_that_nothing_fires(tickler, world, gateway, monkeypatch):
     monkeypatch.setattr(doctor, "REMINDER_SECONDS", 0)
     monkeypatch.setattr(doctor, "SAME_CLOCK_SECONDS", float("inf"))
-    assert "tickler rearm" in findings(tickler("doctor", "--json"))["reminder", "fail"]
+    assert "tickler rearm" in results(tickler("doctor", "--json"))["reminder", "fail"]
 
 
 def test_doctor_stops_at_a_bad_address_or_key(tickler, receiver):
     wrong_key = tickler("doctor", "--json", TICKLER_KEY="wrong")
-    assert (wrong_key.code, list(findings(wrong_key))) == (4, [("address", "ok"), ("key", "fail")])
+    assert (wrong_key.code, list(results(wrong_key))) == (4, [("address", "ok"), ("key", "fail")])
     wrong_address = tickler("doctor", TICKLER_URL=receiver.url)
     assert wrong_address.code == 3
     assert "not as Tickler does" in wrong_address.out

@@ -8,7 +8,7 @@ from urllib.parse import quote, urlsplit
 
 import platformdirs
 
-from tickler_cli.client.errors import CliError, ExitCode, misuse
+from tickler_cli.client.errors import CliError, ExitCode, usage_error
 from tickler_cli.local.data_folder import running_server, write_privately
 
 DEFAULT_PORT = 8700
@@ -31,15 +31,15 @@ class Server:
 def find_server() -> Server:
     url, key = (os.environ.get(name, "").strip() for name in ("TICKLER_URL", "TICKLER_KEY"))
     if not key.isprintable():
-        raise misuse("TICKLER_KEY holds a line break or another control character. Set it to the key alone.")
+        raise usage_error("TICKLER_KEY holds a line break or another control character. Set it to the key alone.")
     if url:
         url = _base_url(url)
-        return Server(url, key or _key_known_for(url), "TICKLER_URL")
+        return Server(url, key or _find_key(url), "TICKLER_URL")
     if local := running_server():
         return Server(local.url, key or local.key, "the local server")
     if key:
         return Server(f"http://127.0.0.1:{DEFAULT_PORT}", key, "the default port, as TICKLER_URL is not set")
-    if saved := _saved():
+    if saved := _load_servers():
         return saved[-1]
     raise CliError(
         "no_server",
@@ -49,32 +49,32 @@ def find_server() -> Server:
     )
 
 
-def saved_file() -> Path:
+def servers_file() -> Path:
     return platformdirs.user_config_path("tickler") / "servers.json"
 
 
 def save_server(server: Server) -> None:
     """It becomes the one in use. Earlier keys stay, since each is shown only once."""
-    write_privately(saved_file(), json.dumps([vars(each) for each in [*_saved(), server]], indent=2))
+    write_privately(servers_file(), json.dumps([vars(each) for each in [*_load_servers(), server]], indent=2))
 
 
-def _saved() -> list[Server]:
+def _load_servers() -> list[Server]:
     """Oldest first."""
     try:
-        entries = json.loads(saved_file().read_bytes())
+        entries = json.loads(servers_file().read_bytes())
         return [Server(str(each["url"]), str(each["key"]), str(each["source"])) for each in entries]
     except (FileNotFoundError, NotADirectoryError):
         return []
     except (OSError, ValueError, LookupError, TypeError):
-        detail = f"{saved_file()} cannot be read. Delete it, and run `tickler keys create --stack NAME` again."
+        detail = f"{servers_file()} cannot be read. Delete it, and run `tickler keys create --stack NAME` again."
         raise CliError("unreadable_config", detail) from None
 
 
-def _key_known_for(url: str) -> str:
+def _find_key(url: str) -> str:
     """A key goes only to the address that it was made for."""
     if (local := running_server()) and local.url == url:
         return local.key
-    if keys := [server.key for server in _saved() if server.url == url]:
+    if keys := [server.key for server in _load_servers() if server.url == url]:
         return keys[-1]
     raise CliError("no_key", f"No key is known for {url}. Set TICKLER_KEY too.", ExitCode.DENIED)
 
@@ -87,4 +87,4 @@ def _base_url(written: str) -> str:
             return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/').removesuffix('/v1')}"
     except ValueError:
         pass
-    raise misuse(f"TICKLER_URL must be an address like https://example.com or http://127.0.0.1:{DEFAULT_PORT}.")
+    raise usage_error(f"TICKLER_URL must be an address like https://example.com or http://127.0.0.1:{DEFAULT_PORT}.")

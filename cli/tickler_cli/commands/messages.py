@@ -1,4 +1,4 @@
-"""Saying things in English."""
+"""`say` and `chat`, which send sentences to a session."""
 
 import sys
 import threading
@@ -10,16 +10,16 @@ import typer
 
 from tickler_cli.client.api import Json
 from tickler_cli.client.errors import CliError, ExitCode
-from tickler_cli.client.machine import machine_zone
-from tickler_cli.client.watching import Follower
-from tickler_cli.commands.common import Cli, complain, times_in, warn_if_closed
-from tickler_cli.commands.conversation import COMMANDS, Conversation, tell
-from tickler_cli.commands.inbox import keep_following
-from tickler_cli.commands.runs import finish
-from tickler_cli.terminal.prompt import at_a_terminal, stopping_cleanly, typed_lines
+from tickler_cli.client.polling import SignalFollower
+from tickler_cli.client.timezone import local_timezone
+from tickler_cli.commands.chat_prompt import COMMANDS, ChatPrompt, print_answer
+from tickler_cli.commands.context import Cli, load_times, print_error, warn_if_closed
+from tickler_cli.commands.inbox import follow_signals
+from tickler_cli.commands.runs import wait_and_print
+from tickler_cli.terminal.prompt import exit_on_signals, is_interactive, read_typed_lines
 
 # If the command is killed, the session closes by itself this soon. Two renewals in a row may fail.
-OPEN_FOR = "90s"
+OPEN_TTL = "90s"
 RENEW_SECONDS = 25.0
 
 
@@ -32,14 +32,14 @@ def say(
 
     Example: tickler say "Remind me in 10 minutes to stretch"
     """
-    answer = cli.session.post("messages", text=" ".join(words), timezone=machine_zone())
+    answer = cli.session.post("messages", text=" ".join(words), timezone=local_timezone())
     if "run_id" in answer and wait:
-        finish(cli, answer["run_id"])
+        wait_and_print(cli, answer["run_id"])
         return
     cli.screen.data(answer)
     if "run_id" in answer:
         cli.screen.line(f"The model has it, as {answer['run_id']}. Its answer will be in `tickler inbox`.")
-    elif not tell(cli.screen, answer):
+    elif not print_answer(cli.screen, answer):
         raise typer.Exit(ExitCode.REFUSED)
 
 
@@ -50,42 +50,44 @@ def chat(
     ] = False,
 ) -> None:
     """Type sentence after sentence, and see signals as they fire."""
-    cli.session.begin()
-    conversation, follower = Conversation(cli.session, cli.screen), Follower(cli.session)
-    interactive, well = at_a_terminal(), True
-    with stopping_cleanly(), ExitStack() as stack:
+    cli.session.ensure_exists()
+    chat_prompt, follower = ChatPrompt(cli.session, cli.screen), SignalFollower(cli.session)
+    interactive, all_ok = is_interactive(), True
+    with exit_on_signals(), ExitStack() as stack:
         if interactive:
             cli.screen.note(f"Session {cli.session_name} at {cli.api.server.url}. /help helps, and Ctrl-D leaves.")
         if not while_open:
             warn_if_closed(cli.screen, cli.session)
-        follower.skip(conversation.recall())
-        stack.enter_context(_following(cli, follower, conversation, to_the_end=while_open or not interactive))
+        follower.mark_seen(chat_prompt.show_pending())
+        stack.enter_context(_follow_in_background(cli, follower, chat_prompt, to_the_end=while_open or not interactive))
         if while_open:
-            stack.enter_context(_held_open(cli))
-        well = conversation.hold(typed_lines(list(COMMANDS)) if interactive else _piped_lines())
-    if not well and not interactive:
+            stack.enter_context(_keep_session_open(cli))
+        all_ok = chat_prompt.run(read_typed_lines(list(COMMANDS)) if interactive else _read_piped_lines())
+    if not all_ok and not interactive:
         raise typer.Exit(ExitCode.REFUSED)
 
 
-def _piped_lines() -> Iterator[str]:
+def _read_piped_lines() -> Iterator[str]:
     for line in sys.stdin or ():
         yield line.removeprefix("\ufeff")
 
 
 @contextmanager
-def _following(cli: Cli, follower: Follower, conversation: Conversation, *, to_the_end: bool) -> Iterator[None]:
-    """With `to_the_end` it looks once more on leaving, so that even the shortest chat shows what fired in it."""
+def _follow_in_background(
+    cli: Cli, follower: SignalFollower, chat_prompt: ChatPrompt, *, to_the_end: bool
+) -> Iterator[None]:
+    """With `to_the_end` it polls once more on leaving, so that even the shortest chat shows what fired in it."""
     stop = threading.Event()
 
     def show(signal: Json) -> None:
-        conversation.show(signal, times_in(cli.session))
+        chat_prompt.show(signal, load_times(cli.session))
 
     def follow() -> None:
         try:
             with suppress(BrokenPipeError):
-                keep_following(follower, cli.screen, show, stop)
+                follow_signals(follower, cli.screen, show, stop)
         except CliError as error:
-            complain(cli.screen, error)
+            print_error(cli.screen, error)
 
     following = threading.Thread(target=follow, name="following", daemon=True)
     following.start()
@@ -96,20 +98,20 @@ def _following(cli: Cli, follower: Follower, conversation: Conversation, *, to_t
     if to_the_end:
         following.join()
         with suppress(CliError):  # they are in the inbox
-            for signal in follower.news():
+            for signal in follower.fetch_new():
                 show(signal)
 
 
 @contextmanager
-def _held_open(cli: Cli) -> Iterator[None]:
+def _keep_session_open(cli: Cli) -> Iterator[None]:
     stop = threading.Event()
 
     def renew() -> None:
         while not stop.wait(RENEW_SECONDS):
             with suppress(CliError):  # the follower says when the server is away
-                cli.session.post("open", ttl=OPEN_FOR)
+                cli.session.post("open", ttl=OPEN_TTL)
 
-    cli.session.post("open", ttl=OPEN_FOR)
+    cli.session.post("open", ttl=OPEN_TTL)
     renewing = threading.Thread(target=renew, name="renewing", daemon=True)
     renewing.start()
     try:

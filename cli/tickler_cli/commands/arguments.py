@@ -1,0 +1,48 @@
+"""Arguments that several commands take, and their shell completion."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from tickler_cli.client.api import Json
+from tickler_cli.client.errors import CliError, usage_error
+from tickler_cli.commands.context import Cli
+
+
+def parse_json_object(text: str | bytes, option: str) -> Json:
+    try:
+        value = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise usage_error(f"{option} is not JSON: {error}.") from None
+    if not isinstance(value, dict):
+        raise usage_error(f'{option} must be a JSON object, like {{"title": "Hello"}}.')
+    return value
+
+
+def _make_completer(path: str, kind: str, **query: str) -> Callable[[typer.Context, str], list[str]]:
+    """It offers ids alone, since a shell evaluates what it is given."""
+
+    def complete(context: typer.Context, incomplete: str) -> list[str]:
+        cli = Cli(context.params.get("chosen_session"))
+        cli.inherit(context)
+        with suppress(CliError):
+            ids = [item["id"] for item in cli.session.get(path, **query)["items"]]
+            return [
+                each
+                for each in ids + [it.removeprefix(kind) for it in ids if incomplete]
+                if each.startswith(incomplete)
+            ]
+        return []
+
+    return complete
+
+
+complete_task = _make_completer("tasks", "task-")
+complete_signal = _make_completer("signals", "signal-", status="open")
+
+TaskId = Annotated[
+    str, typer.Argument(metavar="TASK", help="A task's id, or its first few characters.", autocompletion=complete_task)
+]
