@@ -1,0 +1,127 @@
+"""HTTP requests with retries. A POST carries an idempotency key, so it acts once however often it is sent."""
+
+import json
+import secrets
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote, urlencode
+
+import urllib3
+from urllib3.exceptions import HTTPError, NewConnectionError, ProtocolError, ReadTimeoutError
+
+from tickler_client.errors import ApiError, TicklerError, Unreachable
+from tickler_client.types import Json
+from tickler_client.version import __version__
+
+# The seconds before each retry.
+RETRY_DELAYS: tuple[float, ...] = (0.25, 0.5, 1, 2, 4)
+# API Gateway gives up after 30 seconds.
+TIMEOUT = urllib3.Timeout(connect=5, read=35)
+RETRIED_STATUSES = (429, 502, 503, 504)
+
+
+class _Retryable(Unreachable):
+    """The same request may still succeed."""
+
+
+def segment(name: str) -> str:
+    """Quote a name as one segment of a path. A name of dots alone is refused, since it would reach another route."""
+    if name in ("", ".", ".."):
+        raise TicklerError("usage", f'"{name}" cannot be used as a name.')
+    return quote(name, safe="@:", errors="replace")
+
+
+class Routes:
+    """Requests to the routes under one path. Each returns the answer's JSON object, or raises a `TicklerError`."""
+
+    def send(self, method: str, path: str, body: Mapping[str, object] | None = None) -> Any:
+        """Send the body as it is, so `None` becomes null."""
+        raise NotImplementedError
+
+    def get(self, path: str, /, **query: object) -> Any:
+        """Parameters that are `None` are left out."""
+        given = {name: str(it).lower() if isinstance(it, bool) else it for name, it in query.items() if it is not None}
+        return self.send("GET", f"{path}?{urlencode(given, errors='replace')}" if given else path)
+
+    def post(self, path: str, /, **body: object) -> Any:
+        """Fields that are `None` are left out."""
+        return self.send("POST", path, {name: value for name, value in body.items() if value is not None})
+
+    def items(self, path: str, /, **query: object) -> Iterator[Any]:
+        """Iterate over a list, newest first. Pages are fetched as they are needed."""
+        cursor = None
+        while True:
+            page = self.get(path, **query, cursor=cursor)
+            yield from page["items"]
+            if (cursor := page["next"]) is None:
+                return
+
+
+class Transport(Routes):
+    def __init__(self, url: str, key: str, *, source: str | None = None) -> None:
+        """`source` says where the address came from, in error messages."""
+        self.url = url.rstrip("/")
+        self._key = key.strip()
+        if not self._key.isprintable():  # http.client's own error would quote the key
+            raise TicklerError("usage", "The key holds a line break or another control character.")
+        self._label = f"{self.url} ({source})" if source else self.url
+        # With retries off it follows no redirect either, so the key goes nowhere else.
+        self._pool = urllib3.PoolManager(retries=False, timeout=TIMEOUT, maxsize=4)
+
+    def close(self) -> None:
+        """Close the idle connections."""
+        self._pool.clear()
+
+    def send(self, method: str, path: str, body: Mapping[str, object] | None = None) -> Any:
+        headers = {
+            "authorization": f"Bearer {self._key}".encode(errors="replace").decode("latin-1"),
+            "user-agent": f"tickler/{__version__}",
+        }
+        if method == "POST":
+            headers["idempotency-key"] = secrets.token_urlsafe(18)
+        if body is not None:
+            headers["content-type"] = "application/json"
+        data = None if body is None else json.dumps(body)
+        for tries, delay in enumerate(RETRY_DELAYS):
+            with suppress(_Retryable):
+                return self._send_once(method, path, headers, data, is_retry=tries > 0)
+            time.sleep(delay)
+        return self._send_once(method, path, headers, data, is_retry=True)
+
+    def _send_once(self, method: str, path: str, headers: dict[str, str], data: str | None, *, is_retry: bool) -> Json:
+        try:
+            answer = self._pool.request(method, self.url + path, body=data, headers=headers, redirect=False)
+        except HTTPError as error:
+            raise self._translate_error(error, method, is_retry) from None
+        return {} if answer.status in (202, 204) and not answer.data else self._parse(answer.status, answer.data)
+
+    def _translate_error(self, error: HTTPError, method: str, is_retry: bool) -> Unreachable:
+        if is_retry or isinstance(error, ProtocolError | ReadTimeoutError):
+            caution = "" if method == "GET" else " The request may have taken effect, so look before you repeat it."
+            # After a read timeout the caller has already waited long enough.
+            kind = Unreachable if isinstance(error, ReadTimeoutError) else _Retryable
+            return kind("no_answer", f"{self._label} did not answer.{caution}")
+        cause = getattr(error.__cause__, "strerror", None) if isinstance(error, NewConnectionError) else None
+        fix = "Check the address, or start a server with `tickler serve`."
+        return Unreachable("unreachable", f"Cannot reach {self._label}: {cause or error}. {fix}")
+
+    def _parse(self, status: int, data: bytes) -> Json:
+        try:
+            body = json.loads(data)
+        except ValueError:
+            body = None
+        if isinstance(body, dict) and status < 300:
+            return body
+        if isinstance(body, dict) and {"code", "detail"} <= body.keys():
+            code, detail = body.pop("code"), body.pop("detail")
+            if status in RETRIED_STATUSES or code == "in_progress":
+                detail = "The server is too busy to answer. The request may have taken effect: look, then try again."
+                raise _Retryable(code, detail, **body)
+            error = ApiError(code, detail, **body)
+            error.status = status
+            raise error
+        if status in RETRIED_STATUSES:
+            raise _Retryable("unavailable", f"{self.url} answers {status}. Try again later.")
+        raise Unreachable("not_tickler", f"{self.url} answers {status}, and not as Tickler does. Check the address.")
