@@ -107,13 +107,14 @@ class Outbound:
         *,
         timeout: float,
         deadline: float,
+        cancel: threading.Event | None = None,
     ) -> Iterator[HTTPResponse]:
         """One request, with its body still to be read. A network error, in the block too, becomes a `Failure`.
 
-        `deadline` is on the monotonic clock. `timeout` is only for the message.
+        `deadline` is on the monotonic clock. `timeout` is only for the message. Setting `cancel` ends the request.
         """
         sent = {"host": target.authority} | _HEADERS | {name.lower(): value for name, value in headers.items()}
-        with _as_failure(target, timeout), self._connection(target, deadline) as connection:
+        with _as_failure(target, timeout), self._connection(target, deadline, cancel) as connection:
             connection.request(method, target.path, body, sent, preload_content=False)
             with closing(connection.getresponse()) as answer:
                 yield answer
@@ -126,14 +127,17 @@ class Outbound:
             yield sock
 
     @contextmanager
-    def _socket(self, target: Target, deadline: float) -> Iterator[socket.socket]:
-        with _connect(self._resolve_allowed(target, deadline), deadline) as sock, _shut_down_at(sock, deadline):
+    def _socket(
+        self, target: Target, deadline: float, cancel: threading.Event | None = None
+    ) -> Iterator[socket.socket]:
+        addresses = self._resolve_allowed(target, deadline)
+        with _connect(addresses, deadline) as sock, _shut_down_at(sock, deadline, cancel or threading.Event()):
             yield sock
 
     @contextmanager
-    def _connection(self, target: Target, deadline: float) -> Iterator[HTTPConnection]:
+    def _connection(self, target: Target, deadline: float, cancel: threading.Event | None) -> Iterator[HTTPConnection]:
         with ExitStack() as stack:
-            sock = stack.enter_context(self._socket(target, deadline))
+            sock = stack.enter_context(self._socket(target, deadline, cancel))
             if target.scheme == "https":
                 sock = stack.enter_context(self.tls.wrap_socket(sock, server_hostname=target.host.rstrip(".")))
             connection = HTTPConnection(target.host, target.port, timeout=_seconds_left(deadline))
@@ -192,25 +196,23 @@ def _connect(addresses: Sequence[tuple[Any, ...]], deadline: float) -> socket.so
 
 
 @contextmanager
-def _shut_down_at(sock: socket.socket, deadline: float) -> Iterator[None]:
-    """Ends the connection at the deadline. A socket's own timeout starts again with every byte."""
+def _shut_down_at(sock: socket.socket, deadline: float, done: threading.Event) -> Iterator[None]:
+    """Ends the connection at the deadline, or once `done` is set. A socket's own timeout restarts with every byte."""
     with sock.dup() as handle:  # TLS takes the original over.
 
         def shut_down() -> None:
+            done.wait(deadline - time.monotonic())
             with suppress(OSError):
                 handle.shutdown(socket.SHUT_RDWR)
 
-        timer = threading.Timer(_seconds_left(deadline), shut_down)
-        timer.daemon = True
+        timer = threading.Thread(target=shut_down, daemon=True)
         timer.start()
         try:
             yield
         finally:
-            timer.cancel()
+            done.set()
             timer.join()
-            _seconds_left(
-                deadline
-            )  # To the reader, the shutdown looks like a broken answer, or like the end of a whole one.
+            _seconds_left(deadline)  # To the reader, the shutdown looks like a broken answer, or like a whole one.
 
 
 @contextmanager
