@@ -7,6 +7,7 @@ from tickler.actions.executors import choose_executor
 from tickler.records.run import ExecutorName, Phase
 from tickler_runner import report
 from tickler_runner.executors import agent, chat, command, prompt, skill, verbatim
+from tickler_runner.watch import phase as watch
 from tickler_runner.worker import Worker
 
 Step = Callable[[Worker], None]
@@ -34,4 +35,4 @@ def _work(worker: Worker) -> None:
     _WORK[executor](worker)
 
 
-_PHASES: dict[Phase, Step] = {"work": _work, "report": report.step}
+_PHASES: dict[Phase, Step] = {"watch": watch.step, "work": _work, "report": report.step}

@@ -41,6 +41,8 @@ class RunView(View):
     output: str | None
     summary: str | None
     error: str | None
+    unchanged: bool = Field(description="Its watch found no change, so it did no work.")
+    difference: str | None = Field(description="The change that its watch found.")
     usage: UsageView
     ended_at: datetime | None
     skill: str | None
@@ -61,6 +63,8 @@ class RunView(View):
             output=run.output,
             summary=run.summary,
             error=run.previous_error if run.status == "retrying" else run.error,
+            unchanged=run.unchanged,
+            difference=run.difference,
             usage=UsageView(**vars(run.usage)),
             ended_at=run.ended_at,
             skill=call and call.skill,

@@ -31,25 +31,31 @@ def convert(content: bytes, url: str, select: str | None) -> Document:
         sanitize_html=False,
         resolve_relative_uris=False,
     )
-    if feed.bozo and not feed.entries:
+    if (feed.bozo or left_out) and not feed.entries:
         raise ConversionError("the feed is malformed, and has no entry that can be read")
-    newest_first = sorted(feed.entries, key=lambda entry: _date(entry) or (), reverse=True)
+    found = _newer_half(feed.entries) if left_out else feed.entries
+    newest_first = sorted(found, key=lambda entry: _date(entry) or (), reverse=True)
     entries = [_entry(entry, url) for entry in newest_first]
     heading = f"Feed: {_plain(feed.feed.get('title_detail'))} ({len(entries)} entries, newest first)"
-    omitted = f"{left_out:,} entries in the middle of the feed were not read" if left_out else None
+    omitted = "the feed is too long, and its older entries were not read" if left_out else None
     return Document("\n\n".join([heading, *(entry.text for entry in entries)]), entries, omitted)
 
 
-def _limit_entries(content: bytes) -> tuple[bytes, int]:
-    """The feed without the entries that are over the limits, and how many those are."""
+def _limit_entries(content: bytes) -> tuple[bytes, bool]:
+    """The feed without the middle entries that are over the limits, and whether there were any."""
     head, *entries = _ENTRY_START.split(content)
     tags = size = 0
     for kept in range(len(entries) // 2):
         pair = entries[kept] + entries[-1 - kept]
         tags, size = tags + len(_MARKUP.findall(_CDATA.sub(b"", pair))), size + len(pair)
         if kept and (tags > PARSED_TAGS or size > PARSED_BYTES):
-            return b"".join([head, *entries[:kept], *entries[-kept:]]), len(entries) - 2 * kept
-    return content, 0
+            return b"".join([head, *entries[:kept], *entries[-kept:]]), True
+    return content, False
+
+
+def _newer_half(entries: list[Any]) -> list[Any]:
+    middle, oldest_first = len(entries) // 2, (_date(entries[0]) or ()) < (_date(entries[-1]) or ())
+    return entries[middle:] if oldest_first else entries[: middle or 1]
 
 
 def _date(entry: Any) -> time.struct_time | None:

@@ -1,31 +1,39 @@
-"""A call of a skill that has passed the gate."""
+"""A call of a skill or an MCP tool that has passed the gate."""
 
 import json
 from dataclasses import replace
 
 from tickler.actions.caller import Caller, RequestContext
+from tickler.actions.connections import open_mcp_server
 from tickler.actions.skill_calls import run_built_in_skill
-from tickler.actions.skills import SIGNAL_RAISE, check_call
+from tickler.actions.skills import SIGNAL_RAISE, check_skill_or_tool
 from tickler.errors import Failure, Refusal
 from tickler.outbound import webhooks
+from tickler.outbound.redaction import Redactor, secrets_in_url
+from tickler.records.connection import McpTool
 from tickler.records.skill import Skill
 from tickler.text.truncation import cut
 from tickler_runner.worker import Worker
 
 REQUEST_SECONDS = 30
+MCP_CALL_SECONDS: float = 60  # a server that is a command has to start first
 SUMMARY_BYTES = 1_000
+UNCERTAIN = "the call was interrupted, and may or may not have taken effect"
 
 
 def step(worker: Worker) -> None:
     run = worker.run
     assert run.job.call
     try:
-        skill = check_call(worker.services, run.session_ref.tenant, run.job.call)
-        output = _post(worker, skill, skill.url) if skill.url else _built_in(worker)
+        target = check_skill_or_tool(worker.services, run.session_ref, run.job.call)
+        if isinstance(target, McpTool):
+            output = _call_mcp_tool(worker, target)
+        else:
+            output = _post(worker, target, target.url) if target.url else _built_in(worker)
     except Refusal as refusal:
         raise Failure(refusal.detail, permanent=True) from None
-    summary = f"{skill.name} succeeded{': ' if output else '.'}{cut(output, SUMMARY_BYTES)}"
-    silent = run.silent or skill.name == SIGNAL_RAISE  # the signal that it raised is its outcome
+    summary = f"{run.job.call.skill} succeeded{': ' if output else '.'}{cut(output, SUMMARY_BYTES)}"
+    silent = run.silent or run.job.call.skill == SIGNAL_RAISE  # the signal that it raised is its outcome
     worker.succeed(lambda it: replace(it, output=output, summary=summary, silent=silent))
 
 
@@ -49,7 +57,21 @@ def _post(worker: Worker, skill: Skill, url: str) -> str:
         data=data,
         timeout=REQUEST_SECONDS,
     )
-    return cut(response.body.decode(errors="replace").strip())
+    redactor = Redactor([skill.secret, *secrets_in_url(url)])
+    return cut(redactor.redact(response.body.decode(errors="replace").strip()))
+
+
+def _call_mcp_tool(worker: Worker, tool: McpTool) -> str:
+    """It is made at most once. Unlike a skill's request it has no id, by which the server could recognise a repeat."""
+    run = worker.run
+    assert run.job.call
+    if len(run.attempts) > 1:
+        raise Failure(UNCERTAIN, permanent=True)
+    server = open_mcp_server(worker.services, tool.connection)
+    try:
+        return cut(server.call_tool(tool.name, run.job.call.input, timeout=MCP_CALL_SECONDS))
+    except Failure as failure:
+        raise Failure(failure.detail, permanent=True) from None
 
 
 def _built_in(worker: Worker) -> str:

@@ -6,4 +6,7 @@ from tickler_runner.worker import Worker
 
 
 def step(worker: Worker) -> None:
-    worker.succeed(lambda run: replace(run, output=run.job.verbatim_output))
+    output, difference = worker.run.job.verbatim_output, worker.run.difference
+    if output and difference:
+        output = f"{output}\n\n{difference}"
+    worker.succeed(lambda run: replace(run, output=output))

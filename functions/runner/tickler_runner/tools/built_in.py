@@ -8,6 +8,7 @@ from tickler.errors import Failure
 from tickler_runner.executors.command import run_command
 from tickler_runner.fetch import fetch
 from tickler_runner.model import Tool
+from tickler_runner.tools.connections import connections_of
 from tickler_runner.tools.source import ToolResult
 from tickler_runner.worker import Worker
 
@@ -16,7 +17,18 @@ def _one_string(name: str, description: str) -> dict[str, Any]:
     return {"type": "object", "properties": {name: {"type": "string", "description": description}}, "required": [name]}
 
 
-FETCH = Tool("fetch", "GET a public web address and read it as text.", _one_string("url", "An http or https URL."))
+FETCH = Tool(
+    "fetch",
+    "GET a web address and read it as text: a page, a feed, a PDF or JSON.",
+    {
+        "type": "object",
+        "properties": {
+            "url": {"type": "string", "description": "An http or https URL."},
+            "offset": {"type": "integer", "description": "Only to read on after a cut, which gives the number."},
+        },
+        "required": ["url"],
+    },
+)
 SHELL = Tool(
     "shell",
     "Run a shell command in the workspace and read its output. Each call starts afresh: do not count on the "
@@ -31,12 +43,22 @@ class BuiltInTools:
 
     def call(self, worker: Worker, name: str, arguments: dict[str, Any], timeout: timedelta) -> ToolResult:
         if name == FETCH.name:
+            url, offset = _string(arguments, "url"), _offset(arguments.get("offset") or 0)
+            outbound, connections = worker.services.outbound, connections_of(worker)
             return ToolResult(
-                fetch(worker.services.outbound, _string(arguments, "url"), timeout=timeout.total_seconds())
+                fetch(outbound, url, timeout=timeout.total_seconds(), offset=offset, connections=connections)
             )
         ended = run_command(worker, _string(arguments, "command"), worker.limit("model"))
         output = ended.output or "(no output)"
         return ToolResult(f"{output}\n[exit code {ended.code}]", failed=True) if ended.code else ToolResult(output)
+
+
+def _offset(value: object) -> int:
+    """Models also write it as `"29,000"` or `29000.0`."""
+    digits = str(value).replace(",", "").strip().removesuffix(".0")
+    if not (digits.isdecimal() and len(digits) < 10):
+        raise Failure("offset must be a whole number of characters")
+    return int(digits)
 
 
 def _string(arguments: dict[str, Any], name: str) -> str:

@@ -27,12 +27,12 @@ class SkillTools:
         return [Tool(each.name, each.description, each.input_schema) for each in worker.skills]
 
     def call(self, worker: Worker, name: str, arguments: dict[str, Any], timeout: timedelta) -> ToolResult:
-        return ToolResult(_call_skill(worker, SkillCall(name, arguments)))
+        return ToolResult(call_through_gate(worker, SkillCall(name, arguments)))
 
 
-def _call_skill(worker: Worker, call: SkillCall) -> str:
+def call_through_gate(worker: Worker, call: SkillCall) -> str:
     """A model never has `approve`, whoever made its task: a page that it read may be steering it."""
-    invocation = _invoked(worker, call)
+    invocation = _invoke(worker, call)
     if invocation.approval:
         return AWAITED if invocation.approval.status == "open" else ANSWERED
     if invocation.run is None:
@@ -41,11 +41,11 @@ def _call_skill(worker: Worker, call: SkillCall) -> str:
     made = worker.services.store.reload(invocation.run)
     note = NOT_REPEATED if made.due_at < worker.steps[0].at else ""
     if made.status != "succeeded":
-        raise Failure(note + (made.error or "the call was interrupted, and may or may not have taken effect"))
+        raise Failure(note + (made.error or skill.UNCERTAIN))
     return note + (made.output or "Done.")
 
 
-def _invoked(worker: Worker, call: SkillCall) -> Invocation:
+def _invoke(worker: Worker, call: SkillCall) -> Invocation:
     """A call is known by what it asks. So a retry, which starts afresh, finds that it was made."""
     services, run = worker.services, worker.run
     grant = Grant(key_id=str(run.task_id), tenant=run.session_ref.tenant, session=run.session_ref.session)

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from tickler.actions.caller import Caller
 from tickler.errors import Conflict, Failure, Invalid, NotFound, quoted
 from tickler.records.channel import Scope
-from tickler.records.connection import Connection, connection_key
+from tickler.records.connection import Connection, McpTool, connection_key, split_tool_name
 from tickler.records.record import Key, SessionRef
 from tickler.requests.connections import ConnectionFields
 from tickler.services import Services
@@ -40,12 +40,14 @@ def load_connections(services: Services, session_ref: SessionRef) -> list[Connec
     return own + [each for each in shared if all(each.name != other.name for other in own)]
 
 
-def find_connection(services: Services, session_ref: SessionRef, name: str) -> Connection | None:
-    """The session's connection of that name, or else its tenant's."""
-    if not NAME.fullmatch(name):
+def find_mcp_tool(services: Services, session_ref: SessionRef, tool_name: str) -> McpTool | None:
+    """What `NAME__tool` names, if the session or else its tenant has that MCP connection. The server is not asked."""
+    name, tool = split_tool_name(tool_name)
+    if not (tool and NAME.fullmatch(name)):
         return None
     keys = [connection_key(session_ref.tenant, owner, name) for owner in (session_ref, None)]
-    return next(iter(services.store.get_many(Connection, keys)), None)
+    found = services.store.get_many(Connection, keys)
+    return McpTool(found[0], tool) if found and found[0].type == "mcp" else None
 
 
 def open_mcp_server(services: Services, connection: Connection) -> "McpServer":

@@ -5,6 +5,7 @@ from dataclasses import replace
 from tickler.actions.memos import save_memos
 from tickler.actions.run_signals import close_prompt_due, report_auto_pause, report_outcome
 from tickler.actions.task_writes import load_task_of, write_task
+from tickler.actions.watches import unlist_old_check
 from tickler.errors import Failure
 from tickler.records.run import Run
 from tickler.records.task import Task
@@ -75,6 +76,7 @@ def _tell_task(services: Services, run: Run) -> Task | None:
     def record(it: Task) -> Task:
         return replace(it.record_outcome(run.outcome, services.now()), memos=tuple(sorted({*it.memos, *run.memos})))
 
+    unlist_old_check(services, task, run)
     task = write_task(services, task, record)
     if task.paused_by == run.id:
         report_auto_pause(services, run)

@@ -1,4 +1,4 @@
-"""Calling a skill. A person's request, a model's tool call and an answered signal all pass the one gate here."""
+"""Calling a skill or an MCP tool. A person's request, a model's call and an answered signal all pass this gate."""
 
 import json
 from dataclasses import dataclass, replace
@@ -8,11 +8,13 @@ from tickler.actions import tasks
 from tickler.actions.caller import Caller
 from tickler.actions.run_start import start_run
 from tickler.actions.signal_dispatch import raise_signal
-from tickler.actions.skills import SIGNAL_RAISE, check_call
+from tickler.actions.skills import SIGNAL_RAISE, check_skill_or_tool
 from tickler.drafts.schedule import new_schedule
 from tickler.errors import Invalid
+from tickler.records.connection import McpTool
 from tickler.records.grant import Grant
 from tickler.records.job import SkillCall
+from tickler.records.record import SessionRef
 from tickler.records.run import Run
 from tickler.records.signal import Signal, signal_id
 from tickler.records.skill import Skill
@@ -26,7 +28,7 @@ class _Offer(Fields):
 
 @dataclass(frozen=True)
 class GateDecision:
-    skill: Skill
+    target: Skill | McpTool
     allowed: bool
     approved_by: str | None
 
@@ -40,24 +42,26 @@ class Invocation:
     run: Run | None = None
 
 
-def check_gate(services: Services, grant: Grant, call: SkillCall) -> GateDecision:
+def check_gate(
+    services: Services, grant: Grant, call: SkillCall, session_ref: SessionRef | None = None
+) -> GateDecision:
     """Check the input, and decide whether the call may go ahead without an approval."""
-    skill = check_call(services, grant.tenant, call)
-    approves = skill.policy == "ask" and grant.allows("approve")
-    return GateDecision(skill, skill.policy == "allow" or approves, grant.key_id if approves else None)
+    target = check_skill_or_tool(services, session_ref or SessionRef(grant.tenant, ""), call)
+    approves = target.policy == "ask" and grant.allows("approve")
+    return GateDecision(target, target.policy == "allow" or approves, grant.key_id if approves else None)
 
 
 def call_skill(caller: Caller, call: SkillCall, *, by: Run | None = None) -> Invocation:
     """Call it, or ask for approval. `by` is the run whose model is calling, which sends the request itself."""
     services, now = caller.services, caller.services.now()
-    decision = check_gate(services, caller.grant, call)
+    decision = check_gate(services, caller.grant, call, caller.session_ref)
     caller.ensure_session()
     if not decision.allowed:
         return Invocation(approval=_request_approval(caller, call, by))
     run = Run.of_skill_call(caller.session_ref, caller.new_id("run"), call, caller.grant, decision.approved_by, now)
     if by:  # its model reads the outcome, and decides whether to call again
         run = replace(run, job=replace(run.job, retries=0), silent=True)
-    if decision.skill.url is None:
+    if isinstance(decision.target, Skill) and decision.target.url is None:
         output = run_built_in_skill(caller, run)
         start_run(services, replace(run, output=json.dumps(output, ensure_ascii=False)).succeed_at_once(now))
         return Invocation(output)
@@ -75,7 +79,7 @@ def run_built_in_skill(caller: Caller, run: Run) -> dict[str, Any]:
 
 def _request_approval(caller: Caller, call: SkillCall, by: Run | None) -> Signal:
     now = caller.services.now()
-    asker = by.task_id if by else f"The key {caller.grant.key_id}"
+    asker = f"The {by.job.label}" if by else f"The key {caller.grant.key_id}"
     approval = Signal(
         session_ref=caller.session_ref,
         id=signal_id(caller.session_ref, caller.new_id("approval")),

@@ -6,9 +6,12 @@ from functools import cache
 from typing import Any
 
 from tickler import limits
+from tickler.actions.connections import find_mcp_tool, load_connections
 from tickler.errors import Conflict, Invalid, NotFound, quoted
+from tickler.records.connection import McpTool
 from tickler.records.grant import Grant
 from tickler.records.job import SkillCall
+from tickler.records.record import SessionRef
 from tickler.records.skill import Skill, skill_key
 from tickler.requests import Fields, ScheduleCreateInput, SignalRaiseInput, SkillFields, validate
 from tickler.services import Services
@@ -60,10 +63,22 @@ def check_call(services: Services, tenant: str, call: SkillCall, field: str = ""
     return skill
 
 
-def check_tools(services: Services, tenant: str, tools: Sequence[str]) -> None:
+def check_skill_or_tool(services: Services, session_ref: SessionRef, call: SkillCall) -> Skill | McpTool:
+    """What the call names: a skill that takes its input, or else an MCP tool, whose server checks the input itself."""
+    tool = find_mcp_tool(services, session_ref, call.skill)
+    if tool and find_skill(services, session_ref.tenant, call.skill) is None:
+        return tool
+    return check_call(services, session_ref.tenant, call)
+
+
+def check_tools(services: Services, session_ref: SessionRef, tools: Sequence[str]) -> None:
     """Refuse a name that is not a tool of this tenant's prompts."""
-    known = [*OWN_TOOLS, *(skill.name for skill in skills_for_prompts(services, tenant))]
-    if unknown := next((tool for tool in tools if tool not in known), None):
+    known = [*OWN_TOOLS, *(skill.name for skill in skills_for_prompts(services, session_ref.tenant))]
+    others = [tool for tool in tools if tool not in known]
+    servers = [each for each in load_connections(services, session_ref) if each.type == "mcp"] if others else []
+    prefixes = tuple(server.tool_name("") for server in servers)
+    if unknown := next((tool for tool in others if tool in prefixes or not tool.startswith(prefixes)), None):
+        known += [f"{prefix}*" for prefix in prefixes]
         raise Invalid("unknown_tool", f"tools: a prompt has no tool {quoted(unknown)}. There are {', '.join(known)}.")
 
 

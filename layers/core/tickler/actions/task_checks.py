@@ -43,7 +43,7 @@ def check_job(caller: Caller, job: Job, fields: TaskFields) -> Job:
         job = replace(job, shell_granted=False)  # so that widening `tools` cannot hand it the shell
     check_model(services, fields.model)
     if fields.tools:
-        skills.check_tools(services, caller.grant.tenant, fields.tools)
+        skills.check_tools(services, caller.session_ref, fields.tools)
     if fields.on_fire and job.call:
         skills.check_call(services, caller.grant.tenant, job.call, field="on_fire.")
     if fields.watch and fields.watch.url:

@@ -5,10 +5,10 @@ from datetime import datetime
 from fnmatch import fnmatchcase
 from typing import Literal
 
+from tickler.records.job import TOOL_SEPARATOR
 from tickler.records.record import Key, Record, SessionRef, tenant_key
 
 ConnectionType = Literal["http", "mcp"]
-TOOL_SEPARATOR = "__"
 
 
 def connection_key(tenant: str, session_ref: SessionRef | None, name: str) -> Key:
@@ -50,3 +50,14 @@ class Connection(Record):
         """A pattern may name the tool as the server does, or as a prompt does."""
         patterns = (pattern.removeprefix(self.tool_name("")) for pattern in self.allow)
         return any(fnmatchcase(tool, pattern) for pattern in patterns)
+
+
+@dataclass(frozen=True)
+class McpTool:
+    connection: Connection
+    name: str
+    """As its server names it."""
+
+    @property
+    def policy(self) -> Literal["allow", "ask"]:
+        return "allow" if self.connection.allows(self.name) else "ask"

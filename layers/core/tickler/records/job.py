@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import timedelta
+from fnmatch import fnmatchcase
 from typing import Any, Literal
 
 from tickler.errors import quoted
@@ -12,6 +13,9 @@ JobKind = Literal["prompt", "command", "reminder", "chat", "skill"]
 
 Notify = Literal["always", "output", "changes", "failures"]
 """Which successes raise a signal: all, those with output, those whose result is new, or none. A failure always does."""
+
+TOOL_SEPARATOR = "__"
+"""Between a connection's name and its MCP server's own name for a tool."""
 
 DEFAULT_TIMEOUT = timedelta(minutes=30)
 DEFAULT_MODEL_TIMEOUT = timedelta(minutes=15)
@@ -95,7 +99,10 @@ class Job:
         return self.text if self.kind == "reminder" else None
 
     def may_use(self, tool: str) -> bool:
-        return self.tools is None or tool in self.tools
+        """An MCP server's tools may be listed with wildcards, as in `git__*`."""
+        return self.tools is None or any(
+            fnmatchcase(tool, each) if TOOL_SEPARATOR in each else tool == each for each in self.tools
+        )
 
     def exceeded(self, limit: Literal["run", "model", "command"]) -> str:
         length = {"run": self.timeout, "model": self.model_limit, "command": self.command_limit}[limit]

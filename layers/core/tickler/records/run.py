@@ -23,6 +23,8 @@ RETRY_DELAYS = (timedelta(minutes=1), timedelta(minutes=2), timedelta(minutes=4)
 LONGEST_RETRY_AFTER = timedelta(minutes=15)
 # Lets a worker that has just reached a time limit record that itself.
 LEASE_GRACE = timedelta(seconds=30)
+# Far longer than an invocation, so that no slow handler can create the run again.
+UNLISTED_RETENTION = timedelta(days=1)
 ERROR_CHARACTERS = 2_000
 INTERRUPTED = "the attempt was interrupted before it finished"
 
@@ -85,7 +87,13 @@ class Run(Record):
     input: str | None = None
     """What run-now handed to it."""
     change: str | None = None
-    """What its watch found, for the work phase."""
+    """What its watch found, as the work phase is given it."""
+    difference: str | None = None
+    """How the watched source differed from the baseline."""
+    unchanged: bool = False
+    """Its watch found no change, so it did no work."""
+    unlisted: bool = False
+    """It was an unchanged check, and enough later runs have replaced it in its task's list."""
     urgent: bool = False
     """Quiet hours do not hold its signals."""
     last_success: str | None = None
@@ -147,8 +155,8 @@ class Run(Record):
         return self.session_ref.key("run", self.id)
 
     @property
-    def listed_in(self) -> str:
-        return self.session_ref.list_name("runs", self.task_id or "")
+    def listed_in(self) -> str | None:
+        return None if self.unlisted else self.session_ref.list_name("runs", self.task_id or "")
 
     @property
     def wake_at(self) -> datetime | None:
@@ -162,7 +170,8 @@ class Run(Record):
 
     @property
     def expires_at(self) -> datetime | None:
-        return self.ended_at + limits.RETENTION if self.ended_at and self.wake_at is None else None
+        retention = UNLISTED_RETENTION if self.unlisted else limits.RETENTION
+        return self.ended_at + retention if self.ended_at and self.wake_at is None else None
 
     @property
     def deadline(self) -> datetime:
@@ -176,7 +185,7 @@ class Run(Record):
 
     @property
     def awaits_agent(self) -> bool:
-        return self.status == "running" and self.executor == "agent"
+        return self.status == "running" and self.executor == "agent" and self.phase != "watch"
 
     @property
     def outcome(self) -> Outcome:

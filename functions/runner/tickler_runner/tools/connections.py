@@ -1,0 +1,112 @@
+"""A session's connections in a prompt: MCP servers' tools, and what the model is told of each connection."""
+
+import json
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import partial
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from tickler import limits
+from tickler.actions.connections import load_connections, open_mcp_server
+from tickler.errors import Failure
+from tickler.records.connection import Connection
+from tickler.records.job import Job, SkillCall
+from tickler_runner.executors import skill
+from tickler_runner.model import Tool
+from tickler_runner.tools.skills import call_through_gate
+from tickler_runner.tools.source import ToolResult
+from tickler_runner.worker import Worker
+
+LIST_SECONDS: float = 30
+MOST_TOOLS = 100  # providers refuse a request with more than 128
+DESCRIPTION_CHARACTERS = 2_000
+
+
+@dataclass
+class _Listing:
+    tools: list[Tool] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    """For the model: why some tools are missing."""
+
+
+# Each is loaded once in an invocation, and dropped with its worker.
+_connections: WeakKeyDictionary[Worker, list[Connection]] = WeakKeyDictionary()
+_listings: WeakKeyDictionary[Worker, _Listing] = WeakKeyDictionary()
+
+
+class McpTools:
+    def list(self, worker: Worker) -> Sequence[Tool]:
+        return _listing(worker).tools
+
+    def call(self, worker: Worker, name: str, arguments: dict[str, Any], timeout: timedelta) -> ToolResult:
+        if len(json.dumps(arguments, ensure_ascii=False).encode()) > limits.SKILL_INPUT_BYTES:
+            raise Failure(f"the arguments are over the limit of {limits.SKILL_INPUT_BYTES:,} bytes")
+        worker.time_for(timedelta(seconds=skill.MCP_CALL_SECONDS), worker.limit("model"))
+        return ToolResult(call_through_gate(worker, SkillCall(name, arguments)))
+
+
+def connections_of(worker: Worker) -> list[Connection]:
+    if worker not in _connections:
+        wanted = worker.run.job.tools != ()
+        _connections[worker] = load_connections(worker.services, worker.run.session_ref) if wanted else []
+    return _connections[worker]
+
+
+def connections_note(worker: Worker) -> str:
+    """The end of the system prompt. Empty if the run can use no connection."""
+    job = worker.run.job
+    lines = [_describe(each) for each in connections_of(worker) if _may_use(job, each)]
+    if not lines:
+        return ""
+    return "\n".join(["\nThe user has connected these services:", *lines, *_listing(worker).problems])
+
+
+def _describe(connection: Connection) -> str:
+    how = (
+        f"fetch any address under {connection.url}, and the user's credentials are added for you"
+        if connection.type == "http"
+        else f"the tools whose names begin with {connection.tool_name('')}"
+    )
+    return f"- {connection.name}: {how}. {connection.description or ''}".rstrip()
+
+
+def _may_use(job: Job, connection: Connection) -> bool:
+    if connection.type == "http":
+        return job.may_use("fetch")
+    return job.tools is None or any(tool.startswith(connection.tool_name("")) for tool in job.tools)
+
+
+def _listing(worker: Worker) -> _Listing:
+    if worker not in _listings:
+        servers = [each for each in connections_of(worker) if each.type == "mcp" and _may_use(worker.run.job, each)]
+        _listings[worker] = _list_servers(worker, servers) if servers else _Listing()
+    return _listings[worker]
+
+
+def _list_servers(worker: Worker, servers: list[Connection]) -> _Listing:
+    """They are asked together, so that several that hang cost one wait."""
+    timeout = worker.time_for(timedelta(seconds=LIST_SECONDS), worker.limit("model")).total_seconds()
+    with ThreadPoolExecutor(len(servers)) as pool:
+        listings = list(pool.map(partial(_list_server, worker, timeout), servers))
+    skills = {each.name for each in worker.skills}  # a skill keeps its name
+    named = {tool.name: tool for listing in listings for tool in listing.tools}
+    tools = [tool for name, tool in named.items() if name not in skills and worker.run.job.may_use(name)]
+    problems = [problem for listing in listings for problem in listing.problems]
+    if len(tools) > MOST_TOOLS:
+        problems.append(f"Only {MOST_TOOLS} of their {len(tools)} tools are offered. The task's `tools` can choose.")
+    return _Listing(tools[:MOST_TOOLS], problems)
+
+
+def _list_server(worker: Worker, timeout: float, connection: Connection) -> _Listing:
+    try:
+        listed = open_mcp_server(worker.services, connection).list_tools(timeout=timeout)
+    except Failure as failure:
+        return _Listing(
+            problems=[f"Some tools are missing, as {failure.detail}. If the job needs them, tell the user."]
+        )
+    return _Listing(
+        [Tool(connection.tool_name(it.name), it.description[:DESCRIPTION_CHARACTERS], it.input_schema) for it in listed]
+    )

@@ -1,0 +1,135 @@
+"""Comparing a reading of a source with the baseline that the last successful run left. All of it is pure."""
+
+import re
+from collections.abc import Sequence
+from fnmatch import translate
+
+import msgspec
+
+from tickler.errors import Failure
+from tickler.records.ids import digest
+from tickler.records.job import Watch
+from tickler_runner.documents.document import Document, Entry
+from tickler_runner.watch.difference import Line, describe_difference
+
+# A baseline is staged on its run, beside the run's output, and the two must fit one item.
+KEPT_TEXT_BYTES = 70_000
+KEPT_HASHES = 5_000
+ENTRIES_BYTES = 20_000
+
+_LINK = re.compile(r"\[([^\[\]]*+)\]\((?:https?|mailto):[^\s)]*+\)")
+_LINK_QUERY = re.compile(r"(\]\(https?:[^\s)?#]*+)[^\s)]*+")
+_MARKUP = re.compile(r"^[#>|+\-\s]+|[*`~]|\|\s*$")
+
+
+class Baseline(msgspec.Struct, frozen=True, kw_only=True):
+    watch: str
+    """A digest of the watch's settings. After an edit of those, the next reading is a first one."""
+    is_feed: bool = False
+    content: str = ""
+    """A digest of all the text that counts."""
+    hashes: list[str] = []
+    """Of the first lines, or of the feed's entries that have been seen."""
+    lines: list[str] = []
+    """The text of as many of those lines as fit, to show what was removed."""
+
+
+class Comparison(msgspec.Struct, frozen=True):
+    baseline: Baseline
+    """What to compare the next reading with, once this run has succeeded."""
+    difference: str | None
+    """None at a first reading."""
+
+
+def compare(watch: Watch, old: Baseline | None, document: Document) -> Comparison | None:
+    """None if nothing that counts has changed."""
+    settings = digest(watch.url, watch.command, watch.select, *watch.ignore)
+    old = old if old and old.watch == settings else None
+    ignored = _IgnoredLines(watch.ignore)
+    if document.entries is not None:
+        entries = [entry for entry in document.entries if not any(map(ignored.match, entry.text.splitlines()))]
+        return _compare_feed(settings, old, entries, is_whole=document.omitted is None)
+    if old and old.is_feed:  # such as a maintenance page, which must not make every entry new again
+        raise Failure("the source was a feed, and gave something else this time")
+    if document.omitted and not watch.select:
+        raise Failure(f"the source is too large to watch whole: {document.omitted}. Narrow it with select")
+    return _compare_text(settings, old, [line for line in _lines(document.text) if not ignored.match(line)])
+
+
+class _IgnoredLines:
+    """A pattern matches a whole line, in any letter case, with or without the Markdown that conversion added."""
+
+    def __init__(self, patterns: Sequence[str]) -> None:
+        spaced = [" ".join(pattern.split()) for pattern in patterns]
+        # `[INFO]*` is more likely meant literally than as a set of letters, so both readings match.
+        forms = {form for pattern in spaced for form in (pattern, pattern.replace("[", "[[]"))}
+        self._patterns = [re.compile(translate(form), re.IGNORECASE) for form in forms]
+
+    def match(self, line: str) -> bool:
+        if not self._patterns:
+            return False
+        forms = {" ".join(form.split()) for form in (line, _MARKUP.sub("", _LINK.sub(r"\1", line)))}
+        return any(pattern.match(form) for pattern in self._patterns for form in forms)
+
+
+def _lines(text: str) -> list[str]:
+    return [" ".join(words) for line in text.splitlines() if (words := line.split())]
+
+
+def _comparable(line: str) -> str:
+    """White space does not count, nor does a link's query, where sites put a new tracking code on each visit."""
+    return _LINK_QUERY.sub(r"\1", line).replace(" ", "")
+
+
+def _hash(text: str) -> str:
+    return digest(text, length=10)
+
+
+def _compare_text(settings: str, old: Baseline | None, lines: list[str]) -> Comparison | None:
+    comparable = [_comparable(line) for line in lines]
+    content = digest("".join(comparable), length=32)
+    if old and old.content == content:
+        return None
+    hashes = [_hash(line) for line in comparable[:KEPT_HASHES]]
+    new = Baseline(watch=settings, content=content, hashes=hashes, lines=_fitting(lines[:KEPT_HASHES], KEPT_TEXT_BYTES))
+    if old is None:
+        return Comparison(new, None)
+    before = [Line(key, old.lines[index] if index < len(old.lines) else None) for index, key in enumerate(old.hashes)]
+    difference = describe_difference(before, [Line(*pair) for pair in zip(hashes, lines, strict=False)])
+    return Comparison(new, difference or f"The change is after the first {KEPT_HASHES:,} lines.")
+
+
+def _compare_feed(settings: str, old: Baseline | None, entries: list[Entry], *, is_whole: bool) -> Comparison | None:
+    current: dict[str, Entry] = {}
+    for entry in entries[:KEPT_HASHES]:
+        current.setdefault(_hash(entry.id), entry)
+    if old is None or not old.is_feed:
+        return Comparison(Baseline(watch=settings, is_feed=True, hashes=list(current)), None)
+    keys, seen = list(current), set(old.hashes)
+    if not is_whole:  # an old entry may come into view at the end of the part that was read
+        keys = keys[: max((index for index, key in enumerate(keys) if key in seen), default=len(keys))]
+    new = [key for key in keys if key not in seen]
+    if not new:
+        return None
+    texts = _describe_entries([current[key] for key in new])
+    postponed = set(new[: len(new) - len(texts)])
+    hashes = [key for key in dict.fromkeys([*current, *old.hashes]) if key not in postponed][:KEPT_HASHES]
+    note = [f"{len(postponed)} newer entries follow at the next check."] if postponed else []
+    return Comparison(Baseline(watch=settings, is_feed=True, hashes=hashes), "\n\n".join([*texts, *note]))
+
+
+def _describe_entries(entries: list[Entry]) -> list[str]:
+    """All of them, without summaries if need be. Failing that the oldest, which will leave the feed first."""
+    texts = [entry.text for entry in entries]
+    if len(_fitting(texts, ENTRIES_BYTES)) == len(texts):
+        return texts
+    headlines = ["\n".join(text.splitlines()[:3])[:2_000] for text in reversed(texts)]
+    return _fitting(headlines, ENTRIES_BYTES)[::-1]
+
+
+def _fitting(texts: list[str], room: int) -> list[str]:
+    """As many from the start as fit in `room` bytes."""
+    for count, text in enumerate(texts):
+        if (room := room - len(text.encode()) - 3) < 0:
+            return texts[:count]
+    return texts
