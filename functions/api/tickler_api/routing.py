@@ -55,7 +55,7 @@ class Route:
     answers: Mapping[int, type[BaseModel] | None]
     """By status. The first is the usual one; for another, the function returns the view and the status."""
     public: bool
-    """It needs no key, and its function takes no `ApiCall`."""
+    """It needs no key, and its function takes no `ApiCall`. It gets the request if it has a parameter `http`."""
     documented: bool
     shown_once: tuple[str, ...]
     """Members of its answer that must not be stored."""
@@ -78,7 +78,8 @@ class Route:
         return {part.strip("{}"): value for part, value in pairs if part.startswith("{")}
 
     def answer(self, request: HttpRequest, names: dict[str, str], call: ApiCall | None) -> HttpResponse:
-        arguments: dict[str, Any] = {name: value for name, value in names.items() if name != "session"}
+        wanted = self.function.__annotations__
+        arguments = {name: value for name, value in (names | {"http": request}).items() if name in wanted}
         if self.documented:
             arguments |= self._validated(request)
         result = self.function(**arguments) if call is None else self.function(call, **arguments)
