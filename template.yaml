@@ -160,6 +160,7 @@ Resources:
         - { AttributeName: wake_shard, AttributeType: S }
         - { AttributeName: wake_at, AttributeType: "N" }
         - { AttributeName: list, AttributeType: S }
+        - { AttributeName: tenant_list, AttributeType: S }
         - { AttributeName: position, AttributeType: S }
       KeySchema:
         - { AttributeName: pk, KeyType: HASH }
@@ -173,6 +174,12 @@ Resources:
         - IndexName: lists
           KeySchema:
             - { AttributeName: list, KeyType: HASH }
+            - { AttributeName: position, KeyType: RANGE }
+          Projection: { ProjectionType: KEYS_ONLY }
+        # CloudFormation adds only one index in an update, so each release may add at most one.
+        - IndexName: tenant_lists
+          KeySchema:
+            - { AttributeName: tenant_list, KeyType: HASH }
             - { AttributeName: position, KeyType: RANGE }
           Projection: { ProjectionType: KEYS_ONLY }
 

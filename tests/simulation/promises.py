@@ -176,6 +176,7 @@ class _Check:
             for name in (route["name"] for route in signal["routes"]):
                 noticed = any(key[0] == pk and f"channel {name} " in each["text"] for key, each in signals.items())
                 arrived = (f"/{name}", signal["id"]) in receivers.accepted
+                arrived = arrived or (f"/{name}", None) in receivers.accepted  # only a webhook is sent the id
                 self._require(arrived or noticed, "lost", f"{signal['id']}: never reached {name}, and nobody was told")
         for key, delivery in self.table.stored("delivery").items():
             self._require(delivery["status"] != "pending", "unfinished", f"{key}: is still pending")
@@ -199,7 +200,9 @@ class _Check:
             self._require(False, "error", surprise)
 
     def _outcome_signals(self, run):
-        return [each for each in self.signals[run.key[0], run.body["id"]] if each.body["kind"] in OUTCOME_SIGNALS]
+        """Not the repeats that a nag or a snooze raises, which are due later."""
+        signals = self.signals[run.key[0], run.body["id"]]
+        return [it for it in signals if it.body["kind"] in OUTCOME_SIGNALS and it.body["due_at"] == run.body["due_at"]]
 
     def _deleted_sessions(self):
         return {each.session for each in self.user.requests if each.action == "delete"}

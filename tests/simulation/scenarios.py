@@ -1,6 +1,13 @@
-"""Short scenarios, each played once for every way in which one of its calls to the engine can fail."""
+"""Short scenarios, each played once for every way in which one of its calls to the engine can fail.
+
+Each `*_scenarios.py` beside this file adds those of one feature.
+"""
 
 from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
 
 from tests.simulation.faults import Fault, NoFaults, OneFault
 from tests.simulation.promises import check
@@ -14,12 +21,27 @@ RECOVERY = 3600
 SCENARIOS = {}
 
 
-def scenario(**signals):
-    """`signals` is how many of each kind the inbox may hold at the end, whichever call fails."""
+@dataclass(frozen=True)
+class Scenario:
+    begin: Callable
+    signals: dict
+    """How many of each kind the inbox may hold at the end, whichever call fails."""
+    parts: int
+    """If above 0, `make test` fails each of its calls in turn, in this many tests so that workers can share them."""
+    check: Callable
+    """Given the user at the end, returns any further broken promises."""
 
-    def register(play):
-        SCENARIOS[play.__name__] = play, {kind.replace("_", "."): counts for kind, counts in signals.items()}
-        return play
+    @property
+    def is_core(self):
+        """`make test` plays these on moto too."""
+        return self.begin.__module__ == __name__
+
+
+def scenario(*, parts=0, check=lambda user: [], **signals):
+    def register(begin):
+        counts = {kind.replace("_", "."): each for kind, each in signals.items()}
+        SCENARIOS[begin.__name__] = Scenario(begin, counts, parts, check)
+        return begin
 
     return register
 
@@ -40,17 +62,17 @@ def add_channel(user, name, session="main"):
     user.wait(user.send("channel", "PUT", f"channels/{name}", fields, session=session))
 
 
-@scenario(reminder=[1])
+@scenario(parts=1, reminder=[1])
 def one_shot_reminder(user):
     once(user, "reminder", "Stand up")
 
 
-@scenario(result=[1])
+@scenario(parts=1, result=[1])
 def one_shot_prompt(user):
     once(user, "prompt", "Check")
 
 
-@scenario(reminder=[2])
+@scenario(parts=1, reminder=[2])
 def interval(user):
     now = user.simulation.now
     user.create(
@@ -58,20 +80,20 @@ def interval(user):
     )
 
 
-@scenario(result=[1], failure=[0, 1])  # a skill call that is cut off is told as that call's own failure
+@scenario(parts=4, result=[1], failure=[0, 1])  # a skill call that is cut off is told as that call's own failure
 def retrying_prompt_with_tools(user):
     add_skill(user, "look.up", "allow")
     once(user, "prompt", "A flaky job with tools", context="isolated")
 
 
-@scenario(approval=[1], result=[1])
+@scenario(parts=1, approval=[1], result=[1])
 def approval(user):
     add_skill(user, "site.deploy", "ask")
     key = user.simulation.add_key("a-key-that-cannot-approve")
     user.send("invoke", "POST", "skills/invoke", {"name": "site.deploy", "input": {}}, key=key)
 
 
-@scenario(reminder=[1], notice=[1])
+@scenario(parts=1, reminder=[1], notice=[1])
 def delivery(user):
     add_channel(user, "flaky")
     add_channel(user, "gone")
@@ -88,12 +110,12 @@ def command(user):
     once(user, "command", "./backup")
 
 
-@scenario(reply=[1], reminder=[1])
+@scenario(parts=1, reply=[1], reminder=[1])
 def chat_turn(user):
     user.send("chat", "POST", "messages", {"text": "Could you schedule what we spoke of?"})
 
 
-@scenario(prompt_due=[1, 2, 3])  # an attempt that is cut off may come before its signal, or after
+@scenario(parts=1, prompt_due=[1, 2, 3])  # an attempt that is cut off may come before its signal, or after
 def own_agent(user):
     once(user, "prompt", "A flaky job", model="external")
 
@@ -128,12 +150,14 @@ def deleted_while_a_command_runs(user):
 
 def play(name, faults, **options):
     """The simulation, and the promises that it broke."""
-    begin, expected = SCENARIOS[name]
+    played = SCENARIOS[name]
+    expected = played.signals
     with Simulation(faults, **options) as simulation:
         user = User(simulation)
-        begin(user)
+        played.begin(user)
         simulation.run(RECOVERY)
     verdict = check(user)
+    verdict.broken += played.check(user)
     inbox = Counter(each["kind"] for each in simulation.table.stored("signal").values())
     if any(inbox[kind] not in expected.get(kind, [0]) for kind in {*inbox, *expected}):
         verdict.broken.append(("untold", f"the inbox holds {dict(inbox)}"))
@@ -158,3 +182,7 @@ def fail_each_call(name, part=0, parts=1, **options):
     for call in simulation.calls[part::parts]:
         for fault in faults_of(call):
             yield call, fault, play(name, OneFault(call.number, fault), **options)[1].broken
+
+
+for _path in sorted(Path(__file__).parent.glob("*_scenarios.py")):
+    import_module(f"{__package__}.{_path.stem}")

@@ -43,6 +43,7 @@ def _sync_task(services: Services, session: Session, task: Task) -> Task:
     task = replace(task, parked=False, last_sync=session.syncs_requested)
     timezone, now = session.moving_to, services.now()
     stays = task.schedule.zone_named or task.fired_at or not task.live
+    stays = stays or (task.job.runs_commands and not session.moving_commands)
     if timezone is None or timezone == task.schedule.timezone or stays:
         return task
     schedule = following(task.schedule, timezone, now)

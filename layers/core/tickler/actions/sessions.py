@@ -45,7 +45,7 @@ def edit_session(caller: Caller, fields: SessionFields) -> Session:
             quiet_hours=quiet_hours if "quiet_hours" in given else session.quiet_hours,
             model=fields.model if "model" in given else session.model,
         )
-        return session.move_tasks() if fields.move_tasks else session
+        return session.move_tasks(commands_too=caller.grant.allows("commands")) if fields.move_tasks else session
 
     edited(caller.session)  # a refusal must come before the session is made
     return change_session(caller, edited)

@@ -65,6 +65,8 @@ class Session(Record):
     """Behind `syncs_requested` while its tasks may not know that it opened or changed zone."""
     moving_to: str | None = None
     """The zone that the pending sync moves its tasks to."""
+    moving_commands: bool = True
+    """Whether the key that asked for that may change when a command runs."""
 
     deleted: bool = False
     deleted_generations: tuple[DeletedGeneration, ...] = ()
@@ -103,8 +105,10 @@ class Session(Record):
         """Nothing parks until `closed` is stored, so a renewal has nothing to wake."""
         return replace(self, closed=False, closes_at=closes_at, syncs_requested=self.syncs_requested + self.closed)
 
-    def move_tasks(self) -> "Session":
-        return replace(self, moving_to=self.timezone, syncs_requested=self.syncs_requested + 1)
+    def move_tasks(self, *, commands_too: bool) -> "Session":
+        return replace(
+            self, moving_to=self.timezone, moving_commands=commands_too, syncs_requested=self.syncs_requested + 1
+        )
 
     def finish_sync(self, asked: int) -> "Session":
         if asked != self.syncs_requested:
