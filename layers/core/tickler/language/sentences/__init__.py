@@ -3,8 +3,8 @@
 from datetime import datetime
 
 from tickler.language.sentences.courtesy import without_courtesy
-from tickler.language.sentences.creating import read_create
-from tickler.language.sentences.managing import read_management
+from tickler.language.sentences.management import read_management
+from tickler.language.sentences.new_tasks import read_create
 from tickler.requests import Request
 
 

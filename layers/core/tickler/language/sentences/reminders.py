@@ -4,7 +4,9 @@ from tickler.errors import Invalid
 from tickler.language.phrases.grammar import Parsed, longest_phrase, series_clauses
 from tickler.language.phrases.reader import Reader
 from tickler.language.phrases.tokens import tokenize
-from tickler.language.sentences.cuts import (
+from tickler.language.sentences.mentions import mentions, speaks_of_time
+from tickler.language.sentences.sentence import Sentence
+from tickler.language.sentences.time_split import (
     SEPARATORS,
     WORDS_IN_A_PHRASE,
     Cut,
@@ -13,8 +15,6 @@ from tickler.language.sentences.cuts import (
     ending_time,
     unclear,
 )
-from tickler.language.sentences.mentions import mentions, speaks_of_time
-from tickler.language.sentences.sentence import Sentence
 from tickler.language.sentences.verbs import CLAUSE_WORDS, order_verb
 
 _REMIND = (

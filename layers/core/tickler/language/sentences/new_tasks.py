@@ -8,13 +8,13 @@ from tickler import limits
 from tickler.errors import Invalid
 from tickler.language.phrases.facts import Ahead, Parts, Span
 from tickler.language.phrases.grammar import Parsed, longest_phrase
+from tickler.language.sentences.commands import command_in, split_timeouts, unclear_command, unquoted
 from tickler.language.sentences.courtesy import without_full_stop
-from tickler.language.sentences.cuts import SEPARATORS, Cut
-from tickler.language.sentences.jobs import command_in, split_timeouts, unclear_command, unquoted
 from tickler.language.sentences.mentions import is_a_time
-from tickler.language.sentences.orders import order_then_time, time_then_order
+from tickler.language.sentences.prompts import order_then_time, time_then_order
 from tickler.language.sentences.reminders import after_remind_me, remind_me, time_then_remind_me
 from tickler.language.sentences.sentence import Sentence
+from tickler.language.sentences.time_split import SEPARATORS, Cut
 from tickler.requests import Create, TaskFields, validate
 
 _END = 2 * limits.WHEN_CHARACTERS  # room for a time and the words around it

@@ -4,7 +4,10 @@ from tickler.language.phrases.facts import Ahead, Clocks, Month, Period, Recurs,
 from tickler.language.phrases.grammar import Parsed
 from tickler.language.phrases.rules.cadences import ADVERBS
 from tickler.language.phrases.words import word_set
-from tickler.language.sentences.cuts import (
+from tickler.language.sentences.mentions import Mention, mentions, speaks_of_time
+from tickler.language.sentences.sentence import Sentence
+from tickler.language.sentences.small_talk import asks_for_news, needs_the_conversation, owns_the_time
+from tickler.language.sentences.time_split import (
     SEPARATORS,
     WORDS_IN_A_PHRASE,
     Cut,
@@ -12,9 +15,6 @@ from tickler.language.sentences.cuts import (
     before_time,
     ending_time,
 )
-from tickler.language.sentences.mentions import Mention, mentions, speaks_of_time
-from tickler.language.sentences.sentence import Sentence
-from tickler.language.sentences.talk import asks_for_news, needs_the_conversation, owns_the_time
 from tickler.language.sentences.verbs import ARRANGING, ASKING, CLAUSE_WORDS, MAKING, order_verb, seems_an_order
 
 # With one of these first, a time needs no comma after it. "Daily report…" and "Friday run…" are names of things.

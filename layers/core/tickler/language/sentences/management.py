@@ -11,8 +11,8 @@ from tickler.language.phrases.facts import Recurs
 from tickler.language.phrases.grammar import longest_phrase
 from tickler.language.phrases.reader import Reader
 from tickler.language.phrases.tokens import plain, tokenize
+from tickler.language.sentences.commands import command_in, read_timeouts, unquoted
 from tickler.language.sentences.courtesy import without_full_stop
-from tickler.language.sentences.jobs import command_in, read_timeouts, unquoted
 from tickler.language.sentences.mentions import mentions, only_of_time
 from tickler.requests import (
     Cancel,

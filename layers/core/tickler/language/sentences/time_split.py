@@ -22,9 +22,9 @@ from tickler.language.phrases.facts import (
     Zone,
 )
 from tickler.language.phrases.words import word_set
-from tickler.language.sentences.hints import counts_from_an_event, hint_of_a_day
 from tickler.language.sentences.mentions import Mention, mentions
 from tickler.language.sentences.sentence import Sentence
+from tickler.language.sentences.vague_times import counts_from_an_event, hint_of_a_day
 from tickler.language.sentences.verbs import ASKING, CLAUSE_WORDS
 from tickler.schedules import Schedule, upcoming
 
