@@ -97,7 +97,7 @@ def test_on_a_terminal_it_takes_sentences_and_answers(serve, bare):
     server = serve("2027-01-11T07:00:00Z", terminal=True)
     server.until("tickler>")
     server.type("Remind me in 10 seconds to breathe")
-    server.until("Scheduled task-")
+    server.until("I'll remind you")
     bare("add", "in 10 seconds", "-r", "Ship?", "--on-fire", "signal.raise", "--input", '{"title": "Shipped"}')
     server.advance("10s")
     server.until("  breathe\r\n")

@@ -225,6 +225,7 @@ def sentence(text):
         (sentence, limits.JOB_CHARACTERS, "Remind me to call", " Mum and Dad at 5pm on Friday or every 2 days,"),
         (sentence, limits.JOB_CHARACTERS, "Remind me tomorrow to add", " Monday and the 1st and"),
         (sentence, limits.JOB_CHARACTERS, "Check", ' "a `b'),
+        (sentence, limits.JOB_CHARACTERS, "Pause it", " for a while,"),
     ],
 )
 def test_work_is_linear_in_length(read_text, limit, opening, more):

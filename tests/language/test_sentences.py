@@ -5,7 +5,20 @@ from tickler import limits
 from tickler.errors import Invalid
 from tickler.language.confirmations import EXAMPLES
 from tickler.language.sentences import read_sentence
-from tickler.requests import Cancel, CancelAll, Create, ListTasks, Pause, Resume, Reword, RunNow, TaskFields, Update
+from tickler.language.sentences.reading import read_intent
+from tickler.requests import (
+    Cancel,
+    CancelAll,
+    Create,
+    ListTasks,
+    Pause,
+    Resume,
+    Reword,
+    RunNow,
+    Skip,
+    TaskFields,
+    Update,
+)
 
 ID = "task-1a2b3c4d"
 
@@ -36,7 +49,7 @@ def refused(text):
         ("Remind me tomorrow to book a table for 7pm", "tomorrow", "book a table for 7pm"),
         ("Remind me at 9am to prepare for the meeting at 3pm", "at 9am", "prepare for the meeting at 3pm"),
         ('Remind me at 5pm to "call Mum tomorrow"', "at 5pm", "call Mum tomorrow"),
-        ("Remind me about the 3pm meeting tomorrow", "tomorrow", "the 3pm meeting"),
+        ("Remind me about the 3pm meeting tomorrow", "tomorrow 3pm", "the 3pm meeting"),
         ("Remind me to call room 12 tomorrow", "tomorrow", "call room 12"),
         ("Remind me to turn the heating on tomorrow", "tomorrow", "turn the heating on"),
         ("Remind me to check every door tonight", "tonight", "check every door"),
@@ -73,7 +86,7 @@ def test_reminders(sentence, when, reminder):
         ("Every day at 9am", ", ", "what's on my calendar?"),
         ("Every hour", ", ", "if the site is down, tell me"),
         ("Every hour", ", can you ", "check the logs"),
-        ("Every Monday at 9am", ":\n", "Summarise the alerts.\n\n- Then list what changed on Friday."),
+        ("Every Monday at 9am", ":\n", "Summarise the alerts.\n\n- Then list what is due on Friday."),
     ],
 )
 def test_prompts_after_their_time(when, joint, prompt):
@@ -116,6 +129,8 @@ def test_commands(sentence, fields):
         ("/schedule-list", ListTasks()),
         ("List my reminders.", ListTasks()),
         (f"Pause {ID}", Pause(ID)),
+        (f"Pause {ID} until Friday", Pause(ID, "Friday")),
+        (f"Skip {ID}", Skip(ID)),
         (f"please unpause {ID.upper()}!", Resume(ID)),
         (f"Can you run {ID} now?", RunNow(ID)),
         (f"Cancel schedule {ID}", Cancel(ID)),
@@ -178,7 +193,6 @@ def test_sentences_about_tasks(sentence, request_):
         "Remind me to call Mum",
         "Cancel all my meetings",
         "Cancel all my reminders for tomorrow",
-        f"Pause {ID} until Friday",
     ],
 )
 def test_talk_schedules_nothing(sentence):
@@ -192,8 +206,10 @@ def test_talk_schedules_nothing(sentence):
         ("Remind me tomorrow to call Mum at 3", ["tomorrow at 3am", "tomorrow at 3pm"]),
         ("Remind me at 4pm to call the bank tomorrow", ["at 4pm tomorrow", "at 4pm"]),
         ("Remind me to call Mum tomorrow about the invoice at 3pm", ["tomorrow at 3pm", "at 3pm"]),
-        ("Remind me daily to stretch until March 3", ["daily until March 3", "daily"]),
-        ("At 9am, check the logs every day", ["At 9am every day", "At 9am"]),
+        ("Remind me tomorrow about my 8am meeting", ["tomorrow 8am", "tomorrow"]),
+        ("Remind me to call at 3pm about the meeting at 5pm", ["at 3pm", "at 5pm"]),
+        ("My exam is on Friday, remind me at 8pm to revise", ["on Friday at 8pm", "at 8pm"]),
+        ("At 9am, run ./report.sh daily", ["At 9am daily", "At 9am"]),
         (f"Move {ID} to 03/04", ["4 March", "3 April"]),
     ],
 )
@@ -221,18 +237,19 @@ def test_an_ambiguous_sentence_gives_candidates(sentence, candidates):
         "Remind me tomorrow about 3pm to call Mum",
         "Remind me at 5pm to 6pm to leave",
         "Remind me after lunch to call Mum",
-        "Remind me to call Mum at 5pm, I mean 6pm",
-        "Remind me to study a week ahead of the exam on March 3",
         "Remind me at 5pm to call Mum and at 6pm to call Dad",
-        "Remind me at 5pm to call Mum. Actually, make it 6pm",
-        "Remind me an hour before to leave for the show at 8pm",
-        "Remind me to leave 30 minutes before boarding at 8pm",
         "Remind me to cancel the trial before it renews on March 10",
-        "Remind me to write the day after our party on March 10",
         f"Move {ID} to an hour later",
         f"Postpone {ID} for 2 hours",
         f"Change {ID} to check the logs every hour",
-        "Remind me in 5 minutes",
+        "Remind me to call Mum at 5pm. Never mind",
+        "Remind me in 5 minutes to call Mum. Actually make it 10",
+        "Remind me at 5pm to call Mum. I'm in Narnia",
+        "Remind me daily to stretch. Stop after a few weeks",
+        "Remind me at 5pm to call Mum and cancel the dentist reminder",
+        "Remind me at 5pm to stretch every 10 minutes",
+        "Remind me at 5pm to call Mum, only if it fails",
+        "Check the logs every day at 9am until I mark it done",
     ],
 )
 def test_no_part_of_the_time_is_dropped(sentence):
@@ -271,4 +288,4 @@ def test_the_limit_on_a_job(form):
 
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_the_examples_are_understood(example):
-    assert said(example) is not None
+    assert read_intent(example, timezone="UTC", now=NOW) is not None

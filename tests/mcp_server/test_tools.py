@@ -42,7 +42,7 @@ def test_a_task_from_creation_to_cancelling(world, tokyo, model):
     made = use(tokyo, "create_task", prompt="Check the alerts.", when="weekdays at 9am")
     task_id = made["task"]["id"]
     assert made["task"]["next_run_at"] == "2027-01-12T09:00:00+09:00"
-    assert made["text"].startswith(f"Scheduled {task_id}")
+    assert made["text"].endswith(f"\n{task_id}")
     assert use(tokyo, "create_task", prompt="Check the alerts.", when="weekdays at 9am")["task"]["duplicate"]
 
     assert use(tokyo, "edit_task", task_id=task_id, when="weekdays at 8am")["task"]["value"] == "0 8 * * 1-5"

@@ -100,7 +100,7 @@ def test_a_sentence_creates_a_task_and_says_how_it_was_read(api, commands, sente
     answer = api.say(sentence)
     task = answer["results"][0]["task"]
     assert task.items() >= expected.items()
-    assert all(said in answer["text"] for said in (task["id"], task["description"], "Next run:"))
+    assert all(said in answer["text"] for said in (task["id"], "I'll "))
     assert [(entry["role"], entry["text"]) for entry in api.items("history")] == [
         ("user", sentence),
         ("assistant", answer["text"]),

@@ -16,7 +16,7 @@ from tickler.records.run import Run
 from tickler.requests import Fields, NotBlank, Short
 from tickler.views.base import View
 from tickler_api.paging import Page, Paging, page_of, read_list
-from tickler_api.routing import ApiCall, Query, S, route
+from tickler_api.routing import ApiCall, Expect, Query, S, route
 from tickler_api.views.result import AnswerView
 
 ZONE_IF_NEW = "The session's zone, if this request makes it."
@@ -32,6 +32,10 @@ class ReplyFields(Fields):
 class MessageFields(Fields):
     text: NotBlank = Field(max_length=limits.MESSAGE_CHARACTERS)
     timezone: Short | None = Field(None, description=ZONE_IF_NEW)
+    interactive: bool = Field(
+        False, description="A person is there to answer, so doubtful requests are confirmed first."
+    )
+    expect: Expect = None
 
 
 class ContextQuery(Query):
@@ -78,7 +82,7 @@ def take_reply(call: ApiCall, body: ReplyFields) -> AnswerView:
 @route("POST", f"{S}/messages", answers={200: AnswerView, 202: ChatTurnView})
 def take_message(call: ApiCall, body: MessageFields) -> AnswerView | tuple[ChatTurnView, int]:
     """Carry out a sentence in plain English. Anything else is a chat turn, answered by a `reply` signal."""
-    answer = handle_message(call.caller(body.timezone), body.text)
+    answer = handle_message(call.caller(body.timezone, body.expect), body.text, interactive=body.interactive)
     return (ChatTurnView(run_id=answer.id), 202) if isinstance(answer, Run) else AnswerView.of(answer)
 
 

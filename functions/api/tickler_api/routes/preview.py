@@ -1,22 +1,24 @@
 """How a time or a sentence would be read. Nothing is stored."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Self
 
 from pydantic import Field
 
 from tickler import limits
-from tickler.drafts.job import new_job
+from tickler.actions import messages
 from tickler.drafts.schedule import new_schedule
 from tickler.language.description import describe
 from tickler.records.job import JobKind
-from tickler.requests import Create, ScheduleFields, Short, Update
+from tickler.requests import ScheduleFields, Short
 from tickler.schedules import Schedule, ScheduleType, find_zone, parse_instant, upcoming
 from tickler.views.base import View
 from tickler_api.routes.conversation import MessageFields
 from tickler_api.routing import ApiCall, S, route
+from tickler_api.views.result import AnswerView, ResultView
 
 COUNT = 5
+END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 
 
 class PreviewFields(ScheduleFields):
@@ -48,6 +50,8 @@ class ReadingView(View):
     kind: JobKind | None = None
     job: str | None = None
     schedule: PreviewView | None = None
+    text: str | None = Field(None, description="The answer that the message would get.")
+    results: list[ResultView] | None = Field(None, description="With each task as it would be stored.")
 
 
 @route("POST", "/v1/preview")
@@ -61,16 +65,21 @@ def preview(call: ApiCall, body: PreviewFields) -> PreviewView:
 @route("POST", f"{S}/messages/preview")
 def preview_message(call: ApiCall, body: MessageFields) -> ReadingView:
     """Say what a sentence would do if it were sent to /messages."""
-    from tickler.language.sentences import read_sentence  # the grammar is slow to load, and most requests need none
-
-    timezone, now = call.caller(body.timezone).session.timezone, call.request.received_at
-    request = read_sentence(body.text, timezone=timezone, now=now)
-    if isinstance(request, Create):
-        job, schedule = new_job(request.fields), new_schedule(request.fields, timezone, now)
-        return ReadingView(action=request.action, kind=job.kind, job=job.text, schedule=PreviewView.of(schedule, now))
-    moved = new_schedule(request.fields, timezone, now) if isinstance(request, Update) and request.fields.when else None
-    return ReadingView(
-        action=request and request.action,
-        task_id=getattr(request, "task_id", None),
-        schedule=moved and PreviewView.of(moved, now),
+    answer = messages.preview_message(call.caller(body.timezone, body.expect), body.text, interactive=body.interactive)
+    if answer is None:
+        return ReadingView(action=None)
+    first, now = answer.results[0], call.request.received_at
+    if first.error and all(result.error for result in answer.results):
+        raise first.error
+    shown = AnswerView.of(answer)
+    reading = ReadingView(action=first.action, task_id=answer.task_id, text=shown.text, results=shown.results)
+    task = first.task if len(answer.results) == 1 and first.action in ("create", "update") else None
+    if task is None:
+        return reading
+    schedule = PreviewView.of(task.schedule, now)
+    if task.status != "paused":
+        schedule = schedule.model_copy(update={"next": task.times_until(END_OF_TIME, COUNT)})
+    task_id = task.id if first.action == "update" else None
+    return reading.model_copy(
+        update={"task_id": task_id, "kind": task.job.kind, "job": task.job.text, "schedule": schedule}
     )

@@ -11,11 +11,19 @@ from tickler_api.views.run import RunView
 from tickler_api.views.task import TaskView
 
 
+class ChoiceView(View):
+    label: str = Field(description="For a button.")
+    text: str = Field(description="The message to send back.")
+
+
 class ErrorView(View):
     code: str
     detail: str
     candidates: list[str] | None = Field(None, description="For `ambiguous`: each reading, as a phrase to send back.")
     phrase: str | None = Field(None, description="For `ambiguous`: the words that a candidate takes the place of.")
+    choices: list[ChoiceView] | None = Field(
+        None, description="For a question: its answers.", exclude_if=lambda value: value is None
+    )
 
     @classmethod
     def of(cls, refusal: Refusal) -> Self:
@@ -28,6 +36,9 @@ class ResultView(View):
     task: TaskView | None = Field(None, exclude_if=lambda value: value is None)
     tasks: list[TaskView] | None = Field(None, exclude_if=lambda value: value is None)
     run: RunView | None = Field(None, exclude_if=lambda value: value is None)
+    signal_ids: list[str] | None = Field(
+        None, description="Those that it answered.", exclude_if=lambda value: not value
+    )
     error: ErrorView | None = Field(None, exclude_if=lambda value: value is None)
 
     @classmethod
@@ -39,6 +50,7 @@ class ResultView(View):
             task=result.task and TaskView.of_result(result),
             tasks=None if result.tasks is None else [TaskView.of(task) for task in result.tasks],
             run=result.run and RunView.of(result.run),
+            signal_ids=[signal.id for signal in result.signals or ()],
             error=error and ErrorView.of(error),
         )
 
@@ -46,7 +58,16 @@ class ResultView(View):
 class AnswerView(View):
     text: str
     results: list[ResultView]
+    choices: list[ChoiceView] = Field(
+        [], description="If `text` asks a question, its answers.", exclude_if=lambda value: not value
+    )
+    can_undo: bool = Field(False, description='Whether "undo" would reverse it.', exclude_if=lambda value: not value)
 
     @classmethod
     def of(cls, answer: MessageResult) -> Self:
-        return cls(text=answer.text, results=[ResultView.of(result) for result in answer.results])
+        return cls(
+            text=answer.text,
+            results=[ResultView.of(result) for result in answer.results],
+            choices=[ChoiceView(label=label, text=text) for label, text in answer.choices],
+            can_undo=answer.can_undo,
+        )

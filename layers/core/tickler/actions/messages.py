@@ -3,27 +3,43 @@
 from tickler.actions.caller import Caller
 from tickler.actions.chat_turns import can_chat, start_chat_turn
 from tickler.actions.history import add_history_entry
-from tickler.actions.task_requests import MessageResult, Result, execute_request
-from tickler.errors import Invalid, Refusal
+from tickler.actions.task_requests import MessageResult, Result
+from tickler.errors import Invalid
 from tickler.language.confirmations import NOT_UNDERSTOOD
+from tickler.records.ids import derived_id
 from tickler.records.run import Run
 
 
-def handle_message(caller: Caller, text: str) -> MessageResult | Run:
-    """The answer to a sentence, or the run of the chat turn that will answer."""
-    from tickler.language.sentences import read_sentence  # the grammar is slow to load, and most requests need none
+def handle_message(
+    caller: Caller,
+    text: str,
+    *,
+    interactive: bool = False,
+    signal_id: str | None = None,
+    task_id: str | None = None,
+    after: str | None = None,
+) -> MessageResult | Run:
+    """The answer to a sentence, or the run of the chat turn that will answer. A repeat of the request acts once.
 
-    action = None
-    try:
-        request = read_sentence(text, timezone=caller.session.timezone, now=caller.request.received_at)
-        if request is None:
-            if not can_chat(caller):
-                raise Invalid("not_understood", NOT_UNDERSTOOD)
-            return start_chat_turn(caller, text)
-        action = request.action
-        result = execute_request(caller, request)
-    except Refusal as refusal:
-        result = Result.refused(action, refusal)
-    add_history_entry(caller, "user", text)
-    add_history_entry(caller, "assistant", result.text)
-    return MessageResult(result.text, [result])
+    `interactive` says that a person is there to answer. `signal_id` or `task_id` is what the message replies to, and so
+    what "it" means. `after` is the id of the request whose answer had the button that sent this message.
+    """
+    from tickler.actions.sentences import Message, answer_sentence  # the grammar is slow to load
+
+    answer = answer_sentence(caller, Message(text, interactive, signal_id, task_id, after))
+    if isinstance(answer, str):
+        if can_chat(caller):
+            return start_chat_turn(caller, answer)
+        answer = MessageResult(NOT_UNDERSTOOD, [Result.refused(None, Invalid("not_understood", NOT_UNDERSTOOD))])
+    # With ids of their own, since a repeat of the request may have fewer steps left to take.
+    add_history_entry(caller, "user", text, derived_id("entry", caller.request.id, "message"))
+    add_history_entry(caller, "assistant", answer.text, derived_id("entry", caller.request.id, "answer"))
+    return answer
+
+
+def preview_message(caller: Caller, text: str, *, interactive: bool = False) -> MessageResult | None:
+    """What `handle_message` would answer, with nothing stored. None for a chat turn."""
+    from tickler.actions.sentences import Message, answer_sentence
+
+    answer = answer_sentence(caller.for_preview(), Message(text, interactive))
+    return None if isinstance(answer, str) else answer

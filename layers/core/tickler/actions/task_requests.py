@@ -1,12 +1,13 @@
 """The one place where a request about tasks is carried out, whether it came by REST, a tool, a block or a sentence."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import assert_never
 
 from tickler.actions import tasks
 from tickler.actions.caller import Caller
 from tickler.errors import Invalid, Refusal
 from tickler.language import confirmations
+from tickler.language.local_times import LocalTimes
 from tickler.records.run import Run
 from tickler.records.signal import Signal
 from tickler.records.task import Task
@@ -36,7 +37,7 @@ class Result:
     tasks: list[Task] | None = None
     run: Run | None = None
     signals: list[Signal] | None = None
-    """Those whose snooze or nagging it ended."""
+    """Those that it answered, or whose snooze or nagging it ended."""
     duplicate: bool = False
     note: str | None = None
     error: Refusal | None = None
@@ -52,49 +53,67 @@ class MessageResult:
 
     text: str
     results: list[Result]
+    choices: list[tuple[str, str]] = field(default_factory=list)
+    """If `text` asks a question, its answers: a label for a button, and the message to send back."""
+    can_undo: bool = False
+    task_id: str | None = None
+    """The task that it was about, if there was just one."""
+
+
+def local_times(caller: Caller) -> LocalTimes:
+    return LocalTimes(caller.request.received_at, caller.session.timezone)
 
 
 def errors_in(results: list[Result]) -> list[str]:
     return [result.error.detail for result in results if result.error]
 
 
-def execute_request(caller: Caller, request: Request) -> Result:
-    """Carry it out, or raise a `Refusal`. With `caller.for_preview()`, the same code runs and nothing is stored."""
-    action = request.action
+def execute_request(caller: Caller, request: Request, *, link: str = "") -> Result:
+    """Carry it out, or raise a `Refusal`. With `caller.for_preview()`, the same code runs and nothing is stored.
+
+    `link` is the "to" or "about" that came before a new reminder's text, which the confirmation repeats.
+    """
+    action, times = request.action, local_times(caller)
     match request:
         case Create(fields):
             task, duplicate = tasks.create_task(caller, fields)
             note = tasks.notes_for(caller, task)
-            text = " ".join(filter(None, [confirmations.created(task, duplicate=duplicate), note]))
+            text = _with_note(confirmations.created(task, times, duplicate=duplicate, link=link), note)
             return Result(action, text, task, duplicate=duplicate, note=note)
         case Update() | Reword():
             fields = request.fields if isinstance(request, Update) else _reworded(caller, request)
             task = tasks.edit_task(caller, request.task_id, fields)
             note = None if task.live else "That leaves it no run, so it has ended."
-            return Result(action, " ".join(filter(None, [confirmations.updated(task), note])), task, note=note)
+            return Result(action, _with_note(confirmations.updated(task, times), note), task, note=note)
         case Skip(task_id, when):
             task = tasks.skip_task(caller, task_id, when)
-            return Result(action, confirmations.changed("Skipped", task), task)
+            return Result(action, confirmations.skipped(task, times), task)
         case Pause(task_id, until):
             task = tasks.pause_task(caller, task_id, until)
-            return Result(action, confirmations.changed("Paused", task), task)
+            return Result(action, confirmations.paused(task, times), task)
         case Resume(task_id):
             task = tasks.resume_task(caller, task_id)
-            return Result(action, confirmations.changed("Resumed" if task.live else "No time is left for", task), task)
+            return Result(action, confirmations.resumed(task, times), task)
         case Cancel(task_id):
             task = tasks.cancel_task(caller, task_id)
-            return Result(action, confirmations.changed("Cancelled", task), task)
+            return Result(action, confirmations.cancelled(task), task)
         case RunNow(task_id, input):
             task, run = tasks.run_now(caller, task_id, input)
             return Result(action, confirmations.started(task, run), task, run=run)
         case ListTasks():
             live = tasks.list_tasks(caller)
-            return Result(action, confirmations.listed(live), tasks=live)
+            return Result(action, confirmations.listed(live, times), tasks=live)
         case CancelAll():
             cancelled = tasks.cancel_all(caller)
             repeats = tasks.cancel_reminder_repeats(caller)
-            return Result(action, confirmations.cancelled_all(cancelled), tasks=cancelled, signals=repeats)
+            return Result(action, confirmations.cancelled_all(cancelled, repeats), tasks=cancelled, signals=repeats)
     assert_never(request)
+
+
+def _with_note(confirmation: str, note: str | None) -> str:
+    """The note goes before the last line, which is the task's id."""
+    text, _, task_id = confirmation.rpartition("\n")
+    return f"{text} {note}\n{task_id}" if note else confirmation
 
 
 def _reworded(caller: Caller, request: Reword) -> TaskFields:

@@ -1,65 +1,182 @@
-"""What a person is told after a sentence: the id, how the time was read, and the next run in local time."""
+"""What a person is told after a request: what will happen and when, said once, and then the task's id."""
 
+import re
 from collections.abc import Sequence
+from datetime import timedelta
 
 from tickler.errors import quoted
+from tickler.language.local_times import LocalTimes, count
+from tickler.records.job import DEFAULT_TIMEOUT, Job
 from tickler.records.run import Run
+from tickler.records.signal import Signal
 from tickler.records.task import Task
-from tickler.schedules import format_duration, format_local
+from tickler.schedules import format_duration
 
 EXAMPLES = (
     "Remind me in 10 minutes to stretch",
     "Every weekday at 8am, list the pull requests waiting on me",
-    "Move task-1a2b3c4d to tomorrow at 9am",
-    "Pause task-1a2b3c4d",
-    "/schedule-list",
+    "Move the stretch reminder to tomorrow at 9am",
+    "What do I have tomorrow?",
 )
 NOT_UNDERSTOOD = "\n- ".join(["I did not understand that, and have no model to ask. Try:", *EXAMPLES])
+UNTITLED = "Reminder"
+
+_TITLE_CHARACTERS = 80
+_SECOND_PERSON = {"my": "your", "myself": "yourself", "me": "you"}
+_FIRST_PERSON = re.compile(r"\b(?:my|myself|me)\b", re.IGNORECASE)
+_NOT_IN_A_CLAUSE = re.compile(r"""\b(?:i|we|our|us)\b|[\n"“`]|[.!?](?:\s|$)""", re.IGNORECASE)
+_NOTIFY = {
+    "failures": "I'll tell you only if the run fails.",
+    "output": "I'll tell you only if there is output.",
+    "changes": "I'll tell you only if the result changes.",
+}
 
 
-def created(task: Task, *, duplicate: bool) -> str:
-    return f"{'Already scheduled as' if duplicate else 'Scheduled'} {_summary(task)}{_working_time(task)}"
+def created(task: Task, times: LocalTimes, *, duplicate: bool = False, link: str = "") -> str:
+    """`link` is the "to" or "about" that came before a reminder's text, if it is known."""
+    if duplicate:
+        return _with_id(f"That is already scheduled: {task_title(task)} {_schedule(task, times)}", task)
+    return _with_id(
+        f"{_promise(task.job, _when(task, times), link)}{_first_time(task, times)}{_options(task.job)}", task
+    )
 
 
-def updated(task: Task) -> str:
-    return f"Updated {_summary(task)}{_working_time(task)}"
+def updated(task: Task, times: LocalTimes) -> str:
+    if not task.live:
+        return _with_id(f"Updated {task_title(task)}.", task)
+    paused = " It is still paused." if task.status == "paused" else ""
+    return _with_id(
+        f"Updated. {task_title(task)} is now due {_schedule(task, times)}{paused}{_options(task.job)}", task
+    )
 
 
-def changed(verb: str, task: Task) -> str:
-    return f"{verb} {_summary(task)}"
+def skipped(task: Task, times: LocalTimes) -> str:
+    what = ""
+    if span := task.skips[-1] if task.skips else None:
+        days = [times.day(span.start), times.day(span.end - timedelta(seconds=1))]
+        what = f" {days[0]}" if days[0] == days[1] else f" from {' to '.join(day.removeprefix('on ') for day in days)}"
+    following = f"The next is {times.moment(task.next_run_at)}." if task.next_run_at else "It has no other time."
+    return _with_id(f"I'll skip {task_title(task)}{what}. {following}", task)
+
+
+def paused(task: Task, times: LocalTimes) -> str:
+    end = times.moment(task.paused_until) if task.paused_until else "you resume it"
+    return _with_id(f"Paused {task_title(task)} until {end.removeprefix('on ').removesuffix(' at 00:00')}.", task)
+
+
+def resumed(task: Task, times: LocalTimes) -> str:
+    if not task.next_run_at:
+        return _with_id(f"{task_title(task)} has no time left, so it has ended.", task)
+    return _with_id(f"Resumed {task_title(task)}. The next is {times.moment(task.next_run_at)}.", task)
+
+
+def cancelled(task: Task) -> str:
+    return _with_id(f"Cancelled {task_title(task)}.", task)
+
+
+def restored(task: Task, times: LocalTimes) -> str:
+    if task.status == "paused":
+        return f"Undone. {paused(task, times)}"
+    return _with_id(f"Undone. {task_title(task)} is back to {_schedule(task, times).removeprefix('on ')}", task)
 
 
 def started(task: Task, run: Run) -> str:
     if run.status == "skipped":
-        return f"Did not run {task.id}: {run.error}."
-    return f"Running {task.id} now, as {run.id}."
+        return _with_id(f"Did not run {task_title(task)}: {run.error}.", task)
+    return f"Running {task_title(task)} now.\n{task.id}, {run.id}"
 
 
-def listed(tasks: Sequence[Task]) -> str:
-    return _listing(f"{_count(tasks)} live:", tasks) if tasks else "Nothing is scheduled."
+def listed(tasks: Sequence[Task], times: LocalTimes) -> str:
+    lines = [f"{number}. {task_line(task, times)}" for number, task in enumerate(tasks, 1)]
+    return "\n".join([f"You have {count_of(tasks)}:", *lines]) if tasks else "Nothing is scheduled."
 
 
-def cancelled_all(tasks: Sequence[Task]) -> str:
-    return _listing(f"{_count(tasks)} cancelled:", tasks) if tasks else "Nothing was scheduled."
+def cancelled_all(tasks: Sequence[Task], repeats: Sequence[Signal] = ()) -> str:
+    lines = [f"- {task_title(task)} ({task.id})" for task in tasks]
+    said = [f"Cancelled {count_of(tasks)}:", *lines] if tasks else []
+    said += [f"{count(len(repeats), 'snoozed reminder')} will not come back."] if repeats else []
+    return "\n".join(said) or "Nothing was scheduled."
 
 
-def _count(tasks: Sequence[Task]) -> str:
-    return "1 task is" if len(tasks) == 1 else f"{len(tasks)} tasks are"
+def on_one_line(confirmation: str) -> str:
+    """For one of several."""
+    text, _, last = confirmation.rpartition("\n")
+    return f"{text} ({last})" if last.startswith("task-") and text else confirmation
 
 
-def _listing(heading: str, tasks: Sequence[Task]) -> str:
-    lines = [f"- {_summary(task)}{' Paused.' if task.status == 'paused' else ''}" for task in tasks]
-    return "\n".join([heading, *lines])
+def task_title(task: Task, limit: int = _TITLE_CHARACTERS) -> str:
+    return quoted(task.job.name or task.job.text, limit)
 
 
-def _summary(task: Task) -> str:
-    summary = f"{task.id}, {task.job.kind} {quoted(task.job.text, 80)}: {task.description}."
-    if task.next_run_at is None:
-        return summary
-    return f"{summary} Next run: {format_local(task.next_run_at, task.schedule.timezone)} {task.schedule.timezone}."
+def task_line(task: Task, times: LocalTimes) -> str:
+    """For a list."""
+    return f"{task_title(task)} {_when(task, times, distance=False)}{_state(task, times)} ({task.id})"
 
 
-def _working_time(task: Task) -> str:
-    if task.job.kind == "reminder":
+def when_due(task: Task, times: LocalTimes) -> str:
+    return times.moment(task.next_run_at) if task.next_run_at else task.status
+
+
+def count_of(tasks: Sequence[Task]) -> str:
+    return count(len(tasks), "reminder" if all(task.job.kind == "reminder" for task in tasks) else "task")
+
+
+def _with_id(text: str, task: Task) -> str:
+    return f"{text}\n{task.id}"
+
+
+def _promise(job: Job, when: str, link: str) -> str:
+    if job.kind == "command":
+        return f"I'll run {quoted(job.text, _TITLE_CHARACTERS)} {when}."
+    if job.kind == "prompt":
+        return f"I'll do this {when}: {quoted(job.text, 2 * _TITLE_CHARACTERS)}."
+    if job.watch and job.watch.url:
+        return f"I'll check {job.watch.url} {when}, and tell you when it changes."
+    kind, _, label = job.text.partition(": ")
+    if kind in ("Alarm", "Timer"):
+        return f"Your {kind.lower()}{f' {quoted(label)}' if label else ''} will go off {when}."
+    if job.text in (UNTITLED, "Wake up"):
+        return f"I'll {'remind you' if job.text == UNTITLED else 'wake you'} {when}."
+    if link and len(job.text) <= _TITLE_CHARACTERS and not _NOT_IN_A_CLAUSE.search(job.text):
+        yours = _FIRST_PERSON.sub(lambda word: _SECOND_PERSON[word[0].lower()], job.text)
+        return f"I'll remind you {link} {yours} {when}."
+    return f"I'll remind you {when}: {quoted(job.text, 2 * _TITLE_CHARACTERS)}."
+
+
+def _schedule(task: Task, times: LocalTimes) -> str:
+    return f"{_when(task, times)}.{_first_time(task, times, 'next')}"
+
+
+def _when(task: Task, times: LocalTimes, *, distance: bool = True) -> str:
+    schedule = task.schedule
+    if schedule.type != "once":
+        return task.description.replace(f" ({times.timezone})", "")
+    moment = times.moment(schedule.anchor, schedule.timezone)
+    return f"{moment} ({times.distance(schedule.anchor)})" if distance else moment
+
+
+def _first_time(task: Task, times: LocalTimes, which: str = "first") -> str:
+    """A series' description has its hour, so only the day is added."""
+    due = task.next_run_at
+    if task.schedule.type == "once" or not due:
         return ""
-    return f" Working time: {format_duration(task.job.working_time)} of a {format_duration(task.job.timeout)} timeout."
+    if task.schedule.type == "interval":
+        return f" The {which} is {times.moment(due)}."
+    return f" The {which} is {times.day(due)} ({times.distance(due)})."
+
+
+def _state(task: Task, times: LocalTimes) -> str:
+    if task.status == "paused":
+        return (
+            f", paused until {times.moment(task.paused_until).removeprefix('on ')}" if task.paused_until else ", paused"
+        )
+    return f", next {times.moment(task.next_run_at)}" if task.schedule.type != "once" and task.next_run_at else ""
+
+
+def _options(job: Job) -> str:
+    said = [f"I'll repeat it every {format_duration(job.nag)} until you mark it done."] if job.nag else []
+    said += [_NOTIFY[job.notify]] if job.notify in _NOTIFY else []
+    said += ["It comes through in quiet hours."] if job.urgent else []
+    if job.kind != "reminder" and (job.timeout != DEFAULT_TIMEOUT or job.model_timeout):
+        said.append(f"Working time: {format_duration(job.working_time)} of a {format_duration(job.timeout)} timeout.")
+    return "".join(f" {sentence}" for sentence in said)

@@ -1,14 +1,22 @@
-"""Messages that need no model. What is not plainly one of these requests is a chat turn."""
+"""Messages that need no model. What is not plainly one of these requests is a chat turn.
+
+`reading.read_intent` reads a message into one of the `intents`. `actions.messages` finds the tasks that it names, asks
+what is missing, and carries it out.
+"""
 
 from datetime import datetime
 
-from tickler.language.sentences.courtesy import without_courtesy
-from tickler.language.sentences.management import read_management
-from tickler.language.sentences.new_tasks import read_create
+from tickler.language.sentences.direct_requests import direct_request
+from tickler.language.sentences.reading import read_intent
 from tickler.requests import Request
+
+__all__ = ["read_sentence"]
 
 
 def read_sentence(text: str, *, timezone: str, now: datetime) -> Request | None:
-    """None for a chat turn. `Invalid` if the sentence is plainly a request, but its time is unclear or past."""
-    sentence = without_courtesy(text)
-    return read_management(sentence, timezone, now) or read_create(sentence, timezone, now)
+    """The request in a sentence that stands by itself, with no session to look in and nobody to ask.
+
+    None for anything else. `Invalid` if the sentence is plainly a request, but its time is unclear or past.
+    """
+    intent = read_intent(text, timezone=timezone, now=now)
+    return direct_request(intent, timezone, now) if intent else None

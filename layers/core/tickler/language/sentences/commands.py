@@ -1,4 +1,4 @@
-"""The job of a sentence: a reminder, a command or a prompt, and the timeouts that may follow it."""
+"""Shell commands in a sentence, and the timeouts that may follow a job."""
 
 import re
 from datetime import timedelta
@@ -9,7 +9,7 @@ from tickler.language.phrases.rules.durations import duration
 from tickler.language.phrases.tokens import plain, tokenize
 from tickler.schedules import format_duration
 
-_RUN = re.compile(r"(?:run|execute)\s++(?:the\s++command\s++)?", re.IGNORECASE)
+_RUN = re.compile(r"(?:run|execute|exec):?\s++(?:(?:the|this)\s++(?:command|script):?\s++)?", re.IGNORECASE)
 _BACKTICKS = re.compile(r"```(?:(?:sh|bash|shell)?\r?\n)?(?P<block>.+)```|`(?P<line>[^`]+)`", re.DOTALL)
 _PATH = re.compile(r"(?:\.\.?|~)?/\S")
 _SHELL_QUOTES = re.compile(r"""'[^']*+'|"[^"]*+\"""")
@@ -47,7 +47,8 @@ def unclear_command(command: str) -> Invalid:
 
 def unquoted(job: str) -> str:
     marks = plain(job)
-    return job[1:-1] if len(job) > 2 and marks[0] == marks[-1] == '"' and marks.count('"') == 2 else job
+    in_quotes = len(job) > 2 and marks[0] == marks[-1] and marks[0] in "\"'" and marks.count(marks[0]) == 2
+    return job[1:-1] if in_quotes else job
 
 
 def split_timeouts(job: str) -> tuple[str, dict[str, str]]:

@@ -6,24 +6,33 @@ from tickler.language.phrases.tokens import plain
 
 _OPENING = re.compile(
     r"""[\s\ufeff\u200b]*+
-    (?: (?: hey | hi | hello | ok | okay | also | and | tickler | please | pls | kindly | just
-          | (?P<asks> can | could | would | will ) \s++ you | i (?:'d|\s++would) \s++ like \s++ you \s++ to
-          | i \s++ (?:want|need) \s++ you \s++ to
-        ) [\s,:!]++ ){0,6}""",
+    (?: (?: hey(?:\s++there)? | hi | hello | yo | ok | okay | oh | so | well | um | also | and | actually | oops | sorry
+          | thanks(?=[,.!]) | great(?=[,.!]) | good\s++(?:morning|afternoon|evening)(?=[,.!]) | btw
+          | @?tickler | assistant(?=,) | please | pls | plz | kindly | just | go\s++ahead\s++and
+          | (?P<asks> can | could | would | will ) \s++ (?:you|u) (?:\s++possibly)?
+          | i (?:'?d|\s++would) \s++ (?:like|love) \s++ (?:for\s++)? you \s++ to
+          | i \s++ (?:want|need) \s++ (?:for\s++)? you \s++ to | do\s++me\s++a\s++favou?r(?:\s++and)?
+        ) [\s,:!.]++ (?<![.])){0,6}""",
     re.VERBOSE | re.IGNORECASE,
 )
-# "Remind me to say thanks" keeps its last word: thanks are a courtesy only after punctuation.
+# "Remind me to say thanks" keeps its last word: thanks are a courtesy only after punctuation, "please" or a time.
 _CLOSING = re.compile(
-    r"(?:[,.!?]\s+(?:thanks|thank you|thx)|(?<! say)(?<! to),?\s+(?:please|pls))[.!?]*\Z", re.IGNORECASE
+    r"""(?: (?:[,.!?]|(?<=[0-9][ap]m)|(?<=[0-9]\ [ap]m)|(?<=please)) \s+ (?:thanks|thank\ you|thx|ty|cheers)
+          | ,\s+(?:ok|okay|will\ you|would\ you|can\ you|tickler)
+          | (?<!\ say)(?<!\ to) [,.]?\s+(?:please|pls|plz) ) [.!?]*\Z""",
+    re.VERBOSE | re.IGNORECASE,
 )
 _LONGEST_CLOSING = 24
 _ANOTHER_SENTENCE = re.compile(r"\n|\. [A-Z]")
 
 
 def without_courtesy(text: str) -> str:
+    text = text.strip()
+    if plain(text[:1]) == '"' and plain(text).find('"', 1) in (-1, len(text) - 1):
+        text = text[1:].removesuffix('"').removesuffix("”")
     opening = _OPENING.match(plain(text))
     text = text[opening.end() if opening else 0 :].rstrip()
-    for _ in ("thanks", "please"):
+    for _ in range(2):  # "please, thanks"
         if closing := _CLOSING.search(text, max(0, len(text) - _LONGEST_CLOSING)):
             text = text[: closing.start()]
     return text.removesuffix("?") if opening and opening["asks"] else text

@@ -1,80 +1,149 @@
-"""Sentences that make a task: a time and a job, with the time at the start, at the end or after "remind me"."""
+"""Sentences that make a task: a reminder, an order or a page to watch, and the clauses that adjust it."""
 
 import re
-from datetime import datetime
 from itertools import pairwise
 
+from msgspec.structs import replace
+
 from tickler import limits
-from tickler.errors import Invalid
-from tickler.language.phrases.facts import Ahead, Parts, Span
-from tickler.language.phrases.grammar import Parsed, longest_phrase
+from tickler.errors import Invalid, quoted
+from tickler.language.phrases.facts import Recurs
 from tickler.language.sentences.commands import command_in, split_timeouts, unclear_command, unquoted
+from tickler.language.sentences.corrections import amend
 from tickler.language.sentences.courtesy import without_full_stop
-from tickler.language.sentences.mentions import is_a_time
-from tickler.language.sentences.prompts import order_then_time, time_then_order
-from tickler.language.sentences.reminders import after_remind_me, remind_me, time_then_remind_me
-from tickler.language.sentences.sentence import Sentence
-from tickler.language.sentences.time_split import SEPARATORS, Cut
-from tickler.requests import Create, TaskFields, validate
+from tickler.language.sentences.intents import NewTask, Options
+from tickler.language.sentences.mentions import find_mentions
+from tickler.language.sentences.options import Adjustments, interval_of, refuse_left_over, take_adjustments
+from tickler.language.sentences.prompts import read_order
+from tickler.language.sentences.reminders import read_reminder
+from tickler.language.sentences.sentence import Sentence, parse_phrase
 
-_END = 2 * limits.WHEN_CHARACTERS  # room for a time and the words around it
-_LONGEST = limits.JOB_CHARACTERS + _END
 _OPTION = re.compile(r"--?[a-zA-Z][\w-]*+")
-# "Schedule a task to check the logs" asks for one task, not for one that schedules others.
-_FRAMING = re.compile(
-    r"(?:schedule|set\s++up|create|make|add)\s++a\s++(?:(?:recurring|scheduled)\s++)?(?:task|job)\s++to\s++",
-    re.IGNORECASE,
-)
+_NOT_IN_A_NAME = re.compile(r"[^a-z0-9]+")
+_LONGEST_NAME = 64
+_LONGEST_WATCH = 40
+_TELL_ME = "((tell | notify | alert | ping | message | text | email | warn) me | let me know)"
+_PAGE = "((the | this) (page | site | website | feed) (at | :)?)? <url>"
+_CHANGES = "(changes | has changed | is updated | gets updated | updates | changed | is different)"
+_WATCH = f"""
+    ({_TELL_ME} (when | whenever | if | every time | as soon as) ((anything | something) (on
+    | at))? {_PAGE} {_CHANGES} | {_TELL_ME} (of | about) any? (changes | updates) (to | on | at) {_PAGE}
+    | {_TELL_ME} (when | whenever | if) (theres | there is | there are) (a | any)? (change | changes) (to | on
+    | at) {_PAGE} | (watch | monitor | track | keep an eye on) {_PAGE} $ | (watch | monitor | track | check
+    | poll | keep an eye on) {_PAGE} (for any? (changes | updates) (,? and {_TELL_ME})? | ,? (and
+    | but)? only? {_TELL_ME} only? ((when | whenever | if) (it | the page | anything | something) {_CHANGES}
+    | (of | about) any? changes))) $
+"""
+_NEEDS_MEMORY = """
+    only (if | when) | only _{1,3} (if | when) | changed | changes | new (?! york | zealand | jersey | delhi
+    | mexico | orleans | year | years) | since (the)? last (time | run | check) | dont repeat
+"""
+_CHECKS = "check | see | monitor | watch | test | verify | ping | look | fetch | poll | make sure | confirm | keep"
 
 
-def read_create(text: str, timezone: str, now: datetime) -> Create | None:
-    if len(text) > _LONGEST:
-        # Its two ends are enough to tell a request from talk.
-        if read_create(f"{text[:_END]} {text[-_END:]}", timezone, now):
-            raise Invalid("too_long", f"The job is over the limit of {limits.JOB_CHARACTERS:,} characters.")
+def read_new_task(sentence: Sentence) -> NewTask | None:
+    if watch := _read_watch(sentence):
+        return watch
+    request, adjustments = take_adjustments(sentence)
+    task = read_reminder(request) or _read_work(request, adjustments)
+    if task is None:
         return None
-    text = without_full_stop(text[framing.end() :] if (framing := _FRAMING.match(text)) else text)
-    sentence = Sentence(text, timezone, now)
-    if start := after_remind_me(sentence, 0):
-        return _reminder(sentence, remind_me(sentence, start))
-    lead = longest_phrase(sentence.reader)
-    timed = _is_a_lead(sentence, lead)
-    start = sentence.skip(lead.end, (*SEPARATORS, "please", "can", "could", "you"))
-    if timed and (job := after_remind_me(sentence, start)):
-        return _reminder(sentence, time_then_remind_me(sentence, lead, job))
-    text, timeouts = split_timeouts(text)
-    sentence = Sentence(text, timezone, now) if timeouts else sentence
-    cut = time_then_order(sentence, lead) if timed else order_then_time(sentence)
-    return _work(sentence, cut, timeouts) if cut else None
+    if task.kind != "command" and task.job + '"' not in request.text and task.job + "”" not in request.text:
+        refuse_left_over(sentence.with_text(task.job))
+    if len(task.job) > limits.JOB_CHARACTERS:
+        raise Invalid("too_long", f"The job is over the limit of {limits.JOB_CHARACTERS:,} characters.")
+    return _adjusted(task, adjustments)
 
 
-def _is_a_lead(sentence: Sentence, lead: Parsed) -> bool:
-    """Whether the sentence opens with a time, and not with "Morning!" or "One second"."""
-    greeting = lead.facts.kinds() == {Parts} and lead.end == 1
-    return not greeting and lead.facts.get(Ahead) != Ahead(Span()) and is_a_time(sentence.reader, 0, lead)
+def _read_watch(sentence: Sentence) -> NewTask | None:
+    """ "Tell me when URL changes", which needs no model."""
+    if "<url>" not in sentence.words or sentence.length > _LONGEST_WATCH:
+        return None
+    request = sentence
+    if checking := sentence.search(
+        "(, | . | ; | -)* (check | checking) it? (?= every | hourly | daily | once | twice)"
+    ):
+        request = sentence.with_text(sentence.without((checking.start, checking.end)))
+    times = [time for time in find_mentions(request) if time.facts]
+    rest = request.with_text(request.without(*((time.start, time.end) for time in times)))
+    if not rest.match(_WATCH):
+        return None
+    when = " ".join(time.phrase for time in times)
+    parsed = parse_phrase(when)
+    if when and not (parsed and parsed.recurring):
+        return None
+    at = rest.words.index("<url>")
+    url = rest.said(at, at + 1).strip("<>")
+    url = url if "://" in url else f"https://{url}"
+    when = when if parsed and Recurs in parsed.facts else f"every hour {when}".strip()
+    return NewTask("reminder", f"{url} has changed", when, options={"watch": {"url": url}})
 
 
-def _reminder(sentence: Sentence, cut: Cut | None) -> Create | None:
-    return _create(sentence, cut.when, {"reminder": unquoted(cut.job)}) if cut else None
+def _read_work(sentence: Sentence, adjustments: Adjustments) -> NewTask | None:
+    text, timeouts = split_timeouts(sentence.text)
+    if not (order := read_order(sentence.with_text(text) if timeouts else sentence)):
+        return None
+    split = order.split
+    job, inner_timeouts = split_timeouts(split.job)
+    options: Options = {**inner_timeouts, **timeouts}
+    task = NewTask("prompt", job, split.when, split.needs_time, split.readings, split.doubt, options, order.certainty)
+    if (command := command_in(job)) is not None:
+        if _takes_the_time(sentence, job, split.when):
+            raise unclear_command(f"{command} {split.when}")
+        return replace(task, kind="command", job=command, certainty="sure")
+    # In "check the build and tell me only if it fails", it is the build that fails, which only the model can tell.
+    failures = adjustments.options.get("notify") == "failures" and not sentence.with_text(job).search(_CHECKS, 0, 3)
+    if adjustments.condition and not failures:
+        job += adjustments.condition
+        del adjustments.options["notify"]
+    parsed = parse_phrase(split.when)
+    if parsed and parsed.recurring and sentence.with_text(job).search(_NEEDS_MEMORY):
+        options["memory"] = True
+    return replace(task, job=unquoted(without_full_stop(job)), options=options | {"context": "isolated"})
 
 
-def _work(sentence: Sentence, cut: Cut, timeouts: dict[str, str]) -> Create:
-    job, inner_timeouts = split_timeouts(cut.job)
-    command = command_in(job)
-    if command and _takes_the_time(sentence, cut):
-        raise unclear_command(f"{command} {cut.when}")
-    fields = {"command": command} if command is not None else {"prompt": unquoted(job), "context": "isolated"}
-    return _create(sentence, cut.when, fields | inner_timeouts | timeouts)
-
-
-def _takes_the_time(sentence: Sentence, cut: Cut) -> bool:
+def _takes_the_time(sentence: Sentence, job: str, when: str) -> bool:
     """Whether the time's first word could be the value of an option, as in "./report.sh --period daily at 5pm"."""
-    option, first = cut.job.split()[-1], cut.when.split()[0]
+    option, first = job.split()[-1], when.partition(" ")[0]
     wants_a_value = _OPTION.fullmatch(option) and first.lower() not in ("at", "every", "in", "on")
     return bool(wants_a_value) and (option, first) in pairwise(sentence.text.split())
 
 
-def _create(sentence: Sentence, when: str, job: dict[str, str]) -> Create:
-    fields = validate(TaskFields, {"when": when, **job})
-    sentence.schedule(when)
-    return Create(fields)
+def _adjusted(task: NewTask, adjustments: Adjustments) -> NewTask:
+    options = task.options | adjustments.options
+    if "nag" in options and task.kind != "reminder":
+        raise Invalid("not_understood", 'Only a reminder can repeat until it is done. Say "Remind me to …".')
+    if "notify" in options and task.kind == "reminder":
+        raise Invalid(
+            "not_understood",
+            f"A reminder is always sent, so {quoted(adjustments.condition.strip(' ,.'))} cannot apply.",
+        )
+    if "nag" in adjustments.options:
+        task, options = _with_nag(task, options)
+    if adjustments.label and task.kind == "reminder":
+        task = replace(task, job=f"{task.job}: {adjustments.label}" if task.job else adjustments.label)
+    elif adjustments.label:
+        options["name"] = _NOT_IN_A_NAME.sub("-", adjustments.label.lower()).strip("-")[:_LONGEST_NAME]
+    when = _adjusted_time(task.when, adjustments)
+    readings = tuple(_adjusted_time(reading, adjustments) for reading in task.readings)
+    parsed = parse_phrase(when)
+    has_a_time = bool(adjustments.corrections) or (not task.when and parsed is not None and Recurs in parsed.facts)
+    return replace(task, when=when, readings=readings, options=options, needs_time=task.needs_time and not has_a_time)
+
+
+def _with_nag(task: NewTask, options: Options) -> tuple[NewTask, Options]:
+    """ "Every 10 minutes until I mark it done" is one reminder that nags, and not a series with no end."""
+    if interval := interval_of(task.when):
+        return replace(task, when=f"in {interval}"), options | {"nag": interval}
+    return task, options
+
+
+def _adjusted_time(when: str, adjustments: Adjustments) -> str:
+    for correction in adjustments.corrections:
+        if (amended := amend(when, correction)) is None:
+            detail = (
+                f"It is not clear how {quoted(correction)} changes {quoted(when)}. Say it again with the whole time."
+            )
+            raise Invalid("not_understood", detail)
+        when = amended
+    return " ".join([when, *adjustments.bounds]).strip()

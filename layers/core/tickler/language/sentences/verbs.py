@@ -28,6 +28,15 @@ MAKING = word_set("create make organise organize put")
 CLAUSE_WORDS = word_set("that what whats which who whose why how when where if whether because while")
 """After one of these, a time is likely to be the clause's: "tell me what is due on Friday"."""
 
+TIMED_THINGS = word_set(
+    """
+    agenda appointment appointments bus cab calendar call calls concerts deadlines dinner event events flight flights
+    forecast game games interview lunch meal meals meeting meetings menu movie movies party plan plans reservation ride
+    schedule table taxi temperature ticket tickets traffic train trains uber weather
+    """
+)
+"""A time after one of these is likely to be its own: "the weather at 5pm"."""
+
 _OTHERS = word_set(
     """
     alert announce answer apply approve archive ask assess assign audit back backup benchmark browse build bump buy
@@ -44,6 +53,7 @@ _OTHERS = word_set(
     update upgrade upload use validate verify visit wake warn watch water wipe wish write
     aggregate categorise categorize classify consolidate dedupe deduplicate encrypt enumerate grade group highlight hit
     ingest optimise optimize parse prioritise prioritize proofread rebase recalculate redeploy render resend resolve
+    advise challenge cheer coach crunch curate dig encourage peek pester proof quote rate recite skim spin tail
     retrain score select surface sum transcribe trim unsubscribe vacuum
     """
 )
@@ -86,7 +96,7 @@ def seems_an_order(first: str, second: str) -> bool:
 
 def order_verb(words: Sequence[str]) -> str | None:
     """The verb, if `words` begin an order. Only the first few are looked at."""
-    asked = words[0] in ("can", "could", "would") and words[1] == "you"
+    asked = tuple(words[:2]) in (("can", "you"), ("could", "you"), ("would", "you"))
     verb, following, after, *_ = *dropwhile(_BEFORE_A_VERB.__contains__, words[2 * asked : 8]), "", "", ""
     if (verb, following) == ("do", "not"):
         return None

@@ -1,0 +1,48 @@
+"""Reads one message into an intent, by trying each kind of sentence in turn."""
+
+from datetime import datetime
+
+from tickler import limits
+from tickler.errors import Invalid
+from tickler.language.sentences.courtesy import without_courtesy, without_full_stop
+from tickler.language.sentences.intents import Intent, NewTask, TaskChange
+from tickler.language.sentences.management import read_change
+from tickler.language.sentences.new_tasks import read_new_task
+from tickler.language.sentences.queries import read_query
+from tickler.language.sentences.sentence import Sentence
+from tickler.language.sentences.short_replies import read_short_reply
+
+_END = 2 * limits.WHEN_CHARACTERS  # room for a time and the words around it
+_LONGEST = limits.JOB_CHARACTERS + _END
+
+
+def read_intent(text: str, *, timezone: str, now: datetime) -> Intent | None:
+    """None for a chat turn. `Invalid` if the sentence is plainly a request, but part of it cannot be read."""
+    if len(text) > _LONGEST:
+        # Its two ends are enough to tell a request from a remark.
+        if read_intent(f"{text[:_END]} {text[-_END:]}", timezone=timezone, now=now):
+            raise Invalid("too_long", f"The job is over the limit of {limits.JOB_CHARACTERS:,} characters.")
+        return None
+    sentence = Sentence(without_full_stop(without_courtesy(text)), timezone, now)
+    if not sentence.last:
+        return None
+    if found := read_short_reply(sentence) or read_query(sentence):
+        return found
+    change = read_change(sentence)
+    if change and not _may_be_an_order(sentence, change):
+        return change
+    task = read_new_task(sentence)
+    return task if _is_likely(task) or not change else change
+
+
+def _may_be_an_order(sentence: Sentence, change: TaskChange) -> bool:
+    """ "Delete old logs every night" and "restart the server at 5pm" begin as changes to a task do."""
+    target = change.targets[0]
+    if target.ids or target.is_pronoun or target.noun in ("reminder", "alarm", "timer"):
+        return False
+    repeats = change.verb in ("cancel", "pause", "resume", "run") and sentence.search("every | nightly $ | daily $")
+    return change.may_be_chat or bool(repeats)
+
+
+def _is_likely(task: NewTask | None) -> bool:
+    return task is not None and task.certainty != "unlikely"

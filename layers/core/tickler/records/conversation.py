@@ -1,0 +1,85 @@
+"""What a session remembers from one message to the next: its open question, what "it" means, and how to undo."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from tickler.records.job import Job
+from tickler.records.record import Key, Record, SessionRef
+from tickler.records.skips import SkippedSpan
+from tickler.schedules import Schedule
+
+QUESTION_KEPT = timedelta(minutes=10)
+TOPIC_KEPT = timedelta(hours=1)
+KEPT = timedelta(hours=24)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TaskBefore:
+    """A task as it was before a change, as far as that kind of change can alter it."""
+
+    task_id: str
+    change: Literal["create", "cancel", "state", "edit"]
+    """`state` is a pause, a resume or a skip."""
+    revision: int = 0
+    paused: bool = False
+    paused_until: datetime | None = None
+    skips: tuple[SkippedSpan, ...] = ()
+    counted_runs: int = 0
+    schedule: Schedule | None = None
+    job: Job | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class LastChange:
+    request_id: str
+    tasks: tuple[TaskBefore, ...] = ()
+    timezone: str | None = None
+    """The session's zone before it was changed."""
+    tasks_moved: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class AskedQuestion:
+    request_id: str
+    asked_at: datetime
+    body: str
+    """An `OpenQuestion` in JSON. It stays text, so that reading this record does not load the grammar."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    question: AskedQuestion | None = None
+    last_change: LastChange | None = None
+    topic: tuple[str, ...] = ()
+    """The tasks that the last message was about."""
+    topic_at: datetime | None = None
+    listed: tuple[str, ...] = ()
+    """The tasks of the last list shown, in order."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Plan:
+    """What the latest message was found to mean. It is stored first, so that a repeat of the request does the same."""
+
+    request_id: str
+    said_in: Context
+    steps: str | None = None
+    """Intents in JSON. None if the message was answered with a question or a refusal."""
+    tasks_before: tuple[TaskBefore, ...] = ()
+    timezone_before: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conversation(Record):
+    session_ref: SessionRef
+    context: Context = Context()
+    plan: Plan | None = None
+
+    @property
+    def key(self) -> Key:
+        return self.session_ref.key("conversation")
+
+    @property
+    def expires_at(self) -> datetime:
+        return self.written_at + KEPT
