@@ -146,6 +146,18 @@ def test_a_page_is_read_as_a_person_sees_it(fetched):
     ]
 
 
+@pytest.mark.parametrize(
+    ("page", "lines"),
+    [
+        ("<table><tr><td>Menu<td><h1>Title</h1><table><tr><td>a<td>b</table>End", ["Menu", "# Title", "| a | b |"]),
+        ('<div hidden id="S:1"><p>Streamed</div>', ["Streamed"]),
+        ("<p>$49<sup>99</sup><input type=submit value='Sold out'>", ["$49^99^ Sold out"]),
+    ],
+)
+def test_layouts_that_real_sites_use(fetched, page, lines):
+    assert list(filter(None, fetched(page, "text/html").splitlines()))[: len(lines)] == lines
+
+
 @pytest.mark.parametrize("markup", ["<i></i>" * 280_000, "<span>" * 3_000], ids=["empty", "unclosed"])
 def test_text_after_very_many_tags_is_found(fetched, markup):
     assert fetched(f"before {markup} after", "text/html").split() == ["before", "after"]

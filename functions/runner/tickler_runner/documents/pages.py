@@ -1,6 +1,7 @@
 """HTML as Markdown that holds what a person would see."""
 
 import re
+from dataclasses import replace
 from html import escape
 from itertools import islice
 from urllib.parse import urljoin
@@ -10,14 +11,16 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from tickler.errors import quoted
 from tickler_runner.documents.document import ConversionError, Document, InvalidSelector
-from tickler_runner.documents.styles import apply_styles
+from tickler_runner.documents.styles import apply_styles, strike_out
 
 # Opening and closing tags both count. Parsing a tag costs about a fifth as much as converting it.
 PARSED_TAGS = 150_000
-CONVERTED_TAGS = 50_000
-LINK_CHARACTERS = 2_000  # a longer link is data or tracking, and would crowd out the text
+CONVERTED_TAGS = 40_000
 
 _NOT_TEXT = "script, style, template, noscript, svg, iframe, video, audio, canvas, object, dialog:not([open])"
+_USELESS_LINKS = 'a:is([href=""], [href^="#"], [href^="javascript:" i], [href^="data:" i])'
+_LONG_LINK = re.compile(r' href="[^"]{2000,}+"')  # it is data or tracking, and would crowd out the text
+_EMPTY_LINK = re.compile(r"<a\b[^<>]*+>(?:\s|</?(?:i|span|div)\b[^<>]*+>)*+</a>")  # such as an icon
 _EMPTY_ELEMENT = re.compile(r"<(?!t[dh]\b)([a-z]++)></\1>")
 _PRE_OR_LINE_BREAK = re.compile(r"(<pre\b.*?(?:</pre>|\Z))|\n\s*", re.DOTALL)
 _OPTIONS = html_to_markdown.ConversionOptions(
@@ -25,6 +28,7 @@ _OPTIONS = html_to_markdown.ConversionOptions(
     extract_metadata=False,
     compact_tables=True,
     autolinks=False,
+    sup_symbol="^",  # or $49 and its raised 99 cents would read $4999
 )
 
 
@@ -35,26 +39,43 @@ def convert(content: bytes, url: str, select: str | None) -> Document:
     if select is None:
         title = page.css_first("head > title")
         heading = f"<p>{escape(title.text())}</p>" if title else ""
-        _simplify(page, url)
+        _simplify(page)
         html = heading + ((page.body and page.body.inner_html) or "")
     else:
         _mark_selected(page, select)
-        _simplify(page, url)
+        _simplify(page)
         html = "".join(map(_as_block, page.css("[data-selected]:not([data-selected] *)")))
     html, html_cut = _limit_tags(html, CONVERTED_TAGS)
     omitted = "the page has too many tags, and only the first part was read" if source_cut or html_cut else None
-    return Document(to_markdown(html), omitted=omitted)
+    return Document(_to_markdown(_unwrap_layout_tables(html), _base_url(page, url)), omitted=omitted)
 
 
-def to_markdown(html: str) -> str:
+def _to_markdown(html: str, base_url: str) -> str:
     html = _PRE_OR_LINE_BREAK.sub(
         lambda match: match[1] or " ", html
     )  # the library would keep the source's line breaks
-    result = html_to_markdown.convert(html, _OPTIONS)
+    html = _LONG_LINK.sub("", _EMPTY_LINK.sub(" ", html))
+    result = html_to_markdown.convert(html, replace(_OPTIONS, base_url=base_url or None))
     if any("depth" in warning.message.lower() for warning in result.warnings):
         # Unclosed tags nested the page deeper than the library goes, and it left that text out.
         return LexborHTMLParser(html).text(separator="\n", strip=True).strip()
     return re.sub(r"\n{3,}", "\n\n", (result.content or "").replace("  \n", "\n")).strip()
+
+
+def _unwrap_layout_tables(html: str) -> str:
+    """A Markdown table's cell is one line, so a table that holds a page's layout would put all of the page on one."""
+    if "<table" not in html:
+        return html
+    page = LexborHTMLParser(html)
+    for table in page.css("table:has(table, pre, h1, h2, h3)"):
+        sections = list(table.iter())
+        rows = [row for section in sections for row in section.iter() if row.tag == "tr"]
+        cells = [cell for row in rows for cell in row.iter() if cell.tag in ("td", "th")]
+        for cell in cells:
+            cell.insert_after(page.create_node("br"))
+        for node in [*cells, *rows, *sections, table]:
+            node.unwrap(delete_empty=True)
+    return (page.body and page.body.inner_html) or ""
 
 
 def _limit_tags(html: str, limit: int) -> tuple[str, bool]:
@@ -77,42 +98,40 @@ def _mark_selected(page: LexborHTMLParser, select: str) -> None:
         del node.attrs["data-selected"]
     for node in nodes:
         node.attrs["data-selected"] = ""
+    for node in page.css(":is(del, s, strike) [data-selected]"):  # the tag that strikes it out is not selected
+        strike_out(node)
 
 
 def _as_block(node: LexborNode) -> str:
     """A selected element on lines of its own."""
-    if node.tag in ("meta", "title", "script", "img"):  # selected on purpose, though they have no visible text
-        return f"<p>{escape(node.attrs.sget('content') or node.attrs.sget('alt') or node.text())}</p>"
+    if node.tag in ("meta", "title", "script", "img", "input"):  # selected on purpose, though they have no visible text
+        value = next(filter(None, map(node.attrs.sget, ("content", "alt", "value"))), node.text())
+        return f"<p>{escape(value)}</p>"
     if node.tag in ("tr", "thead", "tbody", "tfoot"):
         return f"<table>{node.html}</table>"
     return f"<div>{node.inner_html if node.tag in ('td', 'th', 'body', 'html') else node.html}</div>"
 
 
-def _simplify(page: LexborHTMLParser, url: str) -> None:
-    """Remove what is not seen, reduce images to their descriptions, and make links absolute."""
+def _simplify(page: LexborHTMLParser) -> None:
+    """Remove what is not seen, reduce images to their descriptions, and drop links that lead nowhere new."""
+    for node in page.css('div[hidden][id^="S:"]'):  # React streams content in these, and a script then shows it
+        del node.attrs["hidden"]
     # In reverse, children come before their parents, so no node is used after it is freed.
     for node in reversed(page.css(f":is({_NOT_TEXT}):not([data-selected]), [hidden]:not(html, body)")):
         node.decompose()
     for image in page.css("img:not([data-selected])"):
         image.replace_with(f" {image.attrs.sget('alt')} ")  # a build's status is often only in a badge
+    for button in page.css("input:is([type=submit i], [type=button i]):not([data-selected])"):
+        button.replace_with(f" {button.attrs.sget('value')} ")
+    for link in page.css(_USELESS_LINKS):
+        del link.attrs["href"]
+    for link in page.css("a[title]"):
+        del link.attrs["title"]
+
+
+def _base_url(page: LexborHTMLParser, url: str) -> str:
     base = page.css_first("base[href]")
-    base_url = (base and _absolute(url, base.attrs.sget("href"))) or url
-    for link in reversed(page.css("a")):
-        target = _absolute(base_url, link.attrs.sget("href"))
-        if target and link.text(strip=True):
-            link.attrs["href"] = target
-            if "title" in link.attrs:
-                del link.attrs["title"]
-        elif "href" in link.attrs:
-            del link.attrs["href"]
-
-
-def _absolute(base: str, href: str) -> str | None:
-    """None for a link that leads nowhere new, or nowhere that is of use."""
-    if not href or href.startswith("#") or len(href) > LINK_CHARACTERS:
-        return None
     try:
-        link = href if href.startswith(("http://", "https://")) else urljoin(base, href.strip())
+        return urljoin(url, base.attrs.sget("href")) if base else url
     except ValueError:
-        return None
-    return link if link.lower().startswith(("http://", "https://", "mailto:")) else None
+        return url

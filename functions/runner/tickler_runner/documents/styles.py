@@ -41,10 +41,10 @@ def apply_styles(page: LexborHTMLParser) -> None:
         if values.get("display") == "none" or values.get("visibility") in ("hidden", "collapse"):
             node.attrs["hidden"] = ""
         elif "line-through" in values.get("text-decoration", "") and node.tag not in ("del", "s", "strike"):
-            _strike(node)
+            strike_out(node)
 
 
-def _strike(node: LexborNode) -> None:
+def strike_out(node: LexborNode) -> None:
     for text in [each for each in node.traverse(include_text=True) if each.is_text_node]:
         if words := (content := text.text_content or "").strip():
             text.replace_with(content.replace(words, f"~~{words}~~", 1))
