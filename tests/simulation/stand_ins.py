@@ -36,7 +36,7 @@ class Receivers:
 
     def request(self, method, url, *, headers=None, body=None, **limits):
         self._note_outbound()
-        sent = Sent(url.removeprefix(SITE), (headers or {}).get("webhook-id"), body)
+        sent = Sent(url.removeprefix(SITE).partition("?")[0], (headers or {}).get("webhook-id"), body)
         self.requests.append(sent)
         self._tries[sent.path, sent.id] += 1
         status = {"/gone": 410, "/flaky": 503 if self._tries[sent.path, sent.id] == 1 else 200}.get(sent.path, 200)
