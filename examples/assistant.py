@@ -5,20 +5,14 @@ import sys
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
-import urllib3
 from openai import OpenAI, OpenAIError
 from standardwebhooks import Webhook, WebhookVerificationError
 
-SESSION = os.environ.get("TICKLER_URL", "http://127.0.0.1:8700") + "/v1/sessions/assistant"
-KEY, MODEL, llm = os.environ["TICKLER_KEY"], os.environ["OPENAI_MODEL"], OpenAI()
+from tickler_client import Client
+
+tickler = Client.from_env().session("assistant")
+MODEL, llm = os.environ["OPENAI_MODEL"], OpenAI()
 history, seen = [], set()
-
-
-def tickler(method, path="", **body):
-    answer = urllib3.request(method, SESSION + path, json=body or None, headers={"Authorization": f"Bearer {KEY}"})
-    if answer.status >= 400:
-        raise RuntimeError(answer.json()["detail"])
-    return answer.json() if answer.data else None
 
 
 def ask(system, turns, text):
@@ -32,7 +26,7 @@ def run_due_prompt(signal):
         outcome = {"text": ask("This prompt is running on a schedule. Do it now.", turns, signal["text"])}
     except OpenAIError as error:
         outcome = {"error": str(error)}  # Tickler retries, with a new signal
-    return tickler("POST", "/replies", run_id=signal["run_id"], **outcome)["text"]
+    return tickler.send_reply(run_id=signal["run_id"], **outcome)["text"]
 
 
 class Signals(BaseHTTPRequestHandler):
@@ -50,14 +44,16 @@ class Signals(BaseHTTPRequestHandler):
 
 
 server = ThreadingHTTPServer(("127.0.0.1", 0), Signals)
-tickler("PATCH", model="external")
-if any(old["name"] == "assistant" for old in tickler("GET", "/channels")["items"]):
-    tickler("DELETE", "/channels/assistant")  # a secret is shown once, so each start makes the channel anew
-channel = tickler("PUT", "/channels/assistant", type="webhook", url=f"http://127.0.0.1:{server.server_port}")
+tickler.update_settings(model="external")
+if any(old["name"] == "assistant" for old in tickler.items("channels")):
+    tickler.send("DELETE", "channels/assistant")  # a secret is shown once, so each start makes the channel anew
+channel = tickler.send(
+    "PUT", "channels/assistant", {"type": "webhook", "url": f"http://127.0.0.1:{server.server_port}"}
+)
 webhook = Webhook(channel["secret"])
 Thread(target=server.serve_forever, daemon=True).start()
 
 for line in filter(None, map(str.strip, sys.stdin)):
-    reply = ask(tickler("GET", "/context")["text"], history, line)
-    print(tickler("POST", "/replies", text=reply)["text"], flush=True)
+    reply = ask(tickler.get_context(), history, line)
+    print(tickler.send_reply(reply)["text"], flush=True)
     history += [{"role": "user", "content": line}, {"role": "assistant", "content": reply}]

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable
 
 from tickler.runtime.cold_start import fast_imports
-from tickler_cli.client.errors import ExitCode
+from tickler_cli.exit_codes import ExitCode
 
 
 def main() -> None:

@@ -18,7 +18,8 @@ from tickler_client.version import __version__
 # The seconds before each retry.
 RETRY_DELAYS: tuple[float, ...] = (0.25, 0.5, 1, 2, 4)
 # API Gateway gives up after 30 seconds.
-TIMEOUT = urllib3.Timeout(connect=5, read=35)
+TIMEOUT = 35.0
+CONNECT_TIMEOUT = 5.0
 RETRIED_STATUSES = (429, 502, 503, 504)
 
 
@@ -60,15 +61,20 @@ class Routes:
 
 
 class Transport(Routes):
-    def __init__(self, url: str, key: str, *, source: str | None = None) -> None:
-        """`source` says where the address came from, in error messages."""
+    def __init__(
+        self, url: str, key: str, *, timeout: float = TIMEOUT, retry: bool = True, source: str | None = None
+    ) -> None:
+        """`timeout` is in seconds, for each try. `source` says where the address came from, in error messages."""
+        self._retry = retry
         self.url = url.rstrip("/")
         self._key = key.strip()
         if not self._key.isprintable():  # http.client's own error would quote the key
             raise TicklerError("usage", "The key holds a line break or another control character.")
         self._label = f"{self.url} ({source})" if source else self.url
         # With retries off it follows no redirect either, so the key goes nowhere else.
-        self._pool = urllib3.PoolManager(retries=False, timeout=TIMEOUT, maxsize=4)
+        self._pool = urllib3.PoolManager(
+            retries=False, timeout=urllib3.Timeout(connect=min(timeout, CONNECT_TIMEOUT), read=timeout), maxsize=4
+        )
 
     def close(self) -> None:
         """Close the idle connections."""
@@ -84,11 +90,11 @@ class Transport(Routes):
         if body is not None:
             headers["content-type"] = "application/json"
         data = None if body is None else json.dumps(body)
-        for tries, delay in enumerate(RETRY_DELAYS):
+        for tries, delay in enumerate(RETRY_DELAYS if self._retry else ()):
             with suppress(_Retryable):
                 return self._send_once(method, path, headers, data, is_retry=tries > 0)
             time.sleep(delay)
-        return self._send_once(method, path, headers, data, is_retry=True)
+        return self._send_once(method, path, headers, data, is_retry=self._retry)
 
     def _send_once(self, method: str, path: str, headers: dict[str, str], data: str | None, *, is_retry: bool) -> Json:
         try:

@@ -8,8 +8,8 @@ from waitress.channel import ClientDisconnected
 
 from tests.harness import ADMIN_KEY
 from tickler_cli.app import app
-from tickler_cli.client import polling
 from tickler_cli.local.gateway import Gateway
+from tickler_client import polling
 
 
 @dataclass
@@ -52,8 +52,8 @@ def berlin_zone_and_no_pauses(monkeypatch):
     monkeypatch.setenv("TZ", "Europe/Berlin")
     for name in ("FORCE_COLOR", "TTY_COMPATIBLE", "GITHUB_ACTIONS"):
         monkeypatch.delenv(name, raising=False)
-    monkeypatch.setattr("tickler_cli.client.api.PAUSES", (0, 0, 0))
-    monkeypatch.setattr(polling, "FIRST_PAUSE", 0)
+    monkeypatch.setattr("tickler_client.transport.RETRY_DELAYS", (0, 0, 0))
+    monkeypatch.setattr(polling, "FIRST_DELAY", 0)
 
 
 @pytest.fixture

@@ -4,11 +4,9 @@ import threading
 import pytest
 
 from tests.harness import ADMIN_KEY
-from tickler_cli.client.api import Api
-from tickler_cli.client.polling import SignalFollower
-from tickler_cli.client.servers import Server
-from tickler_cli.client.session import Session
 from tickler_cli.commands import inbox
+from tickler_client import Client
+from tickler_client.polling import SignalFollower
 
 
 @pytest.fixture
@@ -58,7 +56,7 @@ def test_a_key_without_approve_is_denied(tickler, default, offer):
 
 def test_a_follower_gives_each_signal_once_in_order_however_many_come(gateway, default):
     raise_signal(default, "old")
-    follower = SignalFollower(Session(Api(Server(gateway.url, ADMIN_KEY, "a test")), "default"))
+    follower = SignalFollower(Client(gateway.url, ADMIN_KEY).session())
     titles = [str(number) for number in range(23)]
     for title in titles:
         raise_signal(default, title)

@@ -1,1 +1,1 @@
-"""The HTTP API as the commands use it. Nothing here prints."""
+"""What the commands need beyond `tickler_client`: finding the server, short ids and files. Nothing here prints."""

@@ -1,30 +1,31 @@
 """Why a command could not do its job, and the exit code that says so."""
 
-from enum import IntEnum
 from typing import Any
 
-
-class ExitCode(IntEnum):
-    REFUSED = 1
-    """The request was refused, or the work failed."""
-    USAGE = 2
-    UNREACHABLE = 3
-    """No server was found, or it did not answer."""
-    DENIED = 4
-    """The key is missing, unknown, or not allowed to do this."""
-    INTERRUPTED = 130
+from tickler_cli.exit_codes import ExitCode
+from tickler_client import ApiError, TicklerError, Unreachable
 
 
-class CliError(Exception):
-    """`extra` holds the further members of the API's problem JSON, such as `candidates`."""
+class CliError(TicklerError):
+    """An error that the command line found by itself."""
 
     def __init__(self, code: str, detail: str, exit_code: ExitCode = ExitCode.REFUSED, /, **extra: Any) -> None:
-        super().__init__(detail)
-        self.code = code
-        self.detail = detail
+        super().__init__(code, detail, **extra)
         self.exit_code = exit_code
-        self.extra = extra
 
 
 def usage_error(detail: str) -> CliError:
     return CliError("usage", detail, ExitCode.USAGE)
+
+
+def exit_code_for(error: Exception) -> ExitCode:
+    match error:
+        case CliError():
+            return error.exit_code
+        case Unreachable():
+            return ExitCode.UNREACHABLE
+        case ApiError(status=401 | 403):
+            return ExitCode.DENIED
+        case TicklerError(code="usage"):
+            return ExitCode.USAGE
+    return ExitCode.REFUSED

@@ -13,8 +13,8 @@ from tickler.errors import Invalid, Refusal
 from tickler.records.job import Job
 from tickler.requests import Fields, Short, TaskFields, validate
 from tickler.schedules import Schedule, format_duration, format_instant, next_after, parse_duration, parse_instant
-from tickler_cli.client.api import Json
 from tickler_cli.client.errors import CliError
+from tickler_client import Json
 
 FORMAT = "tickler-tasks"
 VERSION = 1

@@ -14,9 +14,10 @@ from tickler.drafts.schedule import new_schedule
 from tickler.errors import Refusal
 from tickler.requests import TaskFields
 from tickler.schedules import format_local
-from tickler_cli.client.errors import CliError, ExitCode
+from tickler_cli.client.errors import CliError
 from tickler_cli.client.export_file import OUTLIVED, Entry, entry_of
-from tickler_cli.client.session import Session
+from tickler_cli.client.session import CliSession
+from tickler_client import TicklerError, Unreachable
 
 _COMPARED = set(TaskFields.model_fields) - {"start_at", "max_runs"}
 
@@ -29,7 +30,7 @@ class Outcome:
     detail: str | None = None
 
 
-def import_entries(session: Session, entries: list[Entry], now: datetime) -> Iterator[Outcome]:
+def import_entries(session: CliSession, entries: list[Entry], now: datetime) -> Iterator[Outcome]:
     live = [entry_of(task) for task in session.items("tasks")]
     ended = [entry_of(task) for task in session.items("tasks", status="ended")]
     known = {
@@ -88,14 +89,14 @@ def _why_past(entry: Entry, timezone: str, now: datetime) -> str | None:
     return None
 
 
-def _create(session: Session, entry: Entry) -> Outcome:
+def _create(session: CliSession, entry: Entry) -> Outcome:
     body = entry.body()
     if entry.follows_session and entry.timezone == session.settings["timezone"]:
         del body["timezone"]
     try:
         task = session.send("POST", "tasks", body)
-    except CliError as error:
-        if error.exit_code == ExitCode.UNREACHABLE:
+    except TicklerError as error:
+        if isinstance(error, Unreachable):
             raise
         return Outcome("past" if error.code in OUTLIVED else "refused", _job(entry), detail=error.detail)
     if task["duplicate"]:

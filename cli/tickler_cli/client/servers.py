@@ -8,8 +8,10 @@ from urllib.parse import quote, urlsplit
 
 import platformdirs
 
-from tickler_cli.client.errors import CliError, ExitCode, usage_error
+from tickler_cli.client.errors import CliError, usage_error
+from tickler_cli.exit_codes import ExitCode
 from tickler_cli.local.data_folder import running_server, write_privately
+from tickler_client import Client
 
 DEFAULT_PORT = 8700
 DEFAULT_SESSION = "default"
@@ -21,6 +23,9 @@ class Server:
     key: str = field(repr=False)
     source: str
     """How it was found, in words."""
+
+    def connect(self) -> Client:
+        return Client(self.url, self.key, source=self.source)
 
     def console_link(self, session: str = DEFAULT_SESSION) -> str:
         """The key is in the fragment, which a browser does not send."""

@@ -1,15 +1,15 @@
-"""One session of one server: its routes, its zone, and its ids from their first few characters."""
+"""A session as the command line uses it: created in this machine's zone, and with ids shortened."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
 
 from tickler.errors import quoted
-from tickler_cli.client.api import Api, Json, segment
 from tickler_cli.client.errors import CliError
 from tickler_cli.client.timezone import local_timezone
+from tickler_client import Json, Session, SessionSettings, segment
 
 # How far back a prefix is looked for. A whole id finds anything.
 MAX_SEARCHED = 1_000
@@ -38,35 +38,18 @@ def resolve_id(kind: str, written: str, *lists: Iterable[Json]) -> str:
     raise CliError("not_found", f"No {kind}'s id starts with {quoted(written)}. `tickler {listing}` shows them.")
 
 
-class Session:
-    def __init__(self, api: Api, name: str) -> None:
-        self.api = api
-        self.name = name
-        self.path = f"/v1/sessions/{segment(name)}"
-
-    def get(self, path: str, **query: object) -> Json:
-        return self.api.get(f"{self.path}/{path}", **query)
-
-    def post(self, path: str, /, **body: object) -> Json:
-        return self.api.post(f"{self.path}/{path}", **body)
-
-    def send(self, method: str, path: str, body: Json | None = None) -> Json:
-        return self.api.send(method, f"{self.path}/{path}", body)
-
-    def items(self, path: str, **query: object) -> Iterator[Json]:
-        return self.api.items(f"{self.path}/{path}", **query)
-
+class CliSession(Session):
     def ensure_exists(self, timezone: str | None = None) -> None:
         """Make the session, if it is new, in the user's zone. Most routes would make it in the server's."""
-        self.get("context", timezone=timezone or local_timezone())
+        self.get_context(timezone=timezone or local_timezone())
 
     @cached_property
-    def settings(self) -> Json:
-        return self.api.get(self.path)
+    def settings(self) -> SessionSettings:
+        return self.get_settings()
 
     def now(self) -> datetime:
         """The server's time, which under `--clock` is not this machine's."""
-        return datetime.fromisoformat(self.api.get("/v1/whoami")["now"])
+        return datetime.fromisoformat(self.client.get("/v1/whoami")["now"])
 
     def resolve_task(self, written: str) -> str:
         return resolve_id("task", written, self.items("tasks"), self.items("tasks", status="all"))

@@ -16,8 +16,9 @@ from tickler.aws.table import DynamoTable
 from tickler.engine.clock import real_time
 from tickler.engine.store import Store
 from tickler.errors import quoted
-from tickler_cli.client.errors import CliError, ExitCode
+from tickler_cli.client.errors import CliError
 from tickler_cli.client.servers import Server
+from tickler_cli.exit_codes import ExitCode
 
 SIGN_IN = "Sign in with `aws configure` or `aws sso login`, or choose a --profile."
 BAD_CREDENTIALS = ("ExpiredToken", "InvalidClientTokenId", "SignatureDoesNotMatch", "UnrecognizedClientException")

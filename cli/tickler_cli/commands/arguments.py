@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from tickler_cli.client.api import Json
-from tickler_cli.client.errors import CliError, usage_error
+from tickler_cli.client.errors import usage_error
 from tickler_cli.commands.context import Cli
+from tickler_client import Json, TicklerError
 
 
 def parse_json_object(text: str | bytes, option: str) -> Json:
@@ -28,7 +28,7 @@ def _make_completer(path: str, kind: str, **query: str) -> Callable[[typer.Conte
     def complete(context: typer.Context, incomplete: str) -> list[str]:
         cli = Cli(context.params.get("chosen_session"))
         cli.inherit(context)
-        with suppress(CliError):
+        with suppress(TicklerError):
             ids = [item["id"] for item in cli.session.get(path, **query)["items"]]
             return [
                 each

@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 
 import typer
 
-from tickler_cli.client.api import Json, segment
 from tickler_cli.client.errors import CliError
-from tickler_cli.client.polling import poll
 from tickler_cli.client.servers import DEFAULT_SESSION
-from tickler_cli.client.session import Session
+from tickler_cli.client.session import CliSession
 from tickler_cli.commands.context import Cli
+from tickler_client import Json, segment
+from tickler_client.polling import poll
 
 # A send gets 10 seconds, and may first wait its turn.
 TEST_SECONDS = 30.0
@@ -61,7 +61,7 @@ def add(
     body = {field: value for field, value in {**given, "type": type, "kinds": wanted}.items() if value is not None}
     if not all_sessions:
         cli.session.ensure_exists()
-    cli.screen.data(channel := cli.api.send("PUT", _path(cli, name, all_sessions), body))
+    cli.screen.data(channel := cli.client.send("PUT", _path(cli, name, all_sessions), body))
     cli.screen.line(f"Saved the channel {name}. `tickler channels test {name}` tries it.")
     show_secret(cli, channel)
 
@@ -70,7 +70,7 @@ def remove(cli: Cli, name: Name, all_sessions: AllSessions = False) -> None:
     """Remove a channel."""
     if not all_sessions and _is_only_shared(cli, name):
         raise CliError("not_found", f"{name} is a channel of all sessions. Add --all-sessions to remove it from them.")
-    cli.api.send("DELETE", _path(cli, name, all_sessions))
+    cli.client.send("DELETE", _path(cli, name, all_sessions))
     cli.screen.data({"removed": name})
     cli.screen.line(f"Removed the channel {name}.")
 
@@ -87,16 +87,16 @@ def send_test(cli: Cli, name: Name, all_sessions: AllSessions = False) -> None:
 
 def every_channel(cli: Cli) -> list[Json]:
     """Those that this key may see."""
-    me = cli.api.get("/v1/whoami")
+    me = cli.client.get("/v1/whoami")
     tenant_admin = "admin" in me["permissions"] and me["session"] is None
-    return [*cli.session.items("channels"), *(cli.api.items("/v1/channels") if tenant_admin else ())]
+    return [*cli.session.items("channels"), *(cli.client.items("/v1/channels") if tenant_admin else ())]
 
 
 def try_channel(cli: Cli, name: str, all_sessions: bool) -> str | None:
     """What went wrong, if anything."""
-    session = Session(cli.api, DEFAULT_SESSION) if all_sessions else cli.session  # where the API raises the test
+    session = CliSession(cli.client, DEFAULT_SESSION) if all_sessions else cli.session  # where the API raises the test
     session.ensure_exists()
-    path = f"signals/{cli.api.post(f'{_path(cli, name, all_sessions)}/test')['id']}"
+    path = f"signals/{cli.client.post(f'{_path(cli, name, all_sessions)}/test')['id']}"
     session.post(f"{path}/answer", answer="done")  # it is no news for the inbox
     for _ in poll(TEST_SECONDS):
         for delivery in session.get(path)["deliveries"]:

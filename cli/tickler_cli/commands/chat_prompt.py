@@ -4,15 +4,15 @@ import threading
 from collections.abc import Iterable
 from itertools import islice
 
-from tickler_cli.client.api import Json
 from tickler_cli.client.errors import CliError, usage_error
-from tickler_cli.client.session import Session
+from tickler_cli.client.session import CliSession
 from tickler_cli.commands.context import load_times, print_error
 from tickler_cli.commands.runs import print_run_result, wait_for_run
 from tickler_cli.terminal.screen import Screen, shorten
 from tickler_cli.terminal.signals import awaits_answer, describe_answer, short_id, show_signal
 from tickler_cli.terminal.tasks import print_tasks
 from tickler_cli.terminal.times import Times
+from tickler_client import Json, Signal, TicklerError
 
 COMMANDS = {
     "/do": ("/do [ID]", 'Answer "Do it". The id is needed only if several signals are waiting.'),
@@ -34,7 +34,7 @@ MAX_RECALLED = 100
 
 
 class ChatPrompt:
-    def __init__(self, session: Session, screen: Screen) -> None:
+    def __init__(self, session: CliSession, screen: Screen) -> None:
         self._session = session
         self._screen = screen
         self._lock = threading.Lock()
@@ -45,14 +45,14 @@ class ChatPrompt:
         self._just_offered = False
         """Nothing has been said since an offer. Otherwise "do it" may be meant for the model."""
 
-    def show_pending(self) -> list[Json]:
+    def show_pending(self) -> list[Signal]:
         """Show the signals that were already waiting for an answer."""
         waiting = list(filter(awaits_answer, islice(self._session.items("signals", status="open"), MAX_RECALLED)))
         for signal in reversed(waiting):
             self.show(signal, load_times(self._session))
         return waiting
 
-    def show(self, signal: Json, times: Times) -> None:
+    def show(self, signal: Signal, times: Times) -> None:
         with self._lock:
             if signal["run_id"] in self._awaited or signal["id"] in self._offers:
                 return
@@ -75,7 +75,7 @@ class ChatPrompt:
                 break
             try:
                 all_ok &= self._handle_line(line)
-            except CliError as error:
+            except TicklerError as error:
                 self._screen.event({"code": error.code, "detail": error.detail} | error.extra)
                 print_error(self._screen, error)
                 all_ok = False

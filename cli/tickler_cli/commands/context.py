@@ -10,12 +10,12 @@ from typing import Annotated, Any
 import typer
 
 from tickler.errors import Refusal
-from tickler_cli.client.api import Api
-from tickler_cli.client.errors import CliError, ExitCode
-from tickler_cli.client.servers import DEFAULT_SESSION, find_server
-from tickler_cli.client.session import Session
+from tickler_cli.client.errors import exit_code_for
+from tickler_cli.client.servers import DEFAULT_SESSION, Server, find_server
+from tickler_cli.client.session import CliSession
 from tickler_cli.terminal.screen import Screen
 from tickler_cli.terminal.times import Times
+from tickler_client import Client, TicklerError
 
 SessionOption = Annotated[
     str | None,
@@ -40,12 +40,16 @@ class Cli:
         return Screen(as_json=self.as_json)
 
     @cached_property
-    def api(self) -> Api:
-        return Api(find_server())
+    def server(self) -> Server:
+        return find_server()
 
     @cached_property
-    def session(self) -> Session:
-        return Session(self.api, self.session_name)
+    def client(self) -> Client:
+        return self.server.connect()
+
+    @cached_property
+    def session(self) -> CliSession:
+        return CliSession(self.client, self.session_name)
 
     @cached_property
     def times(self) -> Times:
@@ -59,7 +63,7 @@ class Cli:
                 self.chosen_session = given.get("chosen_session")
 
 
-def load_times(session: Session) -> Times:
+def load_times(session: CliSession) -> Times:
     return Times(session.settings["timezone"], session.now())
 
 
@@ -82,10 +86,10 @@ def make_command(function: Callable[..., None]) -> Callable[..., None]:
         cli.inherit(invocation)
         try:
             function(**made, **given)
-        except (CliError, Refusal) as error:
+        except (TicklerError, Refusal) as error:
             cli.screen.data({"code": error.code, "detail": error.detail} | error.extra)
             print_error(cli.screen, error)
-            raise typer.Exit(error.exit_code if isinstance(error, CliError) else ExitCode.REFUSED) from None
+            raise typer.Exit(exit_code_for(error)) from None
 
     run.__doc__, run.__name__ = function.__doc__, function.__name__
     run.__annotations__ = {each.name: each.annotation for each in parameters}
@@ -94,13 +98,13 @@ def make_command(function: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def print_error(screen: Screen, error: CliError | Refusal) -> None:
+def print_error(screen: Screen, error: TicklerError | Refusal) -> None:
     screen.note(("Error: ", "bold red"), error.detail)
     candidates = error.extra.get("candidates") or []
     if not all(candidate in error.detail for candidate in candidates):
         screen.note("\n".join(f"  {candidate}" for candidate in candidates))
 
 
-def warn_if_closed(screen: Screen, session: Session) -> None:
+def warn_if_closed(screen: Screen, session: CliSession) -> None:
     if not session.settings["open"]:
         screen.note(("The session is closed, so nothing fires. `tickler session --open` opens it.", "yellow"))

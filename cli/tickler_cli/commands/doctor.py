@@ -13,14 +13,15 @@ import typer
 
 from tickler import __version__
 from tickler.schedules import format_instant
-from tickler_cli.client.api import Json
-from tickler_cli.client.errors import CliError, ExitCode
-from tickler_cli.client.polling import UNFINISHED, poll
-from tickler_cli.client.session import Session
+from tickler_cli.client.errors import CliError
+from tickler_cli.client.session import CliSession
 from tickler_cli.client.timezone import local_timezone
 from tickler_cli.commands.channels import every_channel, try_channel
 from tickler_cli.commands.context import Cli
+from tickler_cli.exit_codes import ExitCode
 from tickler_cli.terminal.times import format_distance
+from tickler_client import Json, TicklerError
+from tickler_client.polling import UNFINISHED, poll
 
 STYLES = {"ok": "green", "note": "yellow", "fail": "bold red"}
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -63,14 +64,14 @@ def _run_checks(cli: Cli, update: Callable[[str], None]) -> Iterator[CheckResult
         update(f"Checking the {name}")
         try:
             yield from check(cli)
-        except CliError as error:
+        except TicklerError as error:
             yield CheckResult("key" if error.code == "no_key" else name, "fail", error.detail)
             if name in ("address", "key", "session"):  # the rest would only fail for the same cause
                 return
 
 
 def _check_address(cli: Cli) -> Iterator[CheckResult]:
-    server, version = cli.api.server, cli.api.get("/v1/health").get("version")
+    server, version = cli.server, cli.client.get("/v1/health").get("version")
     if version is None:
         raise CliError("not_tickler", f"{server.url} answers, but not as Tickler does. Check the address.")
     yield CheckResult("address", "ok", f"Tickler {version} is at {server.url} ({server.source}).")
@@ -81,7 +82,7 @@ def _check_address(cli: Cli) -> Iterator[CheckResult]:
 
 
 def _check_key(cli: Cli) -> Iterator[CheckResult]:
-    me = cli.api.get("/v1/whoami")
+    me = cli.client.get("/v1/whoami")
     may = ", ".join(me["permissions"]) or "prompts and reminders only"
     yield CheckResult("key", "ok", f"{me['key_id']} of the tenant {me['tenant']}: {may}.")
     if abs(skew := _clock_skew(datetime.fromisoformat(me["now"]))) > SAME_CLOCK_SECONDS:
@@ -120,7 +121,7 @@ def _check_reminder(cli: Cli) -> Iterator[CheckResult]:
 
 
 def _check_model(cli: Cli) -> Iterator[CheckResult]:
-    usual, chosen = cli.api.get("/v1/whoami")["model"], cli.session.settings["model"]
+    usual, chosen = cli.client.get("/v1/whoami")["model"], cli.session.settings["model"]
     model = chosen if chosen in ("external", "none") else usual and (chosen or usual)
     if model == "external":
         yield CheckResult("model", "ok", "external: prompts go to your own agent, as prompt.due signals.")
@@ -146,7 +147,7 @@ def _ask_model(cli: Cli, model: str | None) -> str | None:
 
 
 def _check_channels(cli: Cli) -> Iterator[CheckResult]:
-    if "admin" not in cli.api.get("/v1/whoami")["permissions"]:
+    if "admin" not in cli.client.get("/v1/whoami")["permissions"]:
         yield CheckResult("channels", "note", "They were not tried, as that takes an admin key.")
         return
     if not (channels := every_channel(cli)):
@@ -162,16 +163,16 @@ def _check_channels(cli: Cli) -> Iterator[CheckResult]:
 
 
 @contextmanager
-def _temporary_task(cli: Cli, due: datetime, **job: object) -> Iterator[tuple[Session, str]]:
+def _temporary_task(cli: Cli, due: datetime, **job: object) -> Iterator[tuple[CliSession, str]]:
     """A one-shot that leaves nothing behind: in a session of its own, unless the key sees only one."""
-    confined = cli.api.get("/v1/whoami")["session"] is not None
-    session = cli.session if confined else Session(cli.api, f"doctor-{secrets.token_hex(4)}")
+    confined = cli.client.get("/v1/whoami")["session"] is not None
+    session = cli.session if confined else CliSession(cli.client, f"doctor-{secrets.token_hex(4)}")
     task_id = session.post("tasks", type="once", value=format_instant(due), **job)["id"]
     try:
         yield session, task_id
     finally:
-        with suppress(CliError):  # a task that has fired cannot be cancelled
-            cli.api.send("DELETE", f"{session.path}/tasks/{task_id}" if confined else session.path)
+        with suppress(TicklerError):  # a task that has fired cannot be cancelled
+            cli.client.send("DELETE", f"{session.path}/tasks/{task_id}" if confined else session.path)
 
 
 def _clock_skew(servers_time: datetime) -> float:

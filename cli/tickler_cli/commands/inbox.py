@@ -7,14 +7,14 @@ from typing import Annotated
 
 import typer
 
-from tickler_cli.client.api import Json
-from tickler_cli.client.errors import CliError, ExitCode, usage_error
-from tickler_cli.client.polling import SignalFollower
+from tickler_cli.client.errors import usage_error
 from tickler_cli.commands.arguments import complete_signal
 from tickler_cli.commands.context import Cli, load_times
 from tickler_cli.terminal.prompt import exit_on_signals
 from tickler_cli.terminal.screen import Screen
 from tickler_cli.terminal.signals import describe_answer, show_signal
+from tickler_client import Signal, TicklerError, Unreachable
+from tickler_client.polling import SignalFollower
 
 # Signals fire within about a second of their time, so looking more often would gain little.
 FOLLOW_SECONDS = 1.0
@@ -44,7 +44,7 @@ def inbox(
             screen.line("The inbox is empty." if everything else "No signal is open.")
         return
 
-    def show(signal: Json) -> None:
+    def show(signal: Signal) -> None:
         screen.event(signal)
         show_signal(screen, signal, load_times(session))
 
@@ -57,11 +57,11 @@ def inbox(
 
 
 def follow_signals(
-    follower: SignalFollower, screen: Screen, show: Callable[[Json], None], stop: threading.Event
+    follower: SignalFollower, screen: Screen, show: Callable[[Signal], None], stop: threading.Event
 ) -> None:
     """It outlasts a server that goes away, and then shows what was raised meanwhile."""
     lost = False
-    unshown: list[Json] = []
+    unshown: list[Signal] = []
     while not stop.wait(FOLLOW_SECONDS):
         try:
             unshown += follower.fetch_new()
@@ -71,8 +71,8 @@ def follow_signals(
             while unshown:
                 show(unshown[0])
                 del unshown[0]
-        except CliError as error:
-            if error.exit_code != ExitCode.UNREACHABLE:
+        except TicklerError as error:
+            if not isinstance(error, Unreachable):
                 raise
             if not lost:
                 screen.note(("The server does not answer. Still trying.", "yellow"))

@@ -23,8 +23,8 @@ class Permission(StrEnum):
 
 def list_keys(cli: Cli) -> None:
     """List the keys."""
-    cli.screen.data(keys := list(cli.api.items("/v1/keys")))
-    mine = cli.api.get("/v1/whoami")["key_id"]
+    cli.screen.data(keys := list(cli.client.items("/v1/keys")))
+    mine = cli.client.get("/v1/whoami")["key_id"]
     rows = [
         [
             (key["id"], "cyan"),
@@ -64,9 +64,9 @@ def create(
         return
     if tenant or region or profile:
         raise usage_error("--tenant, --region and --profile go with --stack NAME.")
-    key = cli.api.post("/v1/keys", permissions=permissions, session=cli.chosen_session)
+    key = cli.client.post("/v1/keys", permissions=permissions, session=cli.chosen_session)
     if key["key"] is None:
-        cli.api.send("DELETE", f"/v1/keys/{key['id']}")
+        cli.client.send("DELETE", f"/v1/keys/{key['id']}")
         raise CliError("key_lost", "The answer with the new key was lost, so that key is deleted. Try again.")
     cli.screen.data(key)
     cli.screen.note(f"Made {key['id']}. This is the only time that it is shown:")
@@ -75,8 +75,8 @@ def create(
 
 def delete(cli: Cli, key: Annotated[str, typer.Argument(metavar="KEY", help="A key's id, or its start.")]) -> None:
     """Delete a key. The tasks that it made go on."""
-    key_id = resolve_id("key", key, cli.api.items("/v1/keys"))
-    cli.api.send("DELETE", f"/v1/keys/{key_id}")
+    key_id = resolve_id("key", key, cli.client.items("/v1/keys"))
+    cli.client.send("DELETE", f"/v1/keys/{key_id}")
     cli.screen.data({"deleted": key_id})
     cli.screen.line(f"Deleted {key_id}.")
 

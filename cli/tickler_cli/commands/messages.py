@@ -8,15 +8,15 @@ from typing import Annotated
 
 import typer
 
-from tickler_cli.client.api import Json
-from tickler_cli.client.errors import CliError, ExitCode
-from tickler_cli.client.polling import SignalFollower
 from tickler_cli.client.timezone import local_timezone
 from tickler_cli.commands.chat_prompt import COMMANDS, ChatPrompt, print_answer
 from tickler_cli.commands.context import Cli, load_times, print_error, warn_if_closed
 from tickler_cli.commands.inbox import follow_signals
 from tickler_cli.commands.runs import wait_and_print
+from tickler_cli.exit_codes import ExitCode
 from tickler_cli.terminal.prompt import exit_on_signals, is_interactive, read_typed_lines
+from tickler_client import Signal, TicklerError
+from tickler_client.polling import SignalFollower
 
 # If the command is killed, the session closes by itself this soon. Two renewals in a row may fail.
 OPEN_TTL = "90s"
@@ -55,7 +55,7 @@ def chat(
     interactive, all_ok = is_interactive(), True
     with exit_on_signals(), ExitStack() as stack:
         if interactive:
-            cli.screen.note(f"Session {cli.session_name} at {cli.api.server.url}. /help helps, and Ctrl-D leaves.")
+            cli.screen.note(f"Session {cli.session_name} at {cli.server.url}. /help helps, and Ctrl-D leaves.")
         if not while_open:
             warn_if_closed(cli.screen, cli.session)
         follower.mark_seen(chat_prompt.show_pending())
@@ -79,14 +79,14 @@ def _follow_in_background(
     """With `to_the_end` it polls once more on leaving, so that even the shortest chat shows what fired in it."""
     stop = threading.Event()
 
-    def show(signal: Json) -> None:
+    def show(signal: Signal) -> None:
         chat_prompt.show(signal, load_times(cli.session))
 
     def follow() -> None:
         try:
             with suppress(BrokenPipeError):
                 follow_signals(follower, cli.screen, show, stop)
-        except CliError as error:
+        except TicklerError as error:
             print_error(cli.screen, error)
 
     following = threading.Thread(target=follow, name="following", daemon=True)
@@ -97,7 +97,7 @@ def _follow_in_background(
         stop.set()
     if to_the_end:
         following.join()
-        with suppress(CliError):  # they are in the inbox
+        with suppress(TicklerError):  # they are in the inbox
             for signal in follower.fetch_new():
                 show(signal)
 
@@ -108,7 +108,7 @@ def _keep_session_open(cli: Cli) -> Iterator[None]:
 
     def renew() -> None:
         while not stop.wait(RENEW_SECONDS):
-            with suppress(CliError):  # the follower says when the server is away
+            with suppress(TicklerError):  # the follower says when the server is away
                 cli.session.post("open", ttl=OPEN_TTL)
 
     cli.session.post("open", ttl=OPEN_TTL)

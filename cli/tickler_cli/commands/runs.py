@@ -5,14 +5,13 @@ from typing import Annotated
 
 import typer
 
-from tickler_cli.client.api import Json
-from tickler_cli.client.errors import ExitCode
-from tickler_cli.client.polling import poll_run
-from tickler_cli.client.session import Session
+from tickler_cli.client.session import CliSession
 from tickler_cli.commands.arguments import TaskId, complete_task
 from tickler_cli.commands.context import Cli
+from tickler_cli.exit_codes import ExitCode
 from tickler_cli.terminal.screen import Screen
 from tickler_cli.terminal.tasks import error_headline, print_runs
+from tickler_client import Run, RunDetail
 
 
 def run(
@@ -61,10 +60,10 @@ def wait_and_print(cli: Cli, run_id: str) -> None:
         raise typer.Exit(ExitCode.REFUSED)
 
 
-def wait_for_run(session: Session, screen: Screen, run_id: str) -> Json:
+def wait_for_run(session: CliSession, screen: Screen, run_id: str) -> RunDetail:
     told = 0
     with screen.waiting("Waiting") as update:
-        for state in poll_run(session, run_id):
+        for state in session.poll_run(run_id):
             thinking = state["kind"] == "chat" and state["status"] != "retrying"
             update("Waiting for the model" if thinking else f"{run_id} is {state['status']}")
             if state["status"] == "retrying" and told < len(state["attempts"]):
@@ -73,7 +72,7 @@ def wait_for_run(session: Session, screen: Screen, run_id: str) -> Json:
     return state
 
 
-def print_run_result(screen: Screen, ended: Json) -> bool:
+def print_run_result(screen: Screen, ended: Run) -> bool:
     """Whether it succeeded."""
     if ended["output"]:
         screen.line(ended["output"].rstrip())

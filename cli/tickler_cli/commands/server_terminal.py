@@ -6,14 +6,14 @@ import queue
 import shlex
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from typing import cast
 
-from tickler.records.signal import Signal
+from tickler.records.signal import Signal as SignalRecord
 from tickler.schedules import format_local
 from tickler.views.signal import SignalView
-from tickler_cli.client.api import Api, Json
 from tickler_cli.client.errors import CliError
 from tickler_cli.client.servers import Server
-from tickler_cli.client.session import Session
+from tickler_cli.client.session import CliSession
 from tickler_cli.commands.chat_prompt import COMMANDS, EXAMPLES, ChatPrompt
 from tickler_cli.commands.context import Cli, warn_if_closed
 from tickler_cli.local.server import Options, local_server
@@ -21,6 +21,7 @@ from tickler_cli.terminal.prompt import is_interactive, read_typed_lines
 from tickler_cli.terminal.screen import Screen
 from tickler_cli.terminal.signals import show_signal
 from tickler_cli.terminal.times import Times
+from tickler_client import Signal, TicklerError
 
 NO_MODEL = (
     "none, so prompts are delivered as they stand. To set one: TICKLER_MODEL=anthropic:ID, openai:ID or bedrock:ID"
@@ -29,28 +30,29 @@ NO_MODEL = (
 
 def run_server(cli: Cli, options: Options) -> None:
     screen = cli.screen
-    fired: queue.SimpleQueue[Signal] = queue.SimpleQueue()
+    fired: queue.SimpleQueue[SignalRecord] = queue.SimpleQueue()
     with ExitStack() as stack:
         try:
             local = stack.enter_context(local_server(options, os.environ, fired.put))
         except OSError as error:
             detail = f"Cannot use {error.filename or options.data}: {error.strerror}. Choose another --data."
             raise CliError("unusable_folder", detail) from None
-        session = Session(Api(Server(local.address.url, local.address.key, "this server")), cli.session_name)
+        server = Server(local.address.url, local.address.key, "this server")
+        session = CliSession(server.connect(), cli.session_name)
         timezone, interactive = options.timezone, is_interactive() and not screen.as_json
         try:
             timezone = session.settings["timezone"]
-        except CliError as error:  # one session's fault must not stop the server
+        except TicklerError as error:  # one session's fault must not stop the server
             screen.note((f"The session {session.name} cannot be used here. {error.detail}", "yellow"))
             interactive = False
-        _introduce(screen, session, timezone, options, local.stack.services.settings.model)
+        _introduce(screen, server, session, timezone, options, local.stack.services.settings.model)
 
-        def print_next_signal(show: Callable[[Json, Times], None]) -> None:
-            signal = SignalView.of(fired.get()).model_dump(mode="json")
+        def print_next_signal(show: Callable[[Signal, Times], None]) -> None:
+            signal = cast(Signal, SignalView.of(fired.get()).model_dump(mode="json"))
             with suppress(OSError):  # tasks must fire even if nobody reads the output any more
                 show(signal, Times(timezone, local.stack.clock.now()))
 
-        def show_plainly(signal: Json, times: Times) -> None:
+        def show_plainly(signal: Signal, times: Times) -> None:
             screen.event(signal)
             show_signal(screen, signal, times)
 
@@ -66,8 +68,9 @@ def run_server(cli: Cli, options: Options) -> None:
         chat_prompt.run(read_typed_lines(list(COMMANDS)))
 
 
-def _introduce(screen: Screen, session: Session, timezone: str, options: Options, model: str | None) -> None:
-    server = session.api.server
+def _introduce(
+    screen: Screen, server: Server, session: CliSession, timezone: str, options: Options, model: str | None
+) -> None:
     link = server.console_link(session.name)
     commands = options.workspace and str(options.workspace)
     screen.event({"url": server.url, "console": link, "model": model, "workspace": commands, "data": str(options.data)})
@@ -85,12 +88,11 @@ def _introduce(screen: Screen, session: Session, timezone: str, options: Options
         if value:
             screen.beside((f"  {name:10}", "dim"), value, whole=name in ("Data", "Console"))
     screen.line("\nTo schedule something, paste this into another terminal:")
-    screen.beside("  ", _curl_line(session), whole=True)
+    screen.beside("  ", _curl_line(server, session), whole=True)
     screen.line()
 
 
-def _curl_line(session: Session) -> str:
-    server = session.api.server
+def _curl_line(server: Server, session: CliSession) -> str:
     given = os.environ.get("TICKLER_KEY", "").strip()
     header = '"Authorization: Bearer $TICKLER_KEY"' if given else shlex.quote(f"Authorization: Bearer {server.key}")
     body = shlex.quote(json.dumps({"text": EXAMPLES[0]}))

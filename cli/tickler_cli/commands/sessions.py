@@ -25,7 +25,7 @@ def session(
     if changes or is_open is not None:
         cli.session.ensure_exists()
     if changes:
-        cli.api.send("PATCH", cli.session.path, changes | ({"model": None} if model == "" else {}))
+        cli.client.send("PATCH", cli.session.path, changes | ({"model": None} if model == "" else {}))
     if is_open is not None:
         cli.session.post("open" if is_open else "close")
     cli.screen.data(settings := cli.session.settings)
@@ -47,7 +47,7 @@ def rearm(cli: Cli) -> None:
     armed, cursor = 0, None
     with cli.screen.waiting("Arming") as update:
         while True:
-            page = cli.api.post("/v1/rearm", cursor=cursor)
+            page = cli.client.post("/v1/rearm", cursor=cursor)
             armed += page["armed"]
             update(f"Armed {armed:,} so far")
             if (cursor := page["next"]) is None:

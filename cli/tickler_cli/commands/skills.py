@@ -5,19 +5,19 @@ from typing import Annotated, Literal
 
 import typer
 
-from tickler_cli.client.api import segment
 from tickler_cli.commands.arguments import parse_json_object
 from tickler_cli.commands.channels import show_secret
 from tickler_cli.commands.context import Cli
 from tickler_cli.terminal.screen import shorten
 from tickler_cli.terminal.tasks import compact_json
+from tickler_client import segment
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The skill's name.")]
 
 
 def list_skills(cli: Cli) -> None:
     """List the skills."""
-    cli.screen.data(skills := list(cli.api.items("/v1/skills")))
+    cli.screen.data(skills := list(cli.client.items("/v1/skills")))
     rows = [[it["name"], it["policy"], it["host"] or "built in", shorten(it["description"], 200)] for it in skills]
     cli.screen.table(["NAME", "POLICY", "HOST", "DESCRIPTION"], rows, flexible=["DESCRIPTION"])
 
@@ -35,14 +35,14 @@ def add(
     """Register a skill, or change one."""
     input_schema = schema and parse_json_object(schema.read_bytes(), "--schema")
     body = {"url": url, "description": description, "policy": policy, "input_schema": input_schema}
-    cli.screen.data(skill := cli.api.send("PUT", f"/v1/skills/{segment(name)}", body))
+    cli.screen.data(skill := cli.client.send("PUT", f"/v1/skills/{segment(name)}", body))
     cli.screen.line(f"Saved the skill {name}.")
     show_secret(cli, skill)
 
 
 def remove(cli: Cli, name: Name) -> None:
     """Remove a skill."""
-    cli.api.send("DELETE", f"/v1/skills/{segment(name)}")
+    cli.client.send("DELETE", f"/v1/skills/{segment(name)}")
     cli.screen.data({"removed": name})
     cli.screen.line(f"Removed the skill {name}.")
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from tickler_cli.client.api import Json
 from tickler_cli.client.errors import usage_error
 from tickler_cli.commands.arguments import parse_json_object
+from tickler_client import Json
 
 
 def _option(panel: str, metavar: str | None, help: str, *names: str) -> Any:

@@ -135,7 +135,7 @@ def preview(
     if options.timezone is None:
         cli.session.ensure_exists()
     timezone = find_zone(options.timezone or cli.session.settings["timezone"])
-    reading = cli.api.post("/v1/preview", **fields | {"timezone": timezone}, count=count, now=now)
+    reading = cli.client.post("/v1/preview", **fields | {"timezone": timezone}, count=count, now=now)
     cli.screen.data(reading)
     present = parse_instant(now, timezone, field="--now") if now else cli.session.now()
     times = Times(reading["timezone"], present)

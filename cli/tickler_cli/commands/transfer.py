@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
-from tickler_cli.client.errors import CliError, ExitCode
+from tickler_cli.client.errors import CliError
 from tickler_cli.commands.context import Cli
+from tickler_cli.exit_codes import ExitCode
 from tickler_cli.terminal.screen import shorten
 
 RESULTS = {

@@ -2,32 +2,32 @@
 
 import shlex
 
-from tickler_cli.client.api import Json
 from tickler_cli.client.servers import DEFAULT_SESSION
 from tickler_cli.terminal.screen import Part, Screen
 from tickler_cli.terminal.tasks import compact_json
 from tickler_cli.terminal.times import Times
+from tickler_client import Signal
 
 KIND_STYLES = {"failure": "red", "notice": "yellow", "approval": "magenta", "schedule.fire": "magenta"}
 # Enough to tell apart all that an inbox holds. A prefix serves as an id.
 SHORT_ID = len("signal-1a2b3c4d")
 
 
-def short_id(signal: Json) -> str:
+def short_id(signal: Signal) -> str:
     return str(signal["id"][:SHORT_ID])
 
 
-def awaits_answer(signal: Json) -> bool:
+def awaits_answer(signal: Signal) -> bool:
     return bool(signal["choices"]) and signal["status"] == "open"
 
 
-def show_signal(screen: Screen, signal: Json, times: Times, how_to_answer: str | None = None) -> None:
+def show_signal(screen: Screen, signal: Signal, times: Times, how_to_answer: str | None = None) -> None:
     """Its text is indented, so that no text can pass for the heading of another signal."""
     with screen.together():
         _show(screen, signal, times, how_to_answer)
 
 
-def _show(screen: Screen, signal: Json, times: Times, how_to_answer: str | None) -> None:
+def _show(screen: Screen, signal: Signal, times: Times, how_to_answer: str | None) -> None:
     fired, elsewhere = signal["fired_at"], signal["session"] != DEFAULT_SESSION
     age = times.relative(fired)
     about = [
@@ -54,7 +54,7 @@ def _show(screen: Screen, signal: Json, times: Times, how_to_answer: str | None)
         screen.beside("  ", (how_to_answer or command, "dim"), whole=not how_to_answer)
 
 
-def describe_answer(signal: Json, times: Times) -> str:
+def describe_answer(signal: Signal, times: Times) -> str:
     if signal["snoozed_until"]:
         return f"Snoozed {short_id(signal)} until {times.both(signal['snoozed_until'])}."
     if signal["skill_run_id"]:
