@@ -136,7 +136,7 @@ def test_the_committed_document_is_current(sealed):
 def test_the_document_is_valid_and_names_things_plainly():
     SCHEMA.validate()
 
-    assert len(OPERATIONS) == sum(route.documented for route in ROUTES) + 1
+    assert len(OPERATIONS) == sum(route.documented or route.takes_oauth for route in ROUTES)
     assert OPERATIONS["mcp"] == ("/v1/sessions/{session}/mcp", "post")
     assert all(name.isalpha() for name in DOCUMENT["components"]["schemas"])
     assert "chat_id" in DOCUMENT["components"]["schemas"]["TelegramChannelRequest"]["required"]

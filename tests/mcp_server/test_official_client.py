@@ -7,14 +7,10 @@ import pytest
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
-from tickler_cli.local.gateway import Gateway
-
 
 @pytest.fixture
-def url(world):
-    gateway = Gateway(0, world.stack, world.stack.advance).start()
-    yield f"{gateway.url}/v1/sessions/main/mcp?timezone=Europe/Berlin"
-    gateway.stop()
+def url(gateway):
+    return f"{gateway.url}/v1/sessions/main/mcp?timezone=Europe/Berlin"
 
 
 @pytest.mark.parametrize(("mode", "revision"), [("auto", "2026-07-28"), ("legacy", "2025-11-25")])

@@ -40,6 +40,29 @@ def test_a_notification_is_accepted_and_does_nothing(api):
     assert api.items("tasks") == []
 
 
+def test_a_batch_is_answered_in_the_one_revision_that_has_batches(api):
+    def create(number):
+        call = {"name": "create_task", "arguments": {"reminder": f"Number {number}.", "when": "in 1 hour"}}
+        return {"jsonrpc": "2.0", "id": number, "method": "tools/call", "params": call}
+
+    notification = {"jsonrpc": "2.0", "method": "notifications/initialized"}
+    batch = [create(1), notification, 5, {"jsonrpc": "2.0", "id": 3, "method": "nothing"}, create(4)]
+    assert fault(api.send("POST", "mcp", batch, {"MCP-Protocol-Version": "2025-06-18"})) == (400, -32600)
+
+    replies = api.send("POST", "mcp", batch).ok
+
+    codes = [(each["id"], each.get("error", {}).get("code")) for each in replies]
+    assert codes == [(1, None), (None, -32600), (3, -32601), (4, None)]
+    assert len(api.items("tasks")) == 2
+    assert api.send("POST", "mcp", [notification], {"MCP-Protocol-Version": "2025-03-26"}).status == 202
+
+
+def test_the_short_address_is_the_keys_own_session_or_else_default(api):
+    for client, session in [(api.with_key(session="work"), "work"), (api, "default")]:
+        older(client, "tools/call", path="/mcp", name="create_task", arguments={"reminder": "Hi.", "when": "in 1h"}).ok
+        assert len(api.in_session(session).items("tasks")) == 1
+
+
 def test_there_is_no_stream_to_get_and_no_session_to_delete(api):
     for answer in (api.get("mcp"), api.delete("mcp")):
         assert (answer.status, answer.headers["allow"]) == (405, "POST")
@@ -70,7 +93,8 @@ def test_a_broken_message_gets_a_json_rpc_error(api):
     for body, code in [
         (b'{"jsonrpc":', -32700),
         (b"", -32600),
-        ([ping], -32600),
+        ([], -32600),
+        ([ping] * 11, -32600),
         (ping | {"jsonrpc": "1.0"}, -32600),
         (ping | {"method": 5}, -32600),
         (ping | {"id": None}, -32600),

@@ -7,15 +7,14 @@ from typing import Any
 from tickler.runtime.cold_start import fast_imports
 
 with fast_imports():
-    from tickler import services
     from tickler.actions.caller import RequestContext
-    from tickler.actions.keys import authenticate
     from tickler.engine.errors import Corrupt, Gone, Stale, Unavailable
     from tickler.errors import NotFound, Refusal, Unauthorized, quoted
     from tickler.runtime import telemetry
     from tickler_api import idempotency, routes  # noqa: F401  importing the routes registers them
+    from tickler_api.authentication import authenticate_call, challenge_for
     from tickler_api.http import HttpRequest, HttpResponse, problem, refused
-    from tickler_api.routing import ROUTES, ApiCall, Route
+    from tickler_api.routing import ROUTES, Route
 
 
 def handle(event: dict[str, Any], context: object) -> dict[str, Any]:
@@ -54,11 +53,11 @@ def _dispatch(request: HttpRequest) -> HttpResponse:
 
 
 def _with_key(route: Route, names: dict[str, str], request: HttpRequest) -> HttpResponse:
-    current, began = services.current(), time.monotonic()
-    grant = authenticate(current, _bearer(request))
-    call = ApiCall(
-        current, request, grant, RequestContext(current.now()), names.get("session", grant.session or "default")
-    )
+    began = time.monotonic()
+    try:
+        call = authenticate_call(route, request, names.get("session"))
+    except Unauthorized as refusal:
+        return refused(refusal, challenge_for(route, request))
 
     def answer(context: RequestContext) -> HttpResponse:
         return route.answer(request, names, replace(call, request=context))
@@ -68,13 +67,6 @@ def _with_key(route: Route, names: dict[str, str], request: HttpRequest) -> Http
     else:
         response = answer(call.request)
     milliseconds = round((time.monotonic() - began) * 1000)
-    facts = {"tenant": grant.tenant, "key_id": grant.key_id, "status": response.status, "ms": milliseconds}
+    facts = {"tenant": call.grant.tenant, "key_id": call.grant.key_id, "status": response.status, "ms": milliseconds}
     telemetry.event(f"{route.method} {route.path}", None, **facts)
     return response
-
-
-def _bearer(request: HttpRequest) -> str:
-    scheme, _, secret = request.headers.get("authorization", "").strip().partition(" ")
-    if scheme.lower() != "bearer" or not secret.strip():
-        raise Unauthorized("unauthorized", "Send a key in the header: Authorization: Bearer KEY")
-    return secret.strip()

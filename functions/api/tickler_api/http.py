@@ -3,17 +3,21 @@
 import base64
 import json
 import math
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from http import HTTPStatus
 from typing import Any, Self
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlsplit
 
 from tickler import limits
 from tickler.errors import Invalid, Refusal, TooLarge, Unreadable, quoted
 
 JSON = "application/json"
 PROBLEM = "application/problem+json"
+
+_HOST = re.compile(r"[a-z0-9._:\[\]-]{1,260}")
+_LOOPBACK_HOST = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]+)?")
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,26 @@ class HttpRequest:
     def query(self) -> dict[str, str]:
         pairs = parse_qsl(self.query_string, keep_blank_values=True)
         return _members(pairs, "The query")
+
+    @property
+    def form(self) -> dict[str, str]:
+        """A form-encoded body."""
+        return _members(parse_qsl(self.body.decode(errors="replace"), keep_blank_values=True))
+
+    def server_origin(self, public_url: str | None) -> str:
+        """This server's scheme and host, as the client wrote them.
+
+        Plain HTTP counts only on loopback or at `public_url`: a page whose name was rebound to this machine sends
+        that name as its Host.
+        """
+        host, public = self.headers.get("host", "localhost").lower(), urlsplit(public_url or "")
+        if not _HOST.fullmatch(host):
+            raise Unreadable("unreadable", "The Host header is not a host's name.")
+        on_loopback = _LOOPBACK_HOST.fullmatch(host)
+        # Some tunnels and proxies replace Host with the address that they forward to.
+        if public_url and (host == public.netloc.lower() or (on_loopback and "x-forwarded-for" in self.headers)):
+            return f"{public.scheme}://{public.netloc.lower()}"
+        return f"http://{host}" if on_loopback else f"https://{host.removesuffix(':443')}"
 
     @cached_property
     def json(self) -> Any:
@@ -81,8 +105,8 @@ def problem(status: int, code: str, detail: str, headers: dict[str, str] | None 
     return HttpResponse(status, json.dumps(body | extra), PROBLEM, headers or {})
 
 
-def refused(refusal: Refusal) -> HttpResponse:
-    headers = {"www-authenticate": "Bearer"} if refusal.status == HTTPStatus.UNAUTHORIZED else None
+def refused(refusal: Refusal, challenge: str = "Bearer") -> HttpResponse:
+    headers = {"www-authenticate": challenge} if refusal.status == HTTPStatus.UNAUTHORIZED else None
     return problem(refusal.status, refusal.code, refusal.detail, headers, **refusal.extra)
 
 

@@ -19,8 +19,7 @@ from tickler.requests import Fields
 from tickler.views.base import View
 from tickler_api.http import JSON, PROBLEM
 from tickler_api.routes.channels import ChannelFields
-from tickler_api.routes.conversation import ContextQuery
-from tickler_api.routes.mcp import mcp
+from tickler_api.routes.mcp import McpQuery, mcp
 from tickler_api.routing import ROUTES, Query, Route
 from tickler_api.views.result import ErrorView
 
@@ -125,7 +124,7 @@ class Described:
 def _described(route: Route) -> Described | None:
     if route.function is mcp:  # it reads its own query and body, so its annotations do not say
         answers = {200: McpAnswerView, 202: None, 400: McpAnswerView, 404: McpAnswerView}
-        return Described(route, [McpFields], ContextQuery, answers)
+        return Described(route, [McpFields], McpQuery, answers)
     if route.body is ChannelFields:
         return Described(route, list(_channel_bodies().values()), route.query, route.answers)
     return (
@@ -172,6 +171,8 @@ def _operation_id(route: Route) -> str:
     name = route.function.__name__
     if route is next(each for each in ROUTES if each.function is route.function):
         return name
+    if "_" not in name:
+        return f"{name}_default_session"
     return name.replace("_", "_studio_" if route.path.startswith("/api/studio/") else "_tenant_", 1)
 
 

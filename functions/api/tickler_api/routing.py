@@ -9,12 +9,14 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from tickler.actions.caller import Caller, RequestContext, open_caller
 from tickler.records.grant import Grant
+from tickler.records.oauth import OAuthState
 from tickler.requests import Fields, Short, validate
 from tickler.schedules import parse_instant
 from tickler.services import Services
 from tickler_api.http import HttpRequest, HttpResponse
 
 S = "/v1/sessions/{session}"
+DEFAULT_SESSION = "default"
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Expect = Annotated[
@@ -39,6 +41,8 @@ class ApiCall:
     request: RequestContext
     session: str
     """From the path. Otherwise the key's own, or `default`."""
+    oauth: OAuthState | None = None
+    """Set if it came with an OAuth access token in place of a key."""
 
     def caller(self, timezone: str | None = None, expect: str | None = None) -> Caller:
         caller = open_caller(self.services, self.grant, self.session, self.request, timezone)
@@ -56,6 +60,8 @@ class Route:
     """By status. The first is the usual one; for another, the function returns the view and the status."""
     public: bool
     """It needs no key, and its function takes no `ApiCall`. It gets the request if it has a parameter `http`."""
+    takes_oauth: bool
+    """An OAuth access token for its address works in place of a key."""
     documented: bool
     shown_once: tuple[str, ...]
     """Members of its answer that must not be stored."""
@@ -79,7 +85,8 @@ class Route:
 
     def answer(self, request: HttpRequest, names: dict[str, str], call: ApiCall | None) -> HttpResponse:
         wanted = self.function.__annotations__
-        arguments = {name: value for name, value in (names | {"http": request}).items() if name in wanted}
+        offered: dict[str, Any] = names | {"http": request}
+        arguments = {name: value for name, value in offered.items() if name in wanted}
         if self.documented:
             arguments |= self._validated(request)
         result = self.function(**arguments) if call is None else self.function(call, **arguments)
@@ -104,6 +111,7 @@ def route(
     status: int = 200,
     answers: Mapping[int, type[BaseModel] | None] | None = None,
     public: bool = False,
+    takes_oauth: bool = False,
     documented: bool = True,
     shown_once: tuple[str, ...] = (),
 ) -> Callable[[Function], Function]:
@@ -111,7 +119,9 @@ def route(
 
     def register(function: Function) -> Function:
         given = answers or {status: function.__annotations__["return"]}
-        ROUTES.extend(Route(method, path, function, given, public, documented, shown_once) for path in paths)
+        ROUTES.extend(
+            Route(method, path, function, given, public, takes_oauth, documented, shown_once) for path in paths
+        )
         return function
 
     return register

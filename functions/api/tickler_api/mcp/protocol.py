@@ -1,4 +1,4 @@
-"""JSON-RPC over Streamable HTTP, with one JSON answer to each request and no state between them.
+"""JSON-RPC, over Streamable HTTP or a line at a time, with one answer to each request and no state between them.
 
 In the current revision each request names its version in `_meta`. The older ones agree on it with `initialize`, and
 since the tools are the same in all of them, there is nothing to remember from that.
@@ -7,6 +7,7 @@ since the tools are the same in all of them, there is nothing to remember from t
 import base64
 import json
 import re
+from collections.abc import Mapping
 from typing import Any, Protocol
 
 from tickler import __version__
@@ -14,9 +15,15 @@ from tickler.errors import Refusal, quoted
 from tickler_api.http import HttpRequest, HttpResponse
 
 Json = dict[str, Any]
+Headers = Mapping[str, str] | None
+"""None on a transport that has none."""
 
 CURRENT = "2026-07-28"
 OLDER = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
+# The only revision that has batches. Its clients need not send the version header.
+WITH_BATCHES = "2025-03-26"
+# So that all of a batch's results fit in one Lambda response.
+BATCH_MESSAGES = 10
 
 PARSE_ERROR = -32700
 INVALID_REQUEST = -32600
@@ -52,22 +59,50 @@ class RpcError(Exception):
 
 
 def answer(request: HttpRequest, tools: Tools) -> HttpResponse:
+    """Answer a POST of the Streamable HTTP transport."""
+    status, reply = _answer_body(request, request.headers, tools)
+    return HttpResponse(status, "" if reply is None else json.dumps(reply, ensure_ascii=False))
+
+
+def answer_line(line: bytes, tools: Tools) -> str | None:
+    """Answer a line of the stdio transport. A notification has no answer."""
+    _, reply = _answer_body(HttpRequest("POST", "", "", {}, line), None, tools)
+    return None if reply is None else json.dumps(reply)
+
+
+def _answer_body(request: HttpRequest, headers: Headers, tools: Tools) -> tuple[int, Json | list[Json] | None]:
+    try:
+        body = request.json
+    except Refusal as refusal:
+        return _error_reply(None, RpcError(PARSE_ERROR, refusal.detail))
+    if not isinstance(body, list):
+        return _answer_message(body, headers, tools)
+    try:
+        _check_batch(body, headers)
+    except RpcError as fault:
+        return _error_reply(None, fault)
+    replies = [reply for message in body if (reply := _answer_message(message, headers, tools)[1])]
+    return (200, replies) if replies else (202, None)
+
+
+def _answer_message(message: object, headers: Headers, tools: Tools) -> tuple[int, Json | None]:
     message_id = None
     try:
-        message = _message(request)
-        message_id = _id(message)
-        method, params = _method(message), _object(message, "params")
+        if not isinstance(message, dict):
+            raise RpcError(INVALID_REQUEST, "A JSON-RPC message must be a JSON object.")
+        message_id = _read_id(message)
+        method, params = _read_method(message), _read_object(message, "params")
         if message_id is None:  # a notification, and none of them needs anything done
-            return HttpResponse(202)
-        if _is_older(request, method, params):
+            return 202, None
+        if _is_older(headers, method, params):
             result = _older_result(method, params, tools)
         else:
-            _check_envelope(request, method, params)
+            _check_envelope(headers, method, params)
             result = _current_result(method, params, tools)
             result |= {"resultType": "complete", "_meta": {_SERVER_INFO: _SERVER}}
     except RpcError as fault:
-        return _reply(fault.status, id=message_id, error=fault.error)
-    return _reply(200, id=message_id, result=result)
+        return _error_reply(message_id, fault)
+    return 200, {"jsonrpc": "2.0", "id": message_id, "result": result}
 
 
 def _current_result(method: str, params: Json, tools: Tools) -> Json:
@@ -78,7 +113,7 @@ def _current_result(method: str, params: Json, tools: Tools) -> Json:
         case "tools/list":
             return {"tools": list(tools.definitions().values())} | _CACHED
         case "tools/call":
-            return _called(params, tools)
+            return _call_tool(params, tools)
     raise _no_method(method, status=404)
 
 
@@ -93,57 +128,54 @@ def _older_result(method: str, params: Json, tools: Tools) -> Json:
         case "tools/list":
             return {"tools": list(tools.definitions().values())}
         case "tools/call":
-            return _called(params, tools)
+            return _call_tool(params, tools)
     raise _no_method(method, status=200)  # to these clients a 404 means that their session has ended
 
 
-def _called(params: Json, tools: Tools) -> Json:
+def _call_tool(params: Json, tools: Tools) -> Json:
     name, known = params.get("name"), tools.definitions()
     if not isinstance(name, str) or name not in known:
         raise RpcError(INVALID_PARAMS, f"There is no tool {quoted(str(name))}. Use {', '.join(known)}.", status=200)
-    return tools.use(name, _object(params, "arguments", status=200))
+    return tools.use(name, _read_object(params, "arguments", status=200))
 
 
-def _message(request: HttpRequest) -> Json:
-    try:
-        message = request.json
-    except Refusal as refusal:
-        raise RpcError(PARSE_ERROR, refusal.detail) from None
-    if not isinstance(message, dict):
-        raise RpcError(INVALID_REQUEST, "The body must be one JSON-RPC message. Send those of a batch one at a time.")
-    return message
+def _check_batch(messages: list[Any], headers: Headers) -> None:
+    if (headers or {}).get("mcp-protocol-version", WITH_BATCHES) != WITH_BATCHES:
+        raise RpcError(INVALID_REQUEST, f"Only revision {WITH_BATCHES} has batches. Send the messages one at a time.")
+    if not 0 < len(messages) <= BATCH_MESSAGES:
+        raise RpcError(INVALID_REQUEST, f"A batch must hold 1 to {BATCH_MESSAGES} messages.")
 
 
-def _id(message: Json) -> str | int | None:
+def _read_id(message: Json) -> str | int | None:
     if "id" in message and type(message["id"]) not in (str, int):
         raise RpcError(INVALID_REQUEST, "id must be a string or an integer. A notification leaves it out.")
     return message.get("id")
 
 
-def _method(message: Json) -> str:
+def _read_method(message: Json) -> str:
     if message.get("jsonrpc") != "2.0" or not isinstance(method := message.get("method"), str):
         raise RpcError(INVALID_REQUEST, 'A message needs "jsonrpc": "2.0" and a method.')
     return method
 
 
-def _object(parent: Json, name: str, status: int = 400) -> Json:
+def _read_object(parent: Json, name: str, status: int = 400) -> Json:
     if not isinstance(value := parent.get(name), dict | None):
         raise RpcError(INVALID_PARAMS, f"{name} must be a JSON object.", status=status)
     return value or {}
 
 
-def _is_older(request: HttpRequest, method: str, params: Json) -> bool:
-    if method == "server/discover" or _object(params, "_meta").get(_VERSION) not in (None, *OLDER):
+def _is_older(headers: Headers, method: str, params: Json) -> bool:
+    if method == "server/discover" or _read_object(params, "_meta").get(_VERSION) not in (None, *OLDER):
         return False
-    version = request.headers.get("mcp-protocol-version")
+    version = (headers or {}).get("mcp-protocol-version")
     if method == "initialize" or version in (None, *OLDER):
         return True
     _require_current(version)
     return False
 
 
-def _check_envelope(request: HttpRequest, method: str, params: Json) -> None:
-    meta = _object(params, "_meta")
+def _check_envelope(headers: Headers, method: str, params: Json) -> None:
+    meta = _read_object(params, "_meta")
     if not isinstance(meta.get(_VERSION), str) or not isinstance(meta.get(_CLIENT_CAPABILITIES), dict):
         raise RpcError(INVALID_PARAMS, f"params._meta needs {_VERSION}, a string, and {_CLIENT_CAPABILITIES}.")
     # A proxy may have acted on these headers, so they must say what the body says.
@@ -151,7 +183,7 @@ def _check_envelope(request: HttpRequest, method: str, params: Json) -> None:
     if method == "tools/call" and isinstance(params.get("name"), str):
         mirrored["Mcp-Name"] = params["name"]
     for header, value in mirrored.items():
-        if _decoded(request.headers.get(header.lower(), "")) != value:
+        if headers is not None and _decode_header(headers.get(header.lower(), "")) != value:
             raise RpcError(HEADER_MISMATCH, f"The {header} header must be {quoted(value)}, as in the body.")
     _require_current(meta[_VERSION])
 
@@ -162,7 +194,7 @@ def _require_current(version: str | None) -> None:
         raise RpcError(UNSUPPORTED_VERSION, f"Use protocol version {CURRENT}, or an older with initialize.", data=data)
 
 
-def _decoded(header: str) -> str | None:
+def _decode_header(header: str) -> str | None:
     if not (wrapped := re.fullmatch(r"=\?base64\?(.*)\?=", header)):
         return header
     try:
@@ -177,5 +209,5 @@ def _no_method(method: str, status: int) -> RpcError:
     )
 
 
-def _reply(status: int, **members: Any) -> HttpResponse:
-    return HttpResponse(status, json.dumps({"jsonrpc": "2.0"} | members, ensure_ascii=False))
+def _error_reply(message_id: str | int | None, fault: RpcError) -> tuple[int, Json]:
+    return fault.status, {"jsonrpc": "2.0", "id": message_id, "error": fault.error}

@@ -1,27 +1,39 @@
 """The Model Context Protocol."""
 
+from dataclasses import replace
+from urllib.parse import urlsplit
+
+from pydantic import Field
+
 from tickler.errors import Forbidden
-from tickler.requests import validate
-from tickler_api.http import HttpRequest, HttpResponse
-from tickler_api.routes.conversation import ContextQuery
-from tickler_api.routing import ApiCall, S, route
-
-LOOPBACK = ("127.0.0.1", "localhost")
+from tickler.requests import Short, validate
+from tickler_api.http import HttpResponse
+from tickler_api.oauth.addresses import origin_of
+from tickler_api.routing import ApiCall, Query, S, route
 
 
-@route("POST", f"{S}/mcp", documented=False)
+class McpQuery(Query):
+    timezone: Short | None = Field(None, description="The session's zone, if this request makes it.")
+    permissions: bool = Field(True, description="`false` gives the tools none of the key's permissions.")
+
+
+@route("POST", f"{S}/mcp", "/mcp", takes_oauth=True, documented=False)
 def mcp(call: ApiCall) -> HttpResponse:
-    """One JSON-RPC message of the Model Context Protocol, over Streamable HTTP."""
+    """The Model Context Protocol, over Streamable HTTP. `/mcp` is the key's own session, or else `default`."""
     from tickler_api.mcp import Toolbox, answer  # other requests should not pay for these on a cold start
 
-    _require_own_origin(call.http)
-    caller = call.caller(validate(ContextQuery, call.http.query).timezone)
-    return answer(call.http, Toolbox(call, caller.for_model()))
+    _require_known_origin(call)
+    query = validate(McpQuery, call.http.query)
+    if not query.permissions:
+        call = replace(call, grant=replace(call.grant, permissions=()))
+    return answer(call.http, Toolbox(call, call.caller(query.timezone).for_model()))
 
 
-def _require_own_origin(request: HttpRequest) -> None:
-    # Plain HTTP counts only on loopback: a page whose name was rebound to this machine matches its own Host.
-    host = request.headers.get("host", "")
-    own = f"{'http' if host.partition(':')[0] in LOOPBACK else 'https'}://{host}"
-    if request.headers.get("origin", own) != own:
+def _require_known_origin(call: ApiCall) -> None:
+    """The server's own origin, or the site that the OAuth grant was given to."""
+    allowed = [None, origin_of(call.http)]
+    if call.oauth:
+        redirect = urlsplit(call.oauth.request.redirect_uri)
+        allowed.append(f"{redirect.scheme}://{redirect.netloc}")
+    if call.http.headers.get("origin") not in allowed:
         raise Forbidden("forbidden", "A page from another origin may not call this. Send no Origin header.")

@@ -29,6 +29,14 @@ def authenticate(services: Services, secret: str) -> Grant:
     return key.grant
 
 
+def is_in_force(services: Services, key: ApiKey) -> bool:
+    """False for an OAuth grant once the key that gave it is deleted, even if the same secret is stored again."""
+    if key.oauth is None:
+        return True
+    giver = services.store.get(ApiKey, key_of(key.oauth.given_by))
+    return giver is not None and giver.position == key.oauth.giver_position
+
+
 def store_key(
     store: Store, now: Clock, secret: str, tenant: str, permissions: list[Permission], session: str | None = None
 ) -> ApiKey:
@@ -51,7 +59,7 @@ def create_key(
 
 
 def delete_key(services: Services, grant: Grant, key_id: str) -> ApiKey:
-    """The key stops working at once."""
+    """The key or OAuth grant stops working at once, and so do the grants that a key gave."""
     grant.require_tenant_admin("Deleting a key")
     key = services.store.get(ApiKey, key_of(key_id)) if KEY_ID.fullmatch(key_id) else None
     if key is None or key.grant.tenant != grant.tenant:

@@ -1,10 +1,11 @@
-"""An API key. Only its hash is stored."""
+"""An API key, or an OAuth grant, which is listed and deleted as a key is. Only hashes of secrets are stored."""
 
 import hashlib
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from tickler.records.grant import Grant
+from tickler.records.oauth import OAuthState
 from tickler.records.record import Key, Record
 
 
@@ -29,12 +30,18 @@ def keys_of(tenant: str) -> str:
 class ApiKey(Record):
     grant: Grant
     hash: str = field(repr=False)
+    """Of the key. Empty for an OAuth grant, whose secrets change."""
     created_at: datetime
+    oauth: OAuthState | None = None
 
     @property
     def key(self) -> Key:
         return key_of(self.grant.key_id)
 
     @property
-    def listed_in(self) -> str:
-        return keys_of(self.grant.tenant)
+    def listed_in(self) -> str | None:
+        return None if self.oauth and self.oauth.tokens is None else keys_of(self.grant.tenant)
+
+    @property
+    def expires_at(self) -> datetime | None:
+        return self.oauth.expires_at if self.oauth else None

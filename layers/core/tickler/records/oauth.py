@@ -1,0 +1,65 @@
+"""The state of an OAuth grant: what the client asked for, who consented, and the hashes of its code and tokens."""
+
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from urllib.parse import urlsplit
+
+CODE_LIFETIME = timedelta(minutes=5)
+ACCESS_LIFETIME = timedelta(hours=1)
+REFRESH_LIFETIME = timedelta(days=90)
+# A client that lost the answer to a refresh, or sent two at once, gets the same tokens again for this long.
+REFRESH_REPEAT_WINDOW = timedelta(minutes=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuthorizationRequest:
+    """What a client asked for on the consent page, once it has been checked."""
+
+    client_id: str
+    client_name: str
+    redirect_uri: str
+    code_challenge: str
+    resource: str
+    """The MCP address that its tokens are for, or the server's origin if it named none."""
+
+    @property
+    def redirect_host(self) -> str:
+        """For a desktop application's own kind of link, the scheme, such as `cursor:`."""
+        parts = urlsplit(self.redirect_uri)
+        return str(parts.hostname) if parts.scheme in ("http", "https") else f"{parts.scheme}:"
+
+
+@dataclass(frozen=True)
+class AccessToken:
+    hash: str = field(repr=False)
+    expires_at: datetime
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tokens:
+    issued_at: datetime
+    access: tuple[AccessToken, ...]
+    """The newest, and the one before it, which requests under way may still carry."""
+    refresh_hash: str = field(repr=False)
+    previous_refresh_hash: str | None = field(repr=False)
+    family_hash: str = field(repr=False)
+    """Of the part that all of the grant's refresh tokens share, by which a replaced one is recognised."""
+    salt: str = field(repr=False)
+    """With the secret that the client exchanged for these tokens, it gives them again."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class OAuthState:
+    request: AuthorizationRequest
+    given_by: str
+    """The id of the key that was entered on the consent page."""
+    giver_position: str
+    """Tells that key from a later one with the same secret."""
+    consented_at: datetime
+    code_hash: str = field(repr=False)
+    tokens: Tokens | None = None
+    """None until the code is exchanged."""
+
+    @property
+    def expires_at(self) -> datetime:
+        return self.tokens.issued_at + REFRESH_LIFETIME if self.tokens else self.consented_at + CODE_LIFETIME
