@@ -22,8 +22,10 @@ FIELDS = {
     "discord": {"url": "http://a.test/api/webhooks/1/s3cret?thread_id=9&wait=false"},
     "telegram": {"token": "123:s3cret", "chat_id": -100, "thread_id": 7, "api_url": "http://a.test/"},
     "sns": {},
+    "ntfy": {"url": "http://a.test/s3cret", "token": "tk_s3cret"},
+    "email": {"url": "smtps://me:s3cret@a.test", "from": "tickler@a.test", "to": "sam@a.test"},
 }
-HTTP = ["webhook", "slack", "discord", "telegram"]
+HTTP = ["webhook", "slack", "discord", "telegram", "ntfy"]
 LIMITS = {"slack": 4000, "discord": 2000, "telegram": 4096}
 OFFLINE = Wires(Outbound(False, resolve=None), publish=lambda subject, text: None)
 
@@ -62,11 +64,18 @@ def test_every_type_is_found_and_described():
 @pytest.mark.parametrize(
     ("type", "fields", "code", "named"),
     [
-        ("pager", {}, "invalid_field", "discord, slack"),
+        ("pager", {}, "invalid_field", "discord, email"),
         ("slack", {}, "missing_field", "url"),
         ("slack", FIELDS["slack"] | {"token": "s3cret"}, "unknown_field", "token"),
         ("discord", {"url": "a.test/s3cret"}, "invalid_url", "url"),
         ("webhook", {"url": "http://localhost/s3cret"}, "private_address", "url"),
+        ("ntfy", {"url": "http://a.test/"}, "invalid_url", "topic"),
+        ("ntfy", {"url": "http://a.test/t", "token": "s3cret\r\nx: y"}, "invalid_field", "token"),
+        ("email", FIELDS["email"] | {"url": "https://me:s3cret@a.test"}, "invalid_url", "smtps://"),
+        ("email", FIELDS["email"] | {"url": "smtp://me:s3cret@a.test:x"}, "invalid_url", "url"),
+        ("email", FIELDS["email"] | {"url": "smtp://me:s3cret@localhost"}, "private_address", "url"),
+        ("email", FIELDS["email"] | {"to": "sam@a.test\r\nBcc: x@b.test"}, "invalid_field", "to must be"),
+        ("email", FIELDS["email"] | {"from": "Tickler"}, "invalid_field", "from must be"),
         ("sns", {"topic_arn": "another"}, "unknown_field", "topic_arn"),
         ("telegram", FIELDS["telegram"] | {"token": "1:s3cret/../x"}, "invalid_field", "token"),
         ("telegram", FIELDS["telegram"] | {"chat_id": True}, "invalid_field", "chat_id"),
@@ -93,6 +102,7 @@ def test_what_is_shown_holds_no_secret():
         **{type: {"host": "a.test"} for type in HTTP},
         "telegram": {"chat_id": "-100", "thread_id": "7", "host": "a.test"},
         "sns": {},
+        "email": {"host": "a.test", "from": "tickler@a.test", "to": "sam@a.test"},
     }
 
 

@@ -1,10 +1,11 @@
 """The places that signals are pushed to."""
 
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import typer
 
-from tickler_cli.client.errors import CliError
+from tickler_cli.client.errors import CliError, usage_error
 from tickler_cli.client.servers import DEFAULT_SESSION
 from tickler_cli.client.session import CliSession
 from tickler_cli.commands.context import Cli
@@ -28,48 +29,82 @@ def list_channels(cli: Cli) -> None:
             "all sessions" if channel["scope"] == "tenant" else cli.session_name,
             ", ".join(channel["kinds"] or ["all"]),
             ", ".join(f"{name} {value}" for name, value in channel["settings"].items()),
+            _describe_health(channel),
         ]
         for channel in channels
     ]
     if rows:
-        cli.screen.table(["NAME", "TYPE", "FOR", "SIGNALS", "SETTINGS"], rows, flexible=["SIGNALS", "SETTINGS"])
+        flexible = ["SIGNALS", "SETTINGS", "STATE"]
+        cli.screen.table(["NAME", "TYPE", "FOR", *flexible], rows, flexible=flexible)
     else:
         cli.screen.line("There are no channels, so signals go to the inbox alone. See `tickler channels add --help`.")
+
+
+@dataclass
+class ChannelOptions:
+    url: Annotated[str | None, typer.Option("--url", metavar="URL", help="For all but telegram and sns.")] = None
+    token: Annotated[str | None, typer.Option("--token", metavar="TOKEN", help="For telegram and ntfy.")] = None
+    chat_id: Annotated[str | None, typer.Option(metavar="ID", help="For telegram: the chat.")] = None
+    thread_id: Annotated[str | None, typer.Option(metavar="ID", help="For telegram: a forum's topic.")] = None
+    api_url: Annotated[str | None, typer.Option(metavar="URL", help="For telegram: another Bot API server.")] = None
+    sender: Annotated[str | None, typer.Option("--from", metavar="ADDRESS", help="For email: the sender.")] = None
+    to: Annotated[str | None, typer.Option("--to", metavar="A,B", help="For email: the recipients.")] = None
+    kinds: Annotated[str | None, typer.Option(metavar="A,B", help="Only these kinds of signal, or all.")] = None
+    answer_links: Annotated[bool | None, typer.Option(help="Whether messages carry a link that answers them.")] = None
+
+    def to_fields(self) -> Json:
+        fields = {
+            "from" if name == "sender" else name: value for name, value in vars(self).items() if value is not None
+        }
+        if self.kinds is not None:
+            fields["kinds"] = None if self.kinds.strip() == "all" else self.kinds.replace(",", " ").split()
+        return fields
 
 
 def add(
     cli: Cli,
     name: Name,
     type: Annotated[
-        Literal["webhook", "slack", "discord", "telegram", "sns"],
-        typer.Argument(metavar="TYPE", help="webhook, slack, discord, telegram or sns."),
+        Literal["webhook", "slack", "discord", "telegram", "ntfy", "email", "sns"],
+        typer.Argument(metavar="TYPE", help="webhook, slack, discord, telegram, ntfy, email or sns."),
     ],
-    url: Annotated[str | None, typer.Option("--url", metavar="URL", help="For webhook, slack and discord.")] = None,
-    token: Annotated[str | None, typer.Option("--token", metavar="TOKEN", help="For telegram: the bot's.")] = None,
-    chat_id: Annotated[str | None, typer.Option(metavar="ID", help="For telegram: the chat.")] = None,
-    thread_id: Annotated[str | None, typer.Option(metavar="ID", help="For telegram: a forum's topic.")] = None,
-    api_url: Annotated[str | None, typer.Option(metavar="URL", help="For telegram: another Bot API server.")] = None,
-    kinds: Annotated[str | None, typer.Option(metavar="A,B", help="Only these kinds of signal.")] = None,
+    options: ChannelOptions,
     all_sessions: AllSessions = False,
 ) -> None:
-    """Add a channel, or change one.
+    """Add a channel, or replace one. For a chat that you can also talk in, see `tickler connect`.
 
-    Example: tickler channels add team slack --url https://hooks.slack.com/services/…
+    Example: tickler channels add phone ntfy --url https://ntfy.sh/a-name-nobody-can-guess
     """
-    wanted = None if kinds is None else kinds.replace(",", " ").split()
-    given = {"url": url, "token": token, "chat_id": chat_id, "thread_id": thread_id, "api_url": api_url}
-    body = {field: value for field, value in {**given, "type": type, "kinds": wanted}.items() if value is not None}
     if not all_sessions:
         cli.session.ensure_exists()
+    body = {"type": type} | options.to_fields()
     cli.screen.data(channel := cli.client.send("PUT", _path(cli, name, all_sessions), body))
     cli.screen.line(f"Saved the channel {name}. `tickler channels test {name}` tries it.")
     show_secret(cli, channel)
 
 
+def edit(cli: Cli, name: Name, options: ChannelOptions, all_sessions: AllSessions = False) -> None:
+    """Change a channel. It keeps what is not given, secrets included."""
+    if not (fields := options.to_fields()):
+        raise usage_error("Say what to change, such as --kinds reminder,failure.")
+    _require_flag_if_shared(cli, name, all_sessions, "change it for")
+    cli.screen.data(cli.client.send("PATCH", _path(cli, name, all_sessions), fields))
+    cli.screen.line(f"Saved the channel {name}. `tickler channels resend {name}` sends what it missed.")
+
+
+def resend(cli: Cli, name: Name, all_sessions: AllSessions = False) -> None:
+    """Send a channel all that it missed."""
+    answer = cli.client.post(f"{_path(cli, name, all_sessions or _is_only_shared(cli, name))}/resend")
+    cli.screen.data(answer)
+    messages = f"{answer['resent']} message{'' if answer['resent'] == 1 else 's'}"
+    cli.screen.line(f"Sending {messages} to {name} again." if answer["resent"] else f"{name} has missed nothing.")
+    if answer["more"]:
+        cli.screen.line("It missed more than that. Run this again for the rest.")
+
+
 def remove(cli: Cli, name: Name, all_sessions: AllSessions = False) -> None:
     """Remove a channel."""
-    if not all_sessions and _is_only_shared(cli, name):
-        raise CliError("not_found", f"{name} is a channel of all sessions. Add --all-sessions to remove it from them.")
+    _require_flag_if_shared(cli, name, all_sessions, "remove it from")
     cli.client.send("DELETE", _path(cli, name, all_sessions))
     cli.screen.data({"removed": name})
     cli.screen.line(f"Removed the channel {name}.")
@@ -111,6 +146,17 @@ def show_secret(cli: Cli, record: Json) -> None:
     if secret := record.get("secret"):
         cli.screen.line("Requests to it are signed with this secret, which is shown only now:")
         cli.screen.beside("  ", (secret, "bold"), whole=True)
+
+
+def _require_flag_if_shared(cli: Cli, name: str, all_sessions: bool, doing: str) -> None:
+    if not all_sessions and _is_only_shared(cli, name):
+        raise CliError("not_found", f"{name} is a channel of all sessions. Add --all-sessions to {doing} them.")
+
+
+def _describe_health(channel: Json) -> str:
+    if channel.get("failing"):
+        return f"failing: {channel['last_error']}"
+    return "ok" if channel.get("last_success_at") else "nothing sent yet"
 
 
 def _is_only_shared(cli: Cli, name: str) -> bool:

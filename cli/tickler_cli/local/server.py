@@ -19,12 +19,13 @@ from tickler.errors import Conflict, Invalid, quoted
 from tickler.records.signal import Signal
 from tickler.runtime import telemetry
 from tickler.runtime.settings import PROVIDERS
+from tickler_cli.local.chat_listeners import listen_to_bots
 from tickler_cli.local.clocks import RealClock, StoppedClock
 from tickler_cli.local.data_folder import Address, DataFolder, announce_server, withdraw_server
 from tickler_cli.local.gateway import Gateway
 from tickler_cli.local.http_server import LoopbackServer
 from tickler_cli.local.processes import Processes
-from tickler_cli.local.stack import EngineName, Setup, Stack
+from tickler_cli.local.stack import TENANT, EngineName, Setup, Stack
 from tickler_cli.local.workers import Workers
 
 Listener = TypeVar("Listener", bound=LoopbackServer)
@@ -111,6 +112,7 @@ def local_server(
             cleanup.callback(_listening(lambda: AwsPort(aws_port, stack), "--aws-port").stop)
         workers.start()
         cleanup.callback(workers.stop)
+        listen_to_bots(stack.services, TENANT, stack.threads)
         address = Address(gateway.url, key, str(folder.path))
         announce_server(address)
         cleanup.callback(withdraw_server, address)

@@ -1,1 +1,1 @@
-"""The function that sends signals to channels."""
+"""The function that sends signals to channels, and answers what people say in paired chats."""

@@ -1,18 +1,22 @@
 """One try at a delivery. The signal was stored first, so nothing here can repeat the work behind it."""
 
-import json
 import time
 from dataclasses import replace
 from functools import partial
 
 from tickler import channels
-from tickler.actions.channels import wires
+from tickler.actions.answer_links import create_answer_link
+from tickler.actions.channel_health import record_send
+from tickler.actions.channels import is_key_live, wires
 from tickler.actions.delivery_failures import defer_delivery, record_delivery_failure
+from tickler.actions.signal_buttons import buttons_for, describe_offer
 from tickler.actions.signal_dispatch import load_channels
 from tickler.errors import Failure
+from tickler.records.bot import Bot, bot_key
+from tickler.records.button import Button
 from tickler.records.channel import Channel
+from tickler.records.chat_message import SentMessage, sent_message_key
 from tickler.records.delivery import Delivery
-from tickler.records.ids import digest
 from tickler.records.record import Key
 from tickler.records.signal import Signal
 from tickler.services import Services
@@ -29,40 +33,79 @@ def deliver(services: Services, key: Key) -> None:
     signal = services.store.get(Signal, delivery.session_ref.key("signal", delivery.signal_id))
     channel = load_channels(services, delivery.session_ref).get(delivery.route)
     if signal is None or channel is None:
-        gone = Failure("the channel was deleted" if signal else "the signal has expired", permanent=True)
-        services.store.update(delivery, lambda it: it.record_failure(gone, services.now()))
+        gone = "the channel was deleted" if signal else "the signal has expired"
+        services.store.update(delivery, lambda it: it.abandon(gone, services.now()))
     elif channel.quiet_until and services.now() < channel.quiet_until:
         defer_delivery(services, delivery, channel.quiet_until)
     else:
-        _send_parts(services, delivery, signal, channel)
+        try:
+            _send_parts(services, delivery, signal, channel)
+        except Failure as failure:
+            record_delivery_failure(services, delivery, failure, channel.destination)
 
 
 def _send_parts(services: Services, delivery: Delivery, signal: Signal, channel: Channel) -> None:
-    message, sent_to = _message(signal), digest(channel.type, sorted(channel.settings.items()))
-    parts = channels.parts(channel, message)
-    sent = delivery.parts_sent if delivery.sent_to == sent_to else 0
+    destination, answer_url = channel.destination, None
+    target = _with_bot_settings(services, signal, channel) if channel.bot else channel
+    if _carries_link(services, signal, channel):
+        delivery, answer_url = create_answer_link(services, delivery, destination)
+    message = _build_message(signal, channel, answer_url)
+    parts = channels.parts(target, message)
+    sent = delivery.parts_sent if delivery.sent_to == destination else 0
     stop_at = time.monotonic() + WORK_SECONDS
     for count, part in enumerate(parts[sent:], sent + 1):
         if time.monotonic() > stop_at:
             services.queues.send_delivery(delivery.key, delivery.queue_group)
             return
-        try:
-            channels.send(channel, message, part, wires(services))
-        except Failure as failure:
-            record_delivery_failure(services, delivery, failure, sent_to)
-            return
+        message_id = channels.send(target, message, part, wires(services))
+        if channel.bot and message_id:
+            at = sent_message_key(signal.session_ref, channel.bot, channel.settings["chat_id"], message_id)
+            services.store.create(SentMessage(at=at, signal_id=signal.id, task_id=signal.task_id))
         if count < len(parts):
-            delivery = services.store.update(delivery, partial(Delivery.record_part_sent, count=count, sent_to=sent_to))
+            progress = partial(Delivery.record_part_sent, count=count, sent_to=destination)
+            delivery = services.store.update(delivery, progress)
     services.store.update(delivery, Delivery.mark_delivered)
+    record_send(services, delivery, None)
 
 
-def _message(signal: Signal) -> channels.Message:
-    """As it was raised, so that every try sends the same body."""
+def _with_bot_settings(services: Services, signal: Signal, channel: Channel) -> Channel:
+    """A paired chat holds no token of its own."""
+    bot = services.store.get(Bot, bot_key(signal.session_ref.tenant, str(channel.bot)))
+    if bot is None or bot.type != channel.type:
+        raise Failure(f"the bot {channel.bot} was deleted", permanent=True)
+    if not any(is_key_live(services, grant) for grant in channel.people.values()):
+        raise Failure("the key that paired this chat was deleted: pair it again", permanent=True)
+    return replace(channel, settings=bot.settings | channel.settings)
+
+
+def _carries_link(services: Services, signal: Signal, channel: Channel) -> bool:
+    grant = channel.link_grant
+    return bool(services.settings.public_url and grant and buttons_for(signal) and is_key_live(services, grant))
+
+
+def _build_message(signal: Signal, channel: Channel, answer_url: str | None) -> channels.Message:
+    """As the signal was raised, so that every try sends the same body."""
     raised = replace(signal, status="open", snoozed_until=None, approved_by=None)
-    text = signal.text
-    if signal.call and signal.kind == "schedule.fire":
-        text += f"\nOffers to call {signal.call.skill} with {json.dumps(signal.call.input, ensure_ascii=False)}"
-    if signal.call:
-        text += f'\nAnswer {signal.id} with "Do it" or "Not now" in Tickler.'
     data = SignalView.of(raised).model_dump(mode="json")
-    return channels.Message(signal.id, signal.kind, text, signal.fired_at, data)
+    buttons: list[Button] = []
+    if channel.bot:
+        buttons = [Button(each.label, f"{signal.id}:{each.name}") for each in buttons_for(signal)]
+    elif answer_url and channel.link_grant:
+        allowed = buttons_for(signal, can_approve=channel.link_grant.allows("approve"))
+        buttons = [Button(each.label, each.name) for each in allowed]
+        data["answer_url"] = answer_url
+    text = describe_offer(signal)
+    if signal.call and len(buttons) < len(buttons_for(signal)):
+        text += f'\nAnswer {signal.id} with "Do it" or "Not now" in Tickler.'
+    format = "text" if signal.call else signal.format  # What is approved is shown exactly.
+    return channels.Message(
+        signal.id,
+        signal.kind,
+        text,
+        signal.fired_at,
+        data,
+        format=format,
+        buttons=tuple(buttons),
+        answer_url=answer_url,
+        note=signal.note,
+    )

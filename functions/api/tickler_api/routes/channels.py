@@ -6,8 +6,9 @@ from typing import Self
 from pydantic import ConfigDict, Field
 
 from tickler import channels
-from tickler.actions.channels import ChannelSet
+from tickler.actions.channels import UNCHANGED, ChannelSet
 from tickler.records.channel import Channel, Scope
+from tickler.records.channel_health import ChannelHealth
 from tickler.records.signal import SignalKind
 from tickler.requests import Fields, Short
 from tickler.views.base import View
@@ -16,15 +17,32 @@ from tickler_api.paging import Page, Paging
 from tickler_api.routes.signals import shown
 from tickler_api.routing import ApiCall, S, route
 
+ANSWER_LINKS = "Whether its messages carry a link that answers them, where Tickler has a public address."
+
 
 class ChannelFields(Fields):
     """Other fields belong to the type: `url` for `webhook`, `slack` and `discord`; `token`, `chat_id`, `thread_id`
-    and `api_url` for `telegram`; none for `sns`."""
+    and `api_url` for `telegram`; `url` and `token` for `ntfy`; `url`, `from` and `to` for `email`; none for `sns`."""
 
     model_config = ConfigDict(extra="allow")
 
     type: Short
     kinds: list[SignalKind] | None = Field(None, min_length=1, description="The signals it wants. All by default.")
+    answer_links: bool = Field(True, description=ANSWER_LINKS)
+
+
+class ChannelChanges(Fields):
+    """Only what is to change. Other fields belong to the channel's type, and null removes an optional one."""
+
+    model_config = ConfigDict(extra="allow")
+
+    kinds: list[SignalKind] | None = Field(None, min_length=1, description="The signals it wants. Null for all.")
+    answer_links: bool | None = Field(None, description=ANSWER_LINKS)
+
+
+class ResentView(View):
+    resent: int
+    more: bool = Field(description="Whether there were too many for one request. Repeat it for the rest.")
 
 
 class ChannelView(View):
@@ -33,18 +51,30 @@ class ChannelView(View):
     scope: Scope
     kinds: list[str] | None
     settings: dict[str, str] = Field(description="Those that are not secret.")
+    answer_links: bool
+    paired_people: int = Field(description="For a paired chat, how many people may act in it. Otherwise 0.")
     created_at: datetime
+    last_success_at: datetime | None = Field(description="To within a minute.")
+    last_failure_at: datetime | None
+    last_error: str | None
+    failing: bool = Field(description="Whether the last send failed.")
     secret: str | None = Field(None, exclude_if=lambda value: value is None, description="For signing. Shown once.")
 
     @classmethod
-    def of(cls, channel: Channel, scope: Scope, secret: str | None = None) -> Self:
+    def of(cls, channel: Channel, scope: Scope, health: ChannelHealth, secret: str | None = None) -> Self:
         return cls(
             name=channel.name,
             type=channel.type,
             scope=scope,
             kinds=None if channel.kinds is None else list(channel.kinds),
             settings=channels.public(channel),
+            answer_links=channel.link_grant is not None,
+            paired_people=len(channel.people),
             created_at=channel.created_at,
+            last_success_at=health.last_success_at,
+            last_failure_at=health.last_failure_at,
+            last_error=health.last_error,
+            failing=health.failing,
             secret=secret,
         )
 
@@ -57,18 +87,28 @@ def _channel_set(call: ApiCall) -> ChannelSet:
 def list_channels(call: ApiCall, query: Paging) -> Page[ChannelView]:
     """The channels. There are never more than a page."""
     channel_set = _channel_set(call)
-    return Page(
-        items=[ChannelView.of(channel, channel_set.scope) for channel in reversed(channel_set.all().values())],
-        next=None,
-    )
+    found = list(reversed(channel_set.all().values()))
+    health = channel_set.load_health(found)
+    return Page(items=[ChannelView.of(each, channel_set.scope, health[each.name]) for each in found], next=None)
 
 
 @route("PUT", f"{S}/channels/{{name}}", "/v1/channels/{name}")
 def put_channel(call: ApiCall, name: str, body: ChannelFields) -> ChannelView:
-    """Add a channel, or change one."""
+    """Add a channel, or replace one."""
     channel_set = _channel_set(call)
-    channel, secret = channel_set.put(name, body.type, body.kinds, body.model_extra or {})
-    return ChannelView.of(channel, channel_set.scope, secret)
+    channel, secret = channel_set.put(
+        name, body.type, body.kinds, body.model_extra or {}, answer_links=body.answer_links
+    )
+    return ChannelView.of(channel, channel_set.scope, channel_set.load_health([channel])[name], secret)
+
+
+@route("PATCH", f"{S}/channels/{{name}}", "/v1/channels/{name}")
+def edit_channel(call: ApiCall, name: str, body: ChannelChanges) -> ChannelView:
+    """Change some of a channel's fields. It keeps the others, secrets included."""
+    channel_set = _channel_set(call)
+    kinds = body.kinds if "kinds" in body.model_fields_set else UNCHANGED
+    channel = channel_set.edit(name, kinds, body.model_extra or {}, answer_links=body.answer_links)
+    return ChannelView.of(channel, channel_set.scope, channel_set.load_health([channel])[name])
 
 
 @route("DELETE", f"{S}/channels/{{name}}", "/v1/channels/{name}", status=204)
@@ -81,3 +121,10 @@ def delete_channel(call: ApiCall, name: str) -> None:
 def test_channel(call: ApiCall, name: str) -> SignalView:
     """Send a test message to this channel alone. Its signal's `deliveries` say how that went."""
     return shown(call, _channel_set(call).test(name))
+
+
+@route("POST", f"{S}/channels/{{name}}/resend", "/v1/channels/{name}/resend")
+def resend_to_channel(call: ApiCall, name: str) -> ResentView:
+    """Send this channel all that it missed, oldest first. No other channel gets anything again."""
+    resent, more = _channel_set(call).resend(name)
+    return ResentView(resent=resent, more=more)

@@ -5,8 +5,9 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from tickler.actions.caller import load_session
+from tickler.actions.channel_health import record_send
 from tickler.actions.signal_dispatch import raise_signal
-from tickler.errors import Failure
+from tickler.errors import Failure, quoted
 from tickler.records.delivery import BACKOFF, LONGEST_HOLD, Delivery
 from tickler.records.session import Session
 from tickler.records.signal import Signal, signal_id
@@ -14,21 +15,29 @@ from tickler.records.tenant import Tenant
 from tickler.runtime import telemetry
 from tickler.services import Services
 
+_KIND_NAMES = {"schedule.fire": "reminder", "prompt.due": "prompt", "approval": "request for approval"}
+
 
 def record_delivery_failure(services: Services, delivery: Delivery, failure: Failure, sent_to: str) -> None:
     """Schedule the next try or, if there is none, raise a notice."""
     now = services.now()
     refused = delivery.record_failure(failure, now)
+    signal = next(iter(services.store.get_many(Signal, [delivery.session_ref.key("signal", delivery.signal_id)])), None)
+    worth_resending = not (signal and signal.about_channel)
     if refused.queue_entry is None:
-        signals = services.store.get_many(Signal, [delivery.session_ref.key("signal", delivery.signal_id)])
-        telemetry.event("delivery failed", delivery.key, run_id=signals[0].run_id if signals else None)
+        telemetry.event("delivery failed", delivery.key, run_id=signal.run_id if signal else None)
         telemetry.measure("FailedDeliveries")
-        if not (signals and signals[0].about_channel):
-            _raise_notice(services, delivery, failure, sent_to)  # first, so that a crash cannot lose it
+        if worth_resending:
+            _raise_notice(services, delivery, signal, failure, sent_to)  # first, so that a crash cannot lose it
     elif failure.retry_after:
         asked = min(timedelta(seconds=int(failure.retry_after.total_seconds())), LONGEST_HOLD)
         _pause_channel(services, delivery, min(now + asked + BACKOFF[0], refused.queue_entry.ready_at))
-    _change(services, delivery, lambda it: it.record_failure(failure, now) if it.queue_entry else it)
+
+    def record(it: Delivery) -> Delivery:
+        return replace(it.record_failure(failure, now), worth_resending=worth_resending) if it.queue_entry else it
+
+    _change(services, delivery, record)
+    record_send(services, delivery, failure)
 
 
 def defer_delivery(services: Services, delivery: Delivery, until: datetime) -> None:
@@ -60,19 +69,21 @@ def _pause_channel(services: Services, delivery: Delivery, until: datetime) -> N
         store.update(owner, pause)
 
 
-def _raise_notice(services: Services, delivery: Delivery, failure: Failure, sent_to: str) -> None:
+def _raise_notice(services: Services, delivery: Delivery, lost: Signal | None, failure: Failure, sent_to: str) -> None:
     """Once a day for a channel, or a dead one would double the inbox."""
     now, route = services.now(), delivery.route
+    what = f"the {_KIND_NAMES.get(lost.kind, lost.kind)} {quoted(lost.title or lost.text)}" if lost else "a message"
     notice = Signal(
         session_ref=delivery.session_ref,
         id=signal_id(delivery.session_ref, route, sent_to, now.date()),
         kind="notice",
         text=(
-            f"The channel {route.name} did not take {delivery.signal_id}: {failure.detail}. "
-            "The signal is still in the inbox. Fix the channel, then resend it."
+            f"The channel {route.name} did not take {what}: {failure.detail}. "
+            "It is still in the inbox. Fix the channel, then resend what it missed."
         ),
         due_at=now,
         fired_at=now,
         about_channel=True,
+        failed_route=route,
     )
     raise_signal(services, notice, lambda other, channel: other != route and channel.wants("notice"))

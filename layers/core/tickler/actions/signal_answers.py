@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from tickler.actions.caller import Caller
+from tickler.actions.channel_health import resend_missed
 from tickler.actions.signal_dispatch import load_channels, mark_repeat, reconcile_signal
 from tickler.actions.signal_repeats import newest_nag
 from tickler.actions.skill_calls import check_gate
@@ -59,7 +60,7 @@ def answer_signal(caller: Caller, signal_id: str, answer: Answer, snooze: timede
     if answer == "do_it":
         caller.grant.require("approve", '"Do it"')
         if signal.call and signal.status == "open":
-            check_gate(services, caller.grant, signal.call)
+            check_gate(services, caller.grant, signal.call, caller.session_ref)
     until, request_id = now + snooze if snooze else None, caller.request.id
     while True:
         newest = newest_nag(services, signal)
@@ -78,10 +79,18 @@ def answer_signal(caller: Caller, signal_id: str, answer: Answer, snooze: timede
 
 
 def resend_signal(caller: Caller, signal_id: str) -> Signal:
-    """To the channels that do not have it yet, new ones included. If all have it, to all."""
+    """To the channels that do not have it yet, new ones included. If all have it, to all.
+
+    For a notice that a channel failed, it is what that channel missed that is sent.
+    """
     services, now = caller.services, caller.services.now()
     signal = find_signal(caller, signal_id)
     channels = load_channels(services, signal.session_ref)
+    if signal.failed_route:
+        if signal.failed_route not in channels:
+            raise Conflict("no_channel", f"The channel {signal.failed_route.name} has been deleted.")
+        resend_missed(services, signal.session_ref, signal.failed_route)
+        return signal
     routes = [route for route, channel in channels.items() if route in signal.routes or signal.wants_channel(channel)]
     if not routes:
         raise Conflict("no_channel", f"No channel takes {signal.kind} signals. Add one, then resend.")

@@ -15,16 +15,15 @@ __all__ = [
     "Message",
     "Wires",
     "configure",
+    "edited_fields",
     "parts",
     "public",
-    "reaches_people",
     "send",
     "settings_models",
-    "stored_fields",
     "types",
 ]
 
-_TYPES = ("discord", "slack", "sns", "telegram", "webhook")
+_TYPES = ("discord", "email", "ntfy", "slack", "sns", "telegram", "webhook")
 
 
 def types() -> list[str]:
@@ -47,20 +46,16 @@ def configure(
     return channel_type.configure(validate(channel_type.fields, fields), kept, wires)
 
 
-def stored_fields(channel: Channel) -> dict[str, str]:
-    """The fields that would `configure` this channel again, secrets included."""
+def edited_fields(channel: Channel, changes: dict[str, Any]) -> dict[str, Any]:
+    """The fields that `configure` the channel with these changes. A None removes its field."""
     names = [field.alias or name for name, field in _load(channel.type).fields.model_fields.items()]
-    return {name: channel.settings[name] for name in names if name in channel.settings}
+    fields = {name: channel.settings[name] for name in names if name in channel.settings} | changes
+    return {name: value for name, value in fields.items() if value is not None or name not in names}
 
 
 def public(channel: Channel) -> dict[str, str]:
     """The settings that may be shown."""
-    return _load(channel.type).public(channel.settings)
-
-
-def reaches_people(channel: Channel) -> bool:
-    """False for a channel that a program reads."""
-    return _load(channel.type).reaches_people
+    return channel.settings if channel.bot else _load(channel.type).public(channel.settings)
 
 
 def parts(channel: Channel, message: Message) -> list[str]:

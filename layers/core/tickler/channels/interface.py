@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, ClassVar, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import Field
 
-from tickler.channels.formatting.rich_text import RichText, Segment, from_literal, merge
+from tickler.channels.formatting.rich_text import RichText, Segment, from_literal, merge, replace_surrogates
 from tickler.outbound import Outbound, host_of
 from tickler.records.button import Button
 from tickler.requests import Fields
@@ -32,6 +32,8 @@ class Message:
     buttons: tuple[Button, ...] = ()
     """With `answer_url`, a button's data is the answer to post there. In a paired chat it comes back in a press."""
     answer_url: str | None = field(default=None, repr=False)
+    note: str | None = None
+    """Tickler's own words, shown under the text."""
 
     def to_rich_text(self, *, with_link: bool = True) -> RichText:
         rich = from_literal(self.text)
@@ -39,7 +41,11 @@ class Message:
             from tickler.channels.formatting.markdown import to_rich_text  # most invocations need no parser
 
             rich = to_rich_text(self.text)
-        return merge([*rich, Segment(f"\n\nAnswer: {self.answer_url}")]) if with_link and self.answer_url else rich
+        if self.note:
+            rich += (Segment("\n\n"), Segment(replace_surrogates(self.note), frozenset({"italic"})))
+        if with_link and self.answer_url:
+            rich += (Segment(f"\n\nAnswer: {self.answer_url}"),)
+        return merge(rich)
 
 
 class Part(str):
@@ -68,8 +74,6 @@ class Wires:
 
 class ChannelType(ABC, Generic[F]):
     fields: type[F]
-    reaches_people: ClassVar[bool] = True
-    """False if a program reads it."""
 
     @abstractmethod
     def configure(self, fields: F, previous: Settings, wires: Wires) -> tuple[Settings, str | None]:

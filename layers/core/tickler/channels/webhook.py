@@ -5,8 +5,6 @@ from tickler.outbound import webhooks
 
 
 class Webhook(UrlChannelType):
-    reaches_people = False
-
     def configure(self, fields: UrlFields, previous: Settings, wires: Wires) -> tuple[Settings, str | None]:
         settings, _ = super().configure(fields, previous, wires)
         if previous:

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from tickler.records.grant import Grant
+from tickler.records.ids import digest
+
 Scope = Literal["session", "tenant"]
 
 
@@ -17,10 +20,27 @@ class Channel:
     created_at: datetime
     quiet_until: datetime | None = None
     """Its receiver asked, with Retry-After, to be sent nothing before this."""
+    link_grant: Grant | None = None
+    """The key that saved it, for whom its answer links act. None if it carries no links."""
+    people: dict[str, Grant] = field(default_factory=dict)
+    """For a paired chat: what each paired person may do, by their id in the service."""
+
+    @property
+    def bot(self) -> str | None:
+        """For a paired chat: the bot that sends to it."""
+        return self.settings.get("bot")
+
+    @property
+    def destination(self) -> str:
+        """Changes whenever its settings do."""
+        return digest(self.type, sorted(self.settings.items()))
 
     @property
     def reaches_people(self) -> bool:
         return self.type != "webhook"
+
+    def is_chat(self, type: str, bot: str, chat_id: str) -> bool:
+        return (self.type, self.bot, self.settings.get("chat_id")) == (type, bot, chat_id)
 
     def wants(self, kind: str) -> bool:
         return self.kinds is None or kind in self.kinds

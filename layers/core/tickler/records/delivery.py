@@ -1,6 +1,6 @@
 """One signal on its way to one channel."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -24,6 +24,12 @@ def delivery_key(session_ref: SessionRef, signal_id: str, route: Route) -> Key:
     return session_ref.key("delivery", signal_id, route.scope, route.name)
 
 
+def missed_list(session_ref: SessionRef, route: Route) -> str:
+    """The list of the deliveries that a channel has missed."""
+    owner = f"tenant#{session_ref.tenant}" if route.scope == "tenant" else session_ref.partition
+    return f"{owner}#missed#{route.name}"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Delivery(Record):
     session_ref: SessionRef
@@ -42,6 +48,10 @@ class Delivery(Record):
     quiet_group: str | None = None
     """Set if quiet hours may hold it. Of the held deliveries in a group, only the latest is sent."""
     held: bool = False
+    worth_resending: bool = True
+    """False for a test or a notice about channels, and if its signal or its channel is gone."""
+    link_token: str | None = field(default=None, repr=False)
+    """Of its answer link, kept so that every try sends the same one."""
 
     @property
     def key(self) -> Key:
@@ -56,6 +66,15 @@ class Delivery(Record):
         return None if self.queue_entry else self.written_at + limits.RETENTION
 
     @property
+    def listed_in(self) -> str | None:
+        return missed_list(self.session_ref, self.route) if self.is_missed else None
+
+    @property
+    def is_missed(self) -> bool:
+        """It failed for good, or waits for a retry."""
+        return self.worth_resending and self.failures > 0 and self.status in ("pending", "failed")
+
+    @property
     def queue_group(self) -> str:
         """The same for every delivery to the channel."""
         owner = self.session_ref.tenant if self.route.scope == "tenant" else self.session_ref.partition
@@ -67,8 +86,18 @@ class Delivery(Record):
     def record_part_sent(self, count: int, sent_to: str) -> "Delivery":
         return replace(self, parts_sent=count, sent_to=sent_to, failures=0)
 
+    def with_link(self, token: str, sent_to: str) -> "Delivery":
+        """Keeps the link that it has, unless the channel now leads somewhere else."""
+        if self.sent_to == sent_to:
+            return replace(self, link_token=self.link_token or token)
+        return replace(self, link_token=token, sent_to=sent_to, parts_sent=0)
+
     def mark_delivered(self) -> "Delivery":
-        return replace(self, status="delivered", queue_entry=None, attempts=self.attempts + 1, error=None)
+        attempts = self.attempts + 1
+        return replace(self, status="delivered", queue_entry=None, attempts=attempts, error=None, link_token=None)
+
+    def abandon(self, reason: str, now: datetime) -> "Delivery":
+        return replace(self.record_failure(Failure(reason, permanent=True), now), worth_resending=False)
 
     def record_failure(self, failure: Failure, now: datetime) -> "Delivery":
         """The last try is made when the 24 hours end, unless the receiver asked for longer."""
@@ -106,4 +135,5 @@ class Delivery(Record):
             failures=0,
             parts_sent=parts_sent,
             quiet_group=None,
+            link_token=None,
         )

@@ -5,7 +5,7 @@ from typing import Literal
 
 from tickler.errors import Forbidden
 
-Permission = Literal["commands", "approve", "admin"]
+Permission = Literal["commands", "approve", "channels", "admin"]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,8 +14,10 @@ from tickler.channels.telegram.entities import adapt_markdown, to_entities
 from tickler.outbound import host_of
 from tickler.requests import Fields
 
-LIMIT = 4096
-OUTCOME_ROOM = 256  # left free in a message with buttons, for the line that a press adds
+_LIMIT = 4096
+# A message with buttons leaves room for the line that a press adds, at two UTF-16 units a character.
+OUTCOME_CHARACTERS = 120
+_OUTCOME_ROOM = 256
 NO_PREVIEW = {"link_preview_options": {"is_disabled": True}}
 _MOST_ENTITIES = 100  # Telegram ignores any more
 _BUTTONS_IN_A_ROW = 3
@@ -59,7 +61,7 @@ class Telegram(ChannelType[TelegramFields]):
         rich = message.to_rich_text()
         if message.format == "markdown":
             rich = adapt_markdown(rich)
-        return build_parts(split(rich, LIMIT - OUTCOME_ROOM if message.buttons else LIMIT, _size), text_of)
+        return build_parts(split(rich, _LIMIT - _OUTCOME_ROOM if message.buttons else _LIMIT, _size), text_of)
 
     def send(self, settings: Settings, message: Message, part: Part, wires: Wires) -> str | None:
         payload: dict[str, Any] = {"chat_id": settings["chat_id"], "text": part, **NO_PREVIEW}
@@ -77,7 +79,7 @@ class Telegram(ChannelType[TelegramFields]):
 
 def _size(piece: RichText) -> int:
     """Of the plain form, which is the longer one and is sent if the entities are refused."""
-    return utf16_units(to_plain(piece)) if len(to_entities(piece)) <= _MOST_ENTITIES else LIMIT + 1
+    return utf16_units(to_plain(piece)) if len(to_entities(piece)) <= _MOST_ENTITIES else _LIMIT + 1
 
 
 def _keyboard(message: Message) -> list[list[dict[str, str]]]:

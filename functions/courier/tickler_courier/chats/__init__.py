@@ -1,0 +1,1 @@
+"""Paired chats: handling their stored updates, and sending the replies."""

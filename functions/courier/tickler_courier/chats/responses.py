@@ -1,0 +1,99 @@
+"""What one update does, and what is said in reply. Nothing here calls the chat service."""
+
+import re
+from dataclasses import replace
+
+from tickler import limits
+from tickler.actions.caller import Caller, RequestContext
+from tickler.actions.pairings import load_paired_caller, pair_chat, unpair_chat
+from tickler.errors import Refusal
+from tickler.records.bot import Bot
+from tickler.records.chat import ChatReply, ChatState, ChatUpdate, PendingUpdate, Press
+from tickler.records.chat_message import SentMessage, sent_message_key
+from tickler.services import Services
+from tickler_courier.chats import wording
+from tickler_courier.chats.presses import handle_press
+from tickler_courier.chats.sentences import read_place, say
+
+Response = tuple[ChatState, tuple[ChatReply, ...]]
+
+# Without a slash, only what looks like a code: "pair socks" is not an attempt to pair.
+_PAIRING = re.compile(r"[`*]*(?:/(?:start|pair)\s+`?([\w-]+)|pair\s+`?([A-Z0-9]{16}))[`*.]*", re.IGNORECASE | re.ASCII)
+_COMMAND = re.compile(r"/?(start|help|list|unpair)[.!?]?", re.IGNORECASE)
+
+
+def respond(
+    services: Services, bot: Bot, state: ChatState, pending: PendingUpdate, request: RequestContext
+) -> Response:
+    """The chat's next state, and the replies to send."""
+    update = pending.update
+    try:
+        if not update.press and (found := _PAIRING.fullmatch(update.text or "")):
+            # A code counts from when it arrived, whatever time the message claims.
+            arrival = replace(request, received_at=pending.received_at)
+            state, replies = _pair(services, bot, state, update, found[1] or found[2], arrival)
+        elif caller := load_paired_caller(services, state.session_ref, bot, update, request):
+            state, replies = _respond_to_person(caller, bot, state, update)
+        else:
+            state, replies = _respond_to_stranger(state, update)
+    except Refusal as refusal:
+        replies = (ChatReply(kind="acknowledgement" if update.press else "message", text=refusal.detail),)
+    return state, tuple(replace(each, thread_id=update.thread_id, press=_press_for(each, update)) for each in replies)
+
+
+def _press_for(reply: ChatReply, update: ChatUpdate) -> Press | None:
+    """Only an outcome needs the pressed message's content, which may be large."""
+    if update.press is None or reply.kind == "outcome":
+        return update.press
+    return replace(update.press, content={}) if reply.kind == "acknowledgement" else None
+
+
+def _pair(
+    services: Services, bot: Bot, state: ChatState, update: ChatUpdate, code: str, request: RequestContext
+) -> Response:
+    session = pair_chat(services, state.session_ref, bot, update, code, request).session
+    # A session from before the flag was stored has chosen if its zone is not the default.
+    awaits_zone = not session.timezone_chosen and session.timezone == services.settings.timezone
+    text = wording.paired_text(session.session_ref.session, bot.type)
+    text += f"\n\n{wording.ASK_ZONE} Until you say, I use {session.timezone}." if awaits_zone else ""
+    return ChatState(session_ref=session.session_ref, awaits_zone=awaits_zone), (ChatReply(text=text),)
+
+
+def _respond_to_stranger(state: ChatState, update: ChatUpdate) -> Response:
+    if update.press:
+        return state, (ChatReply(kind="acknowledgement", text=wording.NOT_PAIRED),)
+    if not update.is_group:
+        return state, (ChatReply(text=wording.NOT_PAIRED),)
+    if update.user_id in state.told_strangers:  # A bot that sees all of a group's talk must not answer all of it.
+        return state, ()
+    return state.note_stranger(update.user_id), (ChatReply(text=wording.NOT_PAIRED),)
+
+
+def _respond_to_person(caller: Caller, bot: Bot, state: ChatState, update: ChatUpdate) -> Response:
+    text = update.text
+    if text is None:
+        return state, (ChatReply(text=wording.NOT_TEXT),)
+    if update.press:
+        return state, handle_press(caller, text)
+    if len(text) > limits.MESSAGE_CHARACTERS:
+        return state, (ChatReply(text=wording.TOO_LONG),)
+    command = found[1].lower() if (found := _COMMAND.fullmatch(text)) else None
+    if command == "list":
+        return state, say(caller, "list my tasks")
+    if command == "unpair":
+        unpair_chat(caller, bot, update.chat_id)
+        return ChatState(), (ChatReply(text=wording.UNPAIRED),)
+    if command or re.fullmatch(r"(/\w+)?", text):
+        return state, (ChatReply(text=wording.help_text(bot.type)),)
+    if state.awaits_zone:
+        text = read_place(caller, text) or text
+    about = _load_replied_to(caller, bot, update)
+    replies = say(caller, text, signal_id=about.signal_id, task_id=about.task_id) if about else say(caller, text)
+    return replace(state, awaits_zone=state.awaits_zone and not caller.session.timezone_chosen), replies
+
+
+def _load_replied_to(caller: Caller, bot: Bot, update: ChatUpdate) -> SentMessage | None:
+    if update.reply_to is None:
+        return None
+    key = sent_message_key(caller.session_ref, bot.name, update.chat_id, update.reply_to)
+    return caller.services.store.get(SentMessage, key)

@@ -1,0 +1,61 @@
+"""Links that answer one signal, for channels that cannot hear a reply.
+
+A link has the permission to approve if the key that saved its channel has. It ends when the signal is answered, when
+that key or the channel is deleted, when the channel is pointed elsewhere, and after a week.
+"""
+
+import re
+import secrets
+from dataclasses import replace
+
+from tickler.actions.caller import Caller, RequestContext, SessionDeleted, load_session
+from tickler.actions.channels import is_key_live
+from tickler.actions.signal_dispatch import load_channels
+from tickler.actions.signal_repeats import newest_nag
+from tickler.errors import NotFound
+from tickler.records.answer_link import AnswerLink, link_id, link_key
+from tickler.records.delivery import Delivery
+from tickler.records.grant import Grant, Permission
+from tickler.records.signal import Signal
+from tickler.services import Services
+
+PATH = "/answer"
+
+_TOKEN = re.compile(r"[0-9a-f]{40}")
+
+
+def create_answer_link(services: Services, delivery: Delivery, destination: str) -> tuple[Delivery, str]:
+    """The delivery and its link's URL, which is the same for every try."""
+    token = secrets.token_hex(20)  # letters and digits alone, which no chat reads as markup
+    delivery = services.store.update(delivery, lambda it: it.with_link(token, destination))
+    assert delivery.link_token
+    link = AnswerLink(
+        id=link_id(delivery.link_token),
+        session_ref=delivery.session_ref,
+        signal_id=delivery.signal_id,
+        route=delivery.route,
+        sent_to=destination,
+        created_at=services.now(),
+    )
+    services.store.create(link)
+    return delivery, f"{services.settings.public_url}{PATH}/{delivery.link_token}"
+
+
+def open_answer_link(services: Services, token: str) -> tuple[Caller, Signal]:
+    """Who the link acts as, and its signal, or the nag that took its place. Changes nothing."""
+    ended = NotFound("not_found", "This link has expired, or is not one of Tickler's. Answer in the inbox instead.")
+    link = services.store.get(AnswerLink, link_key(link_id(token))) if _TOKEN.fullmatch(token) else None
+    if link is None:
+        raise ended
+    try:
+        session = load_session(services, link.session_ref)
+        channel = load_channels(services, link.session_ref).get(link.route)
+    except SessionDeleted:
+        raise ended from None
+    saved_by = channel.link_grant if channel and channel.destination == link.sent_to else None
+    signal = services.store.get(Signal, link.session_ref.key("signal", link.signal_id))
+    if signal is None or saved_by is None or not is_key_live(services, saved_by):
+        raise ended
+    permissions: tuple[Permission, ...] = ("approve",) if saved_by.allows("approve") else ()
+    grant: Grant = replace(saved_by, permissions=permissions, session=link.session_ref.session)
+    return Caller(services, grant, session, RequestContext(services.now())), newest_nag(services, signal)

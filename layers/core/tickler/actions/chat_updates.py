@@ -1,0 +1,40 @@
+"""Storing what a chat service delivers, and queueing it for the courier. Nothing here calls an outside service."""
+
+from dataclasses import replace
+
+from tickler.engine.errors import Unavailable
+from tickler.records.bot import Bot
+from tickler.records.chat import Chat, ChatUpdate
+from tickler.runtime import telemetry
+from tickler.services import Services
+
+
+def accept_update(services: Services, bot: Bot, update: ChatUpdate) -> None:
+    """Once this returns the update is stored, and may be acknowledged. If it raises, the service sends it again."""
+    now = services.now()
+
+    def receive(chat: Chat) -> Chat:
+        if chat.is_full and not chat.has_seen(update, now):
+            raise Unavailable("Too many of this chat's messages are waiting")
+        return chat.receive(update, now)
+
+    blank = Chat(tenant=bot.tenant, bot=bot.name, id=update.chat_id)
+    chat = services.store.update(services.store.get(Chat, blank.key) or blank, receive)
+    if chat.updates:  # also for a repeat, since the first delivery may have died before this
+        services.queues.send_delivery(chat.key, chat.queue_group)
+
+
+def wake_chat(services: Services, chat: Chat) -> None:
+    """Queues it again: a retry is due, or its message may have been lost."""
+    entry, now = chat.queue_entry, services.now()
+    if entry is None:
+        return
+    if entry.abandoned:
+        telemetry.event("chat abandoned", chat.key, updates=len(chat.updates), replies=len(chat.replies))
+        telemetry.measure("FailedDeliveries")
+        services.store.put(chat.drop_pending_work())
+        return
+    services.queues.send_delivery(chat.key, chat.queue_group)
+    services.store.update(
+        chat, lambda it: replace(it, queue_entry=entry.mark_sent(now)) if it.queue_entry == entry else it
+    )

@@ -1,0 +1,70 @@
+"""A topic on an ntfy server, which pushes to phones."""
+
+import json
+import re
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic import Field
+
+from tickler.channels.formatting.rich_text import to_plain
+from tickler.channels.formatting.splitting import split_text
+from tickler.channels.interface import ChannelType, Message, Part, Settings, Wires
+from tickler.channels.json_api import member, post, raise_for_answer, read_json
+from tickler.errors import Invalid
+from tickler.outbound import host_of
+from tickler.requests import Fields
+
+_LIMIT_BYTES = 4095  # a longer message becomes an attachment, or is refused
+_MOST_ACTIONS = 3
+_TITLES = {"reminder": "Reminder", "schedule.fire": "Reminder", "approval": "Approval needed", "failure": "Failed"}
+
+
+class NtfyFields(Fields):
+    url: str = Field(repr=False, description="The topic's URL, like https://ntfy.sh/a-name-nobody-can-guess.")
+    token: str | None = Field(None, max_length=256, repr=False, description="An access token, if the topic needs one.")
+
+
+class Ntfy(ChannelType[NtfyFields]):
+    fields = NtfyFields
+
+    def configure(self, fields: NtfyFields, previous: Settings, wires: Wires) -> tuple[Settings, str | None]:
+        wires.outbound.check(fields.url)
+        url, token = fields.url.strip().rstrip("/"), (fields.token or "").strip()
+        if "?" in url or "#" in url or not re.fullmatch(r".*/[A-Za-z0-9_-]{1,64}", urlsplit(url).path):
+            raise Invalid("invalid_url", "url must end with the topic's name, like https://ntfy.sh/my-topic.")
+        if not re.fullmatch(r"[!-~]*", token):
+            raise Invalid("invalid_field", "token must be as ntfy gave it, like tk_abc123.")
+        return {"url": url} | ({"token": token} if token else {}), None
+
+    def public(self, settings: Settings) -> Settings:
+        return {"host": host_of(settings["url"])}  # On a public server, the topic's name is its password.
+
+    def parts(self, message: Message) -> list[Part]:
+        """Plain text: not every ntfy app renders Markdown, and those that do load its images."""
+        text = to_plain(message.to_rich_text(with_link=False))
+        parts = [Part(each) for each in split_text(text, _LIMIT_BYTES, _encoded_size)]
+        for part in parts[:-1]:
+            part.is_last = False
+        return parts
+
+    def send(self, settings: Settings, message: Message, part: Part, wires: Wires) -> None:
+        server, _, topic = settings["url"].rpartition("/")
+        payload: dict[str, Any] = {"topic": topic, "title": _TITLES.get(message.kind, "Tickler"), "message": part}
+        if part.is_last and message.answer_url:
+            payload |= {"click": message.answer_url, "actions": _actions(message)}
+        response = post(wires, f"{server}/", payload, token=settings.get("token"))
+        raise_for_answer(response, settings["url"], reason=member(read_json(response.body), "error"))
+
+
+def _encoded_size(text: str) -> int:
+    """With JSON's escapes, since the server also limits the size of the request."""
+    return len(json.dumps(text, ensure_ascii=False).encode()) - 2
+
+
+def _actions(message: Message) -> list[dict[str, Any]]:
+    action = {"action": "http", "method": "POST", "url": message.answer_url, "clear": True}
+    return [action | {"label": each.label, "body": f"answer={each.data}"} for each in message.buttons[:_MOST_ACTIONS]]
+
+
+CHANNEL = Ntfy()

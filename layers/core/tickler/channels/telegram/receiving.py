@@ -1,0 +1,173 @@
+"""Setting up a Telegram bot, and reading what people send it."""
+
+import hmac
+import re
+import secrets
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+from urllib.parse import quote
+
+from pydantic import Field
+
+from tickler.channels.chat_service import ChatService, clean_content, clean_text, instant_of
+from tickler.channels.interface import SEND_SECONDS, Settings, Wires
+from tickler.channels.json_api import check_api_url, id_at, member
+from tickler.channels.telegram.api import API_URL, BadRequest, Token, call
+from tickler.channels.telegram.sending import NO_PREVIEW, OUTCOME_CHARACTERS
+from tickler.errors import Failure
+from tickler.records.chat import ChatUpdate, Press
+from tickler.requests import Fields
+
+SECRET_HEADER = "x-telegram-bot-api-secret-token"
+POLL_SECONDS = 25
+
+_UPDATE_TYPES = ["message", "callback_query"]
+_UPDATES_AT_ONCE = 20
+_UPDATES_BYTES = 4_000_000
+_TOAST_CHARACTERS = 200
+_COMMANDS = [{"command": "list", "description": "List your tasks"}, {"command": "help", "description": "What to say"}]
+# A message with none of these and no text is the service's own, such as "Sam joined the group".
+_MEDIA = [
+    "animation",
+    "audio",
+    "contact",
+    "dice",
+    "document",
+    "location",
+    "photo",
+    "poll",
+    "sticker",
+    "story",
+    "video",
+    "video_note",
+    "voice",
+]
+
+
+class TelegramBotFields(Fields):
+    token: Token = Field(repr=False, description="From BotFather. It is never shown again.")
+    api_url: str | None = Field(None, repr=False, description=f"A Bot API server. {API_URL} by default.")
+
+
+class TelegramService(ChatService[TelegramBotFields]):
+    fields = TelegramBotFields
+
+    def connect(self, fields: TelegramBotFields, previous: Settings, webhook_url: str | None, wires: Wires) -> Settings:
+        settings = {"token": fields.token, "api_url": check_api_url(fields.api_url, API_URL, wires)}
+        me = call(settings, "getMe", {}, wires)
+        user_id, username = id_at(me, "id"), member(me, "username")
+        if user_id is None or not isinstance(username, str):
+            raise Failure("the answer to getMe did not name a bot")
+        secret = previous["webhook_secret"] if previous.get("token") == fields.token else secrets.token_urlsafe(32)
+        return settings | {"user_id": user_id, "username": clean_text(username), "webhook_secret": secret}
+
+    def start_receiving(self, settings: Settings, webhook_url: str | None, wires: Wires) -> None:
+        if webhook_url is None:
+            self.stop_receiving(settings, wires)  # Telegram refuses to be polled while a webhook is set.
+        else:
+            # With one connection, updates arrive in order.
+            webhook = {"url": webhook_url, "secret_token": settings["webhook_secret"], "max_connections": 1}
+            call(settings, "setWebhook", webhook | {"allowed_updates": _UPDATE_TYPES}, wires)
+        with suppress(Failure):  # The menu is only a convenience.
+            call(settings, "setMyCommands", {"commands": _COMMANDS}, wires, timeout=3)
+
+    def stop_receiving(self, settings: Settings, wires: Wires) -> None:
+        call(settings, "deleteWebhook", {}, wires)
+
+    def pairing_link(self, settings: Settings, code: str) -> str:
+        return f"https://t.me/{quote(settings['username'])}?start={code}"
+
+    def pairing_command(self, code: str) -> str:
+        return f"/start {code}"
+
+    def is_authentic(self, settings: Settings, headers: Mapping[str, str], body: bytes) -> bool:
+        given = headers.get(SECRET_HEADER, "").encode(errors="replace")
+        return hmac.compare_digest(given, settings["webhook_secret"].encode())
+
+    def read_update(self, settings: Settings, payload: object) -> ChatUpdate | None:
+        number, query = update_number(payload), member(payload, "callback_query")
+        message = member(query or payload, "message")
+        chat_id, user_id = id_at(message, "chat", "id"), id_at(query or message, "from", "id")
+        # An anonymous admin writes as a bot or as the group, which names no one person.
+        is_person = not member(query or message, "from", "is_bot") and not member(query or message, "sender_chat")
+        if number is None or chat_id is None or user_id is None or not is_person:
+            return None
+        thread_id = member(message, "message_thread_id") if member(message, "is_topic_message") else None
+        update = ChatUpdate(
+            id=f"{settings['user_id']}:{number}",
+            order=float(number),
+            chat_id=chat_id,
+            user_id=user_id,
+            is_group=member(message, "chat", "type") in ("group", "supergroup"),
+            thread_id=id_at([thread_id], 0) if type(thread_id) is int else None,
+        )
+        return _with_press(update, query) if query else _with_message(update, message, settings["username"])
+
+    def acknowledge_press(self, settings: Settings, press: Press, text: str, wires: Wires) -> None:
+        if press.id:  # Until this, the button shows a spinner.
+            toast = {"text": text[:_TOAST_CHARACTERS], "show_alert": True} if text else {}
+            call(settings, "answerCallbackQuery", {"callback_query_id": press.id} | toast, wires)
+
+    def show_outcome(self, settings: Settings, press: Press, text: str, wires: Wires) -> None:
+        message_id = int(press.message_id or 0)
+        target = {"chat_id": settings["chat_id"], "message_id": message_id, "reply_markup": {"inline_keyboard": []}}
+        edited = press.content | {"text": f"{press.content['text']}\n\n{text[:OUTCOME_CHARACTERS]}"} | NO_PREVIEW
+        try:
+            call(settings, "editMessageText", target | edited, wires)
+        except BadRequest as refusal:
+            if "not modified" not in refusal.detail:  # which a second press leads to
+                raise
+
+    def show_typing(self, settings: Settings, wires: Wires) -> None:
+        thread = {"message_thread_id": int(settings["thread_id"])} if "thread_id" in settings else {}
+        call(settings, "sendChatAction", {"chat_id": settings["chat_id"], "action": "typing"} | thread, wires)
+
+
+def fetch_updates(settings: Settings, offset: int | None, wires: Wires) -> list[object]:
+    """Waits for updates. An `offset` confirms all before it, and Telegram then forgets them."""
+    payload: dict[str, Any] = {"timeout": POLL_SECONDS, "limit": _UPDATES_AT_ONCE, "allowed_updates": _UPDATE_TYPES}
+    payload |= {} if offset is None else {"offset": offset}
+    found = call(settings, "getUpdates", payload, wires, timeout=POLL_SECONDS + SEND_SECONDS, max_bytes=_UPDATES_BYTES)
+    if not isinstance(found, list):
+        raise Failure("the answer to getUpdates was not a list")
+    return found
+
+
+def update_number(payload: object) -> int | None:
+    number = member(payload, "update_id")
+    return number if type(number) is int and 0 <= number < 2**53 else None
+
+
+def _with_press(update: ChatUpdate, query: object) -> ChatUpdate | None:
+    data, message = member(query, "data"), member(query, "message")
+    if not isinstance(data, str):
+        return None
+    # A message that the bot can no longer see comes with no text.
+    can_edit = type(member(message, "message_id")) is int and isinstance(member(message, "text"), str)
+    content = {name: message[name] for name in ("text", "entities") if name in message} if can_edit else {}
+    press = Press(
+        id=id_at(query, "id"),
+        user_id=update.user_id,
+        message_id=id_at(message, "message_id"),
+        content=clean_content(content),
+    )
+    return replace(update, text=clean_text(data), press=press)
+
+
+def _with_message(update: ChatUpdate, message: object, username: str) -> ChatUpdate | None:
+    text = member(message, "text")
+    if not isinstance(text, str):
+        return update if any(member(message, name) is not None for name in _MEDIA) else None
+    text = clean_text(text)
+    if (command := re.match(r"(/\w+)@(\w+)", text)) is not None:
+        if command[2].lower() != username.lower():
+            return None
+        text = command[1] + text[command.end() :]
+    text = re.sub(rf"\A@{re.escape(username)}\b[\s,:]*", "", text, flags=re.IGNORECASE)
+    reply_to = id_at(message, "reply_to_message", "message_id")
+    return replace(update, text=text, reply_to=reply_to, sent_at=instant_of(member(message, "date")))
+
+
+SERVICE = TelegramService()

@@ -1,0 +1,38 @@
+"""A link that answers one signal with no key. It is found by the hash of its token."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from tickler.records.channel import Route
+from tickler.records.ids import digest
+from tickler.records.record import Key, Record, SessionRef
+
+VALID_FOR = timedelta(days=7)
+
+
+def link_id(token: str) -> str:
+    return digest("answer link", token, length=32)
+
+
+def link_key(id: str) -> Key:
+    return Key(f"link#{id}", "link")
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnswerLink(Record):
+    id: str
+    session_ref: SessionRef
+    signal_id: str
+    route: Route
+    """The channel that carried it, whose permissions it has."""
+    sent_to: str
+    """A digest of the channel's settings. The link ends when they change."""
+    created_at: datetime
+
+    @property
+    def key(self) -> Key:
+        return link_key(self.id)
+
+    @property
+    def expires_at(self) -> datetime:
+        return self.created_at + VALID_FOR

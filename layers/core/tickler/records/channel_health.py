@@ -1,0 +1,37 @@
+"""How a channel's last sends went. It is apart from the channel, so that a send does not rewrite the session."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from tickler.records.channel import Route
+from tickler.records.record import Key, Record, SessionRef, tenant_key
+
+# A busy channel would otherwise cost a write for each send.
+SUCCESS_PRECISION = timedelta(minutes=1)
+
+
+def health_key(session_ref: SessionRef, route: Route) -> Key:
+    if route.scope == "tenant":
+        return tenant_key(session_ref.tenant, f"health#{route.name}")
+    return session_ref.key("health", route.name)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChannelHealth(Record):
+    at: Key
+    last_success_at: datetime | None = None
+    last_failure_at: datetime | None = None
+    last_error: str | None = None
+    failing: bool = False
+    """The last send failed."""
+
+    @property
+    def key(self) -> Key:
+        return self.at
+
+    def record_success(self, now: datetime) -> "ChannelHealth":
+        is_current = not self.failing and self.last_success_at and now - self.last_success_at < SUCCESS_PRECISION
+        return self if is_current else replace(self, last_success_at=now, failing=False)
+
+    def record_failure(self, error: str, now: datetime) -> "ChannelHealth":
+        return replace(self, last_failure_at=now, last_error=error, failing=True)

@@ -1,0 +1,61 @@
+"""What is remembered of Tickler's own messages in a chat, so that a reply or a press can be understood."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from tickler import limits
+from tickler.records.record import Key, Record, SessionRef
+
+KEEP_CHOICES = timedelta(days=1)
+
+
+def sent_message_key(session_ref: SessionRef, bot: str, chat_id: str, message_id: str) -> Key:
+    return session_ref.key("sent", bot, chat_id, message_id)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SentMessage(Record):
+    """What a message was about."""
+
+    at: Key
+    signal_id: str | None = None
+    task_id: str | None = None
+
+    @property
+    def key(self) -> Key:
+        return self.at
+
+    @property
+    def expires_at(self) -> datetime:
+        return self.written_at + limits.RETENTION
+
+
+@dataclass(frozen=True)
+class Choice:
+    label: str
+    text: str
+    """The sentence that pressing it says."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChoiceSet(Record):
+    """The buttons under one reply: the readings of a question, or Undo. At most one of them acts."""
+
+    session_ref: SessionRef
+    id: str
+    """The id of the request that the reply answered."""
+    choices: tuple[Choice, ...]
+    chosen: Choice | None = None
+    chosen_by: str | None = None
+    """The request that chose."""
+
+    @property
+    def key(self) -> Key:
+        return self.session_ref.key("choices", self.id)
+
+    @property
+    def expires_at(self) -> datetime:
+        return self.written_at + KEEP_CHOICES
+
+    def choose(self, choice: Choice, request_id: str) -> "ChoiceSet":
+        return self if self.chosen else replace(self, chosen=choice, chosen_by=request_id)
