@@ -495,13 +495,17 @@ Resources:
   Courier:
     Type: AWS::Serverless::Function
     Properties:
-      Description: Sends signals to channels.
+      Description: Sends signals to channels, and answers paired chats.
       CodeUri: functions/courier
       Handler: tickler_courier.handler.handle
       Role: !GetAtt CourierRole.Arn
       Timeout: 60
-      MemorySize: 512
+      MemorySize: 1024
       LoggingConfig: { LogGroup: !Ref CourierLogs }
+      Environment:
+        Variables:
+          # For answer links. The api function cannot have this, since the reference would be circular.
+          TICKLER_PUBLIC_URL: !Sub https://${HttpApi}.execute-api.${AWS::Region}.amazonaws.com
       Events:
         Queue:
           Type: SQS
@@ -518,6 +522,8 @@ Resources:
         Version: "2012-10-17"
         Statement:
           - { Effect: Allow, Principal: { Service: lambda.amazonaws.com }, Action: sts:AssumeRole }
+      ManagedPolicyArns:
+        - !If [HasCommands, !Ref StopCommandsPolicy, !Ref AWS::NoValue]
       Policies:
         - PolicyName: courier
           PolicyDocument:
@@ -527,16 +533,19 @@ Resources:
                 Action: [logs:CreateLogStream, logs:PutLogEvents]
                 Resource: !GetAtt CourierLogs.Arn
               - Effect: Allow
-                Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:PutItem]
+                Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:PutItem, dynamodb:DeleteItem, dynamodb:BatchWriteItem, dynamodb:Query]
                 Resource: !GetAtt Table.Arn
+              - Effect: Allow
+                Action: dynamodb:Query
+                Resource: !Sub ${Table.Arn}/index/lists
               - Effect: Allow
                 Action: [sqs:ReceiveMessage, sqs:DeleteMessage, sqs:GetQueueAttributes]
                 Resource: !GetAtt SendQueue.Arn
               - Effect: Allow
                 Action: sqs:SendMessage
-                Resource: [!GetAtt DelayQueue.Arn, !GetAtt SendQueue.Arn]
+                Resource: [!GetAtt DelayQueue.Arn, !GetAtt RunQueue.Arn, !GetAtt SendQueue.Arn]
               - Effect: Allow
-                Action: scheduler:CreateSchedule
+                Action: [scheduler:CreateSchedule, scheduler:DeleteSchedule]
                 Resource: !Sub arn:${AWS::Partition}:scheduler:${AWS::Region}:${AWS::AccountId}:schedule/${ScheduleGroup}/*
               - Effect: Allow
                 Action: iam:PassRole
@@ -875,7 +884,7 @@ Resources:
 Outputs:
   Url:
     Description: The API, and in a browser the console.
-    Value: !Sub https://${HttpApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+    Value: !Sub https://${HttpApi}.execute-api.${AWS::Region}.amazonaws.com
   Table:
     Description: Holds everything, and is kept when the stack is deleted.
     Value: !Ref Table

@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any, TypeVar
 
 from tickler.actions.caller import SessionDeleted, load_session, require_current
+from tickler.actions.chat_updates import wake_chat
 from tickler.actions.delivery_failures import record_delivery_failure
 from tickler.actions.quiet_hours import passes_quiet_hours
 from tickler.actions.reconcile import change_run, reconcile_run, reconcile_task
@@ -17,6 +18,7 @@ from tickler.actions.task_admission import finish_admission
 from tickler.engine.errors import Corrupt, Gone, Stale, Unavailable
 from tickler.engine.queues import WakeUp
 from tickler.errors import Failure
+from tickler.records.chat import Chat
 from tickler.records.delivery import Delivery
 from tickler.records.record import Key, Record, SessionRef
 from tickler.records.run import Run
@@ -182,4 +184,5 @@ _KINDS: dict[str, tuple[type[Record], Callable[[Services, Any], Any]]] = {
     "signal": (Signal, _wake_signal),
     "delivery": (Delivery, _wake_delivery),
     "session": (Session, reconcile_session),
+    "chat": (Chat, wake_chat),
 }
