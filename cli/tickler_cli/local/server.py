@@ -1,12 +1,10 @@
 """`tickler serve`, without its terminal: the stack, its workers and its ports, from the user's options."""
 
-import logging
 import os
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,13 +15,13 @@ from tickler.engine.items import from_item
 from tickler.engine.table import Item
 from tickler.errors import Conflict, Invalid, quoted
 from tickler.records.signal import Signal
-from tickler.runtime import telemetry
 from tickler.runtime.settings import PROVIDERS
 from tickler_cli.local.chat_listeners import listen_to_bots
 from tickler_cli.local.clocks import RealClock, StoppedClock
 from tickler_cli.local.data_folder import Address, DataFolder, announce_server, withdraw_server
 from tickler_cli.local.gateway import Gateway
 from tickler_cli.local.http_server import LoopbackServer
+from tickler_cli.local.log_file import logging_to
 from tickler_cli.local.processes import Processes
 from tickler_cli.local.stack import TENANT, EngineName, Setup, Stack
 from tickler_cli.local.workers import Workers
@@ -32,7 +30,6 @@ Listener = TypeVar("Listener", bound=LoopbackServer)
 
 # Under a stopped clock, the real time that a running command gets before the clock moves.
 COMMAND_GRACE_SECONDS = 2
-LOG_BYTES = 10_000_000
 # More than a stack's default, which has to fit a new account's quota. Each receiver that hangs holds one.
 COURIERS = 12
 # Taken from the server's environment, in place of the template's values.
@@ -75,7 +72,7 @@ def local_server(
     with ExitStack() as cleanup:
         folder = DataFolder(options.data)
         cleanup.callback(folder.release)
-        cleanup.enter_context(_logging_to(folder.log))
+        cleanup.enter_context(logging_to(folder.log))
         key = environment.get("TICKLER_KEY", "").strip() or folder.admin_key()
         commands = _commands(options, folder)
         if commands:
@@ -163,28 +160,3 @@ def _listening(bind: Callable[[], Listener], option: str) -> Listener:
 def _report_new_signal(item: Item, on_signal: Callable[[Signal], None]) -> None:
     if item.version == 1 and item.key.kind == "signal":
         on_signal(from_item(Signal, item))
-
-
-class _LogFile(RotatingFileHandler):
-    def handleError(self, record: logging.LogRecord) -> None:  # noqa: N802
-        """A full disk would print a traceback for each line. `/v1/health` reports it instead."""
-
-
-@contextmanager
-def _logging_to(path: Path) -> Iterator[None]:
-    logger, usual = logging.getLogger(telemetry.logger.name), telemetry.logger.registered_handler
-    http_logger = logging.getLogger("waitress")
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
-    to_file = _LogFile(path, maxBytes=LOG_BYTES, backupCount=1)
-    to_file.setFormatter(usual.formatter)
-    logger.addHandler(to_file)
-    logger.removeHandler(usual)
-    http_logger.addHandler(to_file)
-    try:
-        yield
-    finally:
-        http_logger.removeHandler(to_file)
-        logger.addHandler(usual)
-        logger.removeHandler(to_file)
-        with suppress(OSError):
-            to_file.close()

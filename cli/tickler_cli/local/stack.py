@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -148,7 +149,8 @@ class Stack:
             settle()
         self.clock.move_to(end)
         settle()
-        self.delete_expired()
+        with suppress(Unavailable):  # the clock has moved all the same, and `/v1/health` reports the disk
+            self.delete_expired()
 
     def delete_expired(self) -> None:
         """Do what DynamoDB's TTL does, and give the space back."""
@@ -181,7 +183,7 @@ class Stack:
 
     def _next_sweep(self) -> float | None:
         """The first minute at which a sweep would find something. Skipping the rest lets a week pass in seconds."""
-        earliest = self.table.wake_entries((0, 0), math.inf, 1)
+        earliest = self.table.wake_entries((0, 0), None, 1)
         if not earliest:
             return None
         return math.ceil(max(earliest[0].at + OVERDUE.total_seconds(), self._last_sweep + 1) / 60) * 60

@@ -1,6 +1,5 @@
 """Alarms, read from the table's wake index. Arming stores nothing, so a restart has nothing to arm again."""
 
-import math
 import threading
 from collections.abc import Callable
 from datetime import UTC, datetime
@@ -40,7 +39,7 @@ class IndexAlarms:
 
     def next_time(self) -> float | None:
         with self._lock:
-            entries = self._table.wake_entries(self._cursor, math.inf, 1)
+            entries = self._table.wake_entries(self._cursor, None, 1)
         return entries[0].at if entries else None
 
     def send_due(self, most: int) -> None:

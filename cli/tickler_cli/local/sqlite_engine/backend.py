@@ -55,8 +55,8 @@ class SqliteBackend:
         return Invocation(function, {"Records": records}) if records else None
 
     def running(self, function: Function) -> AbstractContextManager[None]:
-        """The timer acknowledges nothing to anybody, and its work is safe to repeat, so a batch needs only one sync."""
-        return self._host.database.syncing_once() if function.name == TIMER else nullcontext()
+        """The timer acknowledges nothing, and its work is safe to repeat, so an invocation needs only one commit."""
+        return self._host.database.batch() if function.name == TIMER else nullcontext()
 
     def finish(self, invocation: Invocation, failed: Set[str]) -> None:
         for record in invocation.records:

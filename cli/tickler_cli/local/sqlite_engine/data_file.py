@@ -17,7 +17,8 @@ from tickler.errors import Conflict
 # SQLite's `user_version`. The first release left it at 0. It is separate from the format of the records inside.
 SCHEMA_VERSION = 1
 PAGE_BYTES = 4096
-COLUMNS = "pk, sk, format, version, token, body, wake_at, expires_at, list, position"
+COLUMNS = "pk, sk, format, version, token, body, wake_at, expires_at, list, position, tenant_list"
+INSERT = f"INSERT INTO items ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 
 _SCHEMA = f"""
 PRAGMA page_size = {PAGE_BYTES};
@@ -27,13 +28,14 @@ CREATE TABLE items (
     id INTEGER PRIMARY KEY,
     pk TEXT NOT NULL, sk TEXT NOT NULL,
     format INTEGER NOT NULL, version INTEGER NOT NULL, token TEXT NOT NULL,
-    wake_at INTEGER, expires_at INTEGER, list TEXT, position TEXT,
+    wake_at INTEGER, expires_at INTEGER, list TEXT, position TEXT, tenant_list TEXT,
     body NOT NULL,
     UNIQUE (pk, sk)
 );
 CREATE INDEX wake ON items (wake_at) WHERE wake_at IS NOT NULL;
 CREATE INDEX expiry ON items (expires_at) WHERE expires_at IS NOT NULL;
 CREATE INDEX lists ON items (list, position) WHERE list IS NOT NULL;
+CREATE INDEX tenant_lists ON items (tenant_list, position) WHERE tenant_list IS NOT NULL;
 CREATE TABLE server_state (name TEXT PRIMARY KEY, value NOT NULL);
 """
 
@@ -54,24 +56,29 @@ def open_data_file(path: Path | None) -> sqlite3.Connection:
 
 def back_up(path: Path, target: Path) -> None:
     """Copy one consistent state of the file, while a server may be writing to it."""
-    with _refusing_errors(path), closing(_connect(path)) as source, _replacing(target) as draft:
+    _check_size(path)
+    with _refusing_errors(path, target), closing(_connect(path)) as source, _replacing(target) as draft:
         source.execute("VACUUM INTO ?", (str(draft),))
 
 
 def is_damage(error: sqlite3.Error) -> bool:
-    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR"))
+    return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:
     return sqlite3.connect(path, isolation_level=None, check_same_thread=False)
 
 
-def _check(path: Path) -> int:
-    """Return the schema version, or refuse the file."""
-    # SQLite would take an empty file for a new database, and fill a short last page with zeros.
+def _check_size(path: Path) -> None:
+    """SQLite would take an empty file for a new database, and fill a short last page with zeros."""
     size = path.stat().st_size
     if size == 0 or size % PAGE_BYTES:
         raise _damaged(path, "it is empty" if size == 0 else "it has been cut short, or is not a database")
+
+
+def _check(path: Path) -> int:
+    """Return the schema version, or refuse the file."""
+    _check_size(path)
     crashed = _beside(path, "-wal").exists()
     with closing(_connect(path)) as connection:
         version: int = connection.execute("PRAGMA user_version").fetchone()[0]
@@ -88,7 +95,7 @@ def _check(path: Path) -> int:
 def _create(path: Path, rows: Iterable[tuple[Any, ...]]) -> None:
     with _replacing(path) as draft, closing(_connect(draft)) as connection:
         connection.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {_SCHEMA} BEGIN;")
-        connection.executemany(f"INSERT INTO items ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        connection.executemany(INSERT, rows)
         connection.execute("COMMIT")
         for suffix in ("-wal", "-shm"):  # SQLite would apply a deleted file's log to the new one
             _beside(path, suffix).unlink(missing_ok=True)
@@ -113,7 +120,7 @@ def _convert_item(item: dict[str, dict[str, str]]) -> tuple[Any, ...]:
 
     body = text("body") or base64.b64decode(item.get("body", {}).get("B", ""))
     header = text("pk"), text("sk"), number("format") or 0, number("version") or 0, text("token") or ""
-    return *header, body, number("wake_at"), number("expires_at"), text("list"), text("position")
+    return *header, body, number("wake_at"), number("expires_at"), text("list"), text("position"), None
 
 
 @contextmanager
@@ -140,13 +147,13 @@ def sync_path(path: Path) -> None:
 
 
 @contextmanager
-def _refusing_errors(path: Path) -> Iterator[None]:
+def _refusing_errors(path: Path, target: Path | None = None) -> Iterator[None]:
     try:
         yield
     except sqlite3.Error as error:
-        if is_damage(error):
+        if is_damage(error) or "no such" in str(error):
             raise _damaged(path, str(error)) from None
-        raise unusable(path, error) from None
+        raise unusable(target or path, error) from None
     except (ValueError, KeyError):
         raise _damaged(path, "an item in it is malformed") from None
 

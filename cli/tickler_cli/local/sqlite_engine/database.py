@@ -4,9 +4,10 @@ import os
 import shutil
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -29,11 +30,19 @@ _PROBE_BYTES = 64 * 1024
 # Freed in one step, between which other threads get the connection.
 _VACUUM_PAGES = 256
 
-_sync_deferred = ContextVar("sync_deferred", default=False)
+
+@dataclass
+class _Batch:
+    on_commit: list[Callable[[], None]] = field(default_factory=list)
+    fault: str | None = None
+    """Why its writes were rolled back."""
+
+
+_current_batch: ContextVar[_Batch | None] = ContextVar("current_batch", default=None)
 
 
 class Database:
-    """Thread-safe. Each statement is a transaction. A fault of the disk is raised as `Unavailable`."""
+    """Thread-safe. Outside `batch`, each statement is a transaction. A fault of the disk is raised as `Unavailable`."""
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
@@ -41,6 +50,8 @@ class Database:
         self._lock, self._sync_lock = threading.Lock(), threading.Lock()
         self._written = self._synced = 0
         """Counts of commits."""
+        self._open_batch: _Batch | None = None
+        """The one that has a transaction open."""
         self._fault: str | None = None
         self._damaged = False
         self._log: int | None = None
@@ -55,21 +66,31 @@ class Database:
 
     def read(self, query: str, values: Sequence[object] = ()) -> list[Any]:
         with self._lock:
+            self._join(_current_batch.get())
             try:
                 return self._connection.execute(query, values).fetchall()
             except sqlite3.Error as error:
-                raise self._record_fault(error) from error
+                raise self._roll_back(error) from error
 
-    def write(self, statement: str, values: Sequence[object] = ()) -> int:
-        """Return the number of rows changed, once the change is on the disk."""
+    def write(self, statement: str, values: Sequence[object] = (), on_commit: Callable[[], None] | None = None) -> int:
+        """Return the number of rows changed, once that is on the disk. `on_commit` is called if there were any."""
+        batch = _current_batch.get()
         with self._lock:
+            self._join(batch)
             try:
+                if batch and not self._open_batch:
+                    self._connection.execute("BEGIN IMMEDIATE")
+                    self._open_batch = batch
                 changed = self._connection.execute(statement, values).rowcount
             except sqlite3.Error as error:
-                raise self._record_fault(error) from error
+                raise self._roll_back(error) from error
+            if batch:
+                batch.on_commit += [on_commit] if changed and on_commit else []
+                return changed
             self._written += changed > 0
-        if not _sync_deferred.get():
-            self.sync()
+        self.sync()
+        if changed and on_commit:
+            on_commit()
         return changed
 
     def sync(self) -> None:
@@ -86,13 +107,22 @@ class Database:
             self._synced = covered
 
     @contextmanager
-    def syncing_once(self) -> Iterator[None]:
-        """This thread's writes in the block share one sync at its end. Each still survives a kill at once."""
-        token = _sync_deferred.set(True)
+    def batch(self) -> Iterator[None]:
+        """This thread's writes in the block share a transaction, which is on the disk when the block ends.
+
+        It holds no lock. Another thread that needs the database commits the batch so far, so it never waits for the
+        batch and never sees what is uncommitted. After a rollback every call in the block fails, and so does the block.
+        """
+        batch = _Batch()
+        token = _current_batch.set(batch)
         try:
             yield
         finally:
-            _sync_deferred.reset(token)
+            _current_batch.reset(token)
+            with self._lock:
+                self._join(None)
+        if batch.fault:
+            raise Unavailable(batch.fault)
         self.sync()
 
     def release_free_space(self) -> None:
@@ -101,6 +131,7 @@ class Database:
             return
         while self.read("PRAGMA freelist_count")[0][0]:
             with self._lock:
+                self._join(None)
                 try:
                     self._connection.executescript(f"PRAGMA incremental_vacuum({_VACUUM_PAGES})")
                 except sqlite3.Error as error:
@@ -126,6 +157,31 @@ class Database:
             if self._log is not None:
                 os.close(self._log)
                 self._log = None
+
+    def _join(self, batch: _Batch | None) -> None:
+        """Under the lock, make the connection ready for that batch's statements, or for statements outside any."""
+        if batch and batch.fault:
+            raise Unavailable(batch.fault)
+        if (other := self._open_batch) is None or other is batch:
+            return
+        try:
+            self._connection.execute("COMMIT")
+        except sqlite3.Error as error:
+            self._roll_back(error)
+            return
+        self._open_batch = None
+        self._written += 1
+        callbacks, other.on_commit = other.on_commit, []
+        for callback in callbacks:
+            callback()
+
+    def _roll_back(self, error: sqlite3.Error) -> Unavailable:
+        fault = self._record_fault(error)
+        if self._open_batch:
+            self._open_batch.fault, self._open_batch = fault.detail, None
+            with suppress(sqlite3.Error):
+                self._connection.rollback()
+        return fault
 
     def _record_fault(self, error: sqlite3.Error | OSError) -> Unavailable:
         """The detail reaches any caller, so it names no path."""

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, NamedTuple
 
 from tickler.engine.errors import Stale
-from tickler.engine.table import Item, wake_shard
+from tickler.engine.table import Item, ListIndex, wake_shard
 from tickler.records.record import Key
-from tickler_cli.local.sqlite_engine.data_file import COLUMNS
+from tickler_cli.local.sqlite_engine.data_file import COLUMNS, INSERT
 from tickler_cli.local.sqlite_engine.database import Database
 
 # Rows in one statement, so that no long read or delete holds up other threads.
@@ -17,12 +18,13 @@ LAST_ROW = 2**63 - 1
 _LAST_CHARACTER = "\U0010ffff"
 
 _SELECT = f"SELECT {COLUMNS} FROM items"
-_SET = "format = ?3, version = ?4, token = ?5, body = ?6, wake_at = ?7, expires_at = ?8, list = ?9, position = ?10"
-_UPSERT = (
-    f"INSERT INTO items ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (pk, sk) DO UPDATE SET {_SET}"
-)
-_CREATE = f"{_UPSERT} WHERE expires_at <= ?11"
-_UPDATE = f"UPDATE items SET {_SET} WHERE pk = ?1 AND sk = ?2 AND token = ?11"
+_BY_KEYS = "json_each(?) CROSS JOIN items ON pk = json_extract(value, '$[0]') AND sk = json_extract(value, '$[1]')"
+_SELECT_MANY = f"SELECT {COLUMNS} FROM {_BY_KEYS}"
+_SET = ", ".join(f"{name} = ?{number}" for number, name in enumerate(COLUMNS.split(", ")[2:], start=3))
+_UPSERT = f"{INSERT} ON CONFLICT (pk, sk) DO UPDATE SET {_SET}"
+_CREATE = f"{_UPSERT} WHERE expires_at <= ?12"
+_UPDATE = f"UPDATE items SET {_SET} WHERE pk = ?1 AND sk = ?2 AND token = ?12"
+_LIST_COLUMNS = {"lists": "list", "tenant_lists": "tenant_list"}
 
 
 class WakeEntry(NamedTuple):
@@ -37,35 +39,28 @@ class SqliteTable:
     def __init__(self, database: Database) -> None:
         self._database = database
         self.watchers: list[Callable[[Item], None]] = []
-        """Called with each item that was written. They must not block."""
+        """Called with each item that was written. They must not block, raise or use the table."""
 
     def get(self, key: Key) -> Item | None:
         rows = self._database.read(f"{_SELECT} WHERE pk = ? AND sk = ?", key)
         return _to_item(rows[0]) if rows else None
 
     def get_many(self, keys: Sequence[Key]) -> list[Item]:
-        return [
-            _to_item(row)
-            for where, values in _matching(keys)
-            for row in self._database.read(f"{_SELECT} {where}", values)
-        ]
+        return [_to_item(row) for page in _json_pages(keys) for row in self._database.read(_SELECT_MANY, [page])]
 
     def put(self, item: Item, expected_token: str | None, now: datetime) -> None:
         statement, condition = (_CREATE, _seconds(now)) if expected_token is None else (_UPDATE, expected_token)
-        if not self._database.write(statement, (*_to_row(item), condition)):
+        if not self._database.write(statement, (*_to_row(item), condition), partial(self._notify, item)):
             raise Stale
-        self._notify(item)
 
     def delete(self, key: Key, expected_token: str) -> None:
-        deleted = self._database.write(
-            "DELETE FROM items WHERE pk = ? AND sk = ? AND token = ?", (*key, expected_token)
-        )
-        if not deleted and self.get(key):
+        statement = "DELETE FROM items WHERE pk = ? AND sk = ? AND token = ?"
+        if not self._database.write(statement, (*key, expected_token)) and self.get(key):
             raise Stale
 
     def discard(self, keys: Sequence[Key]) -> None:
-        for where, values in _matching(keys):
-            self._database.write(f"DELETE FROM items {where}", values)
+        for page in _json_pages(keys):
+            self._database.write(f"DELETE FROM items WHERE id IN (SELECT items.id FROM {_BY_KEYS})", [page])
 
     def postpone(self, key: Key, until: datetime) -> None:
         statement = "UPDATE items SET wake_at = ? WHERE pk = ? AND sk = ? AND wake_at IS NOT NULL"
@@ -81,9 +76,14 @@ class SqliteTable:
             yield from (Key(partition, sk) for (sk,) in rows)
             after = rows[-1][0]
 
-    def listed(self, name: str, before: str | None, page: int) -> Iterator[tuple[str, Key]]:
+    def scan_page(self, after: Key | None, limit: int) -> tuple[list[Item], Key | None]:
+        query = f"{_SELECT} WHERE (pk, sk) > (?, ?) ORDER BY pk, sk LIMIT ?"
+        items = list(map(_to_item, self._database.read(query, (*(after or ("", "")), limit))))
+        return items, items[-1].key if len(items) == limit else None
+
+    def listed(self, name: str, before: str | None, page: int, index: ListIndex = "lists") -> Iterator[tuple[str, Key]]:
         query = (
-            "SELECT position, id, pk, sk FROM items WHERE list = ? AND (position, id) < (?, ?)"
+            f"SELECT position, id, pk, sk FROM items WHERE {_LIST_COLUMNS[index]} = ? AND (position, id) < (?, ?)"
             " ORDER BY position DESC, id DESC LIMIT ?"
         )
         last = (before or _LAST_CHARACTER, 0)
@@ -103,26 +103,24 @@ class SqliteTable:
 
     # The rest is for the local stack, and is not part of `Table`.
 
-    def wake_entries(self, after: tuple[int, int], until: float, most: int) -> list[WakeEntry]:
-        """The entries that follow `after`, which is a time and a row."""
+    def wake_entries(self, after: tuple[int, int], until: float | None, most: int) -> list[WakeEntry]:
+        """The entries that follow `after`, which is a time and a row. `until` is included."""
         # In two parts, since SQLite would not seek to a row within one time, and thousands may share a time.
         query = (
             "SELECT wake_at, id, pk, sk FROM items WHERE wake_at = ?1 AND id > ?2 AND ?1 <= ?3 UNION ALL"
             " SELECT wake_at, id, pk, sk FROM items WHERE wake_at > ?1 AND wake_at <= ?3 ORDER BY 1, 2 LIMIT ?4"
         )
-        return [
-            WakeEntry(at, row, Key(pk, sk)) for at, row, pk, sk in self._database.read(query, (*after, until, most))
-        ]
+        rows = self._database.read(query, (*after, LAST_ROW if until is None else until, most))
+        return [WakeEntry(at, row, Key(pk, sk)) for at, row, pk, sk in rows]
 
     def overwrite(self, item: Item) -> None:
-        self._database.write(_UPSERT, _to_row(item))
-        self._notify(item)
+        self._database.write(_UPSERT, _to_row(item), partial(self._notify, item))
 
     def scan(self) -> Iterator[Item]:
-        query, after = f"SELECT {COLUMNS}, id FROM items WHERE id > ? ORDER BY id LIMIT {PAGE}", 0
-        while rows := self._database.read(query, (after,)):
-            yield from (_to_item(row[:-1]) for row in rows)
-            after = rows[-1][-1]
+        items, after = self.scan_page(None, PAGE)
+        while items:
+            yield from items
+            items, after = self.scan_page(after, PAGE) if after else ([], None)
 
     def expired_keys(self, now: datetime) -> list[Key]:
         """A page of them."""
@@ -139,21 +137,19 @@ class SqliteTable:
             watcher(item)
 
 
-def _matching(keys: Sequence[Key]) -> Iterator[tuple[str, list[str]]]:
-    """A WHERE clause and its values for each page of keys."""
-    for start in range(0, len(keys), PAGE):
-        wanted = "SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]') FROM json_each(?)"
-        yield f"WHERE (pk, sk) IN ({wanted})", [json.dumps(keys[start : start + PAGE])]
+def _json_pages(keys: Sequence[Key]) -> Iterator[str]:
+    return (json.dumps(keys[start : start + PAGE]) for start in range(0, len(keys), PAGE))
 
 
 def _to_row(item: Item) -> tuple[object, ...]:
     times = _seconds(item.wake_at), _seconds(item.expires_at)
-    return *item.key, item.format, item.version, item.token, item.body, *times, item.listed_in, item.position
+    lists = item.listed_in, item.position, item.tenant_list
+    return *item.key, item.format, item.version, item.token, item.body, *times, *lists
 
 
 def _to_item(row: Sequence[Any]) -> Item:
-    pk, sk, format, version, token, body, wake_at, expires_at, listed_in, position = row
-    return Item(Key(pk, sk), format, version, token, body, _instant(wake_at), _instant(expires_at), listed_in, position)
+    pk, sk, format, version, token, body, wake_at, expires_at, *lists = row
+    return Item(Key(pk, sk), format, version, token, body, _instant(wake_at), _instant(expires_at), *lists)
 
 
 def _seconds(instant: datetime | None) -> int | None:

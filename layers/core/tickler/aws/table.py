@@ -7,11 +7,12 @@ from typing import Any
 
 from tickler.aws.clients import AwsError, Clients
 from tickler.engine.errors import Stale, Unavailable
-from tickler.engine.table import Item, wake_shard
+from tickler.engine.table import Item, ListIndex, wake_shard
 from tickler.records.record import Key
 
 Attributes = dict[str, dict[str, Any]]
 
+LIST_ATTRIBUTES = {"lists": "list", "tenant_lists": "tenant_list"}
 BATCH_GET = 100
 BATCH_WRITE = 25
 # Waits before asking again for what a throttled batch left undone.
@@ -82,11 +83,17 @@ class DynamoTable:
         )
         return map(key_of, found)
 
-    def listed(self, name: str, before: str | None, page: int) -> Iterator[tuple[str, Key]]:
+    def scan_page(self, after: Key | None, limit: int) -> tuple[list[Item], Key | None]:
+        start = {"ExclusiveStartKey": key_attributes(after)} if after else {}
+        page = self._call("scan", Limit=limit, ConsistentRead=True, **start)
+        last = page.get("LastEvaluatedKey")
+        return list(map(from_attributes, page["Items"])), key_of(last) if last else None
+
+    def listed(self, name: str, before: str | None, page: int, index: ListIndex = "lists") -> Iterator[tuple[str, Key]]:
         found = self._query(
-            IndexName="lists",
+            IndexName=index,
             KeyConditionExpression="#list = :list AND #position < :before",
-            ExpressionAttributeNames={"#list": "list", "#position": "position"},
+            ExpressionAttributeNames={"#list": LIST_ATTRIBUTES[index], "#position": "position"},
             ExpressionAttributeValues={":list": {"S": name}, ":before": {"S": before or "~"}},
             ScanIndexForward=False,
             Limit=page,
@@ -161,6 +168,8 @@ def to_attributes(item: Item) -> Attributes:
         attributes["expires_at"] = _number(item.expires_at)
     if item.listed_in:
         attributes |= {"list": {"S": item.listed_in}, "position": {"S": item.position}}
+    if item.tenant_list:
+        attributes |= {"tenant_list": {"S": item.tenant_list}, "position": {"S": item.position}}
     return attributes
 
 
@@ -183,6 +192,7 @@ def from_attributes(attributes: Attributes) -> Item:
         expires_at=_instant(attributes["expires_at"]) if integer("expires_at") else None,
         listed_in=value("list", "S") or None,
         position=value("position", "S") or None,
+        tenant_list=value("tenant_list", "S") or None,
     )
 
 

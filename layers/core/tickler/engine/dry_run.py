@@ -8,7 +8,7 @@ from tickler.engine.commands import Exit
 from tickler.engine.engine import Engine
 from tickler.engine.errors import Stale
 from tickler.engine.queues import WakeUp
-from tickler.engine.table import Item, Table
+from tickler.engine.table import Item, ListIndex, Table
 from tickler.records.record import Key
 
 
@@ -51,8 +51,11 @@ class _OverlayTable:
     def keys_in(self, partition: str) -> Iterator[Key]:
         return self._table.keys_in(partition)
 
-    def listed(self, name: str, before: str | None, page: int) -> Iterator[tuple[str, Key]]:
-        return self._table.listed(name, before, page)
+    def scan_page(self, after: Key | None, limit: int) -> tuple[list[Item], Key | None]:
+        return self._table.scan_page(after, limit)
+
+    def listed(self, name: str, before: str | None, page: int, index: ListIndex = "lists") -> Iterator[tuple[str, Key]]:
+        return self._table.listed(name, before, page, index)
 
     def waking(self, shard: int, since: datetime, until: datetime) -> Iterator[tuple[Key, datetime]]:
         return self._table.waking(shard, since, until)

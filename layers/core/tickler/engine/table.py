@@ -3,13 +3,15 @@
 import zlib
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from tickler.records.record import Key
 
 # Part of the stored format: the sweeper reads exactly these shards.
 WAKE_SHARDS = 8
 BEGINNING = datetime.fromtimestamp(0, UTC)
+
+ListIndex = Literal["lists", "tenant_lists"]
 
 
 class Item(NamedTuple):
@@ -25,6 +27,9 @@ class Item(NamedTuple):
     expires_at: datetime | None = None
     listed_in: str | None = None
     position: str | None = None
+    """Its place in both of its lists."""
+    tenant_list: str | None = None
+    """A second list, which spans a tenant's sessions."""
 
     def has_expired(self, now: datetime) -> bool:
         return self.expires_at is not None and self.expires_at <= now
@@ -37,7 +42,7 @@ def wake_shard(key: Key) -> int:
 class Table(Protocol):
     """A write is one item, and is durable when it returns. Any method may raise `Unavailable`.
 
-    An expired item may be returned until the engine deletes it. The two indexes may lag; all other reads are current.
+    An expired item may be returned until the engine deletes it. The indexes may lag; all other reads are current.
     """
 
     def get(self, key: Key) -> Item | None: ...
@@ -62,8 +67,11 @@ class Table(Protocol):
 
     def keys_in(self, partition: str) -> Iterator[Key]: ...
 
-    def listed(self, name: str, before: str | None, page: int) -> Iterator[tuple[str, Key]]:
-        """From the list index: a list's positions and keys, newest first, fetched `page` at a time."""
+    def scan_page(self, after: Key | None, limit: int) -> tuple[list[Item], Key | None]:
+        """Some of all the items, in a fixed order, and the key to go on after. That is None at the end."""
+
+    def listed(self, name: str, before: str | None, page: int, index: ListIndex = "lists") -> Iterator[tuple[str, Key]]:
+        """From a list index: a list's positions and keys, newest first, fetched `page` at a time."""
 
     def waking(self, shard: int, since: datetime, until: datetime) -> Iterator[tuple[Key, datetime]]:
         """From the wake index: what a shard holds from `since` to `until` inclusive, earliest first."""

@@ -1,5 +1,6 @@
 """Logs and metrics. They hold ids and numbers, never what a user or a model wrote."""
 
+import os
 import traceback
 from typing import Literal
 
@@ -29,6 +30,8 @@ def fault(message: str, error: BaseException, key: Key | None = None, **facts: o
 
 
 def measure(metric: Metric, value: float = 1) -> None:
+    if os.environ.get("POWERTOOLS_METRICS_DISABLED") == "true":  # Powertools would build it, and then drop it
+        return
     unit = "Seconds" if metric == "Lateness" else "Count"
     with single_metric(name=metric, unit=unit, value=value, namespace="Tickler"):  # type: ignore[arg-type]
         pass
