@@ -56,7 +56,7 @@ class LocalServer(Client):
     def store(self, records: Iterable[Record]) -> None:
         """As background for a measurement, and much more quickly than the API would."""
         stack = self.stack
-        with stack.database.syncing_once():
+        with stack.database.batch():
             for number, record in enumerate(records):
                 item = to_item(replace(record, token="seeded", position=f"{0:011}-{number:020}"))
                 stack.services.engine.table.put(item, None, stack.clock.now())

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-READS = ("get", "get_many", "starting_with", "keys_in", "listed", "waking")
+READS = ("get", "get_many", "starting_with", "keys_in", "scan_page", "listed", "waking")
 
 
 @dataclass(frozen=True)

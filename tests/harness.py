@@ -211,7 +211,7 @@ class World:
             inputs = [json.loads(entry["Target"]["Input"]) for entry in self.entries()]
             found = [(each["wake_at"], Key(each["pk"], each["sk"])) for each in inputs]
         else:
-            entries = self.stack.table.wake_entries((self.clock.seconds() + NEAR_SECONDS + 1, 0), float("inf"), -1)
+            entries = self.stack.table.wake_entries((self.clock.seconds() + NEAR_SECONDS + 1, 0), None, -1)
             found = [(entry.at, entry.key) for entry in entries]
         return [(key.kind, format_instant(datetime.fromtimestamp(at, UTC))) for at, key in sorted(found)]
 

@@ -3,14 +3,17 @@
 import http.client
 import json
 import queue
+import socket
+import threading
 from contextlib import ExitStack
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import boto3
 import pytest
 import urllib3
 
 from tests.harness import MONDAY
+from tests.local.server_process import ServerProcess
 from tickler.errors import Refusal
 from tickler_cli.local.data_folder import running_server
 from tickler_cli.local.moto_engine.aws_port import AwsPort
@@ -139,3 +142,81 @@ def test_another_process_can_reach_moto_through_the_aws_port(world, api):
         port.stop()
     world.advance("2d")
     assert [each["fired_at"] for each in api.signals()] == ["2027-01-12T09:01:00Z"], "by the sweeper"
+
+
+def test_an_11_mb_body_is_answered_with_413(local):
+    local.start()
+    answer = local.call("POST", f"{S}/tasks", reminder="x" * 11_000_000)
+    assert (answer.status, answer.json()["code"]) == (413, "too_large")
+
+
+def test_head_gives_the_headers_of_get_and_no_body(local):
+    connection = http.client.HTTPConnection(local.start().address.url.removeprefix("http://"))
+    answers = []
+    for method in ("HEAD", "GET"):
+        connection.request(method, "/v1/health")
+        answer = connection.getresponse()
+        answers.append((answer.status, int(answer.headers["content-length"]), answer.read()))
+    connection.close()
+    assert answers[0] == (200, len(answers[1][2]), b"")
+
+
+def test_half_open_connections_hold_no_thread_and_are_closed(local, monkeypatch):
+    monkeypatch.setattr("tickler_cli.local.http_server.IDLE_SECONDS", 0.5)
+    port, threads = int(local.start().address.url.rpartition(":")[2]), threading.active_count()
+    held = [local.cleanup.enter_context(socket.create_connection(("127.0.0.1", port), 30)) for _ in range(300)]
+    for connection in held:
+        connection.sendall(b"POST /v1/preview HTTP/1.1\r\nContent-Length: 100\r\n\r\n{")
+    assert local.call("GET", "/v1/health").status == 200
+    assert threading.active_count() <= threads
+    assert {connection.recv(1) for connection in held} == {b""}
+
+
+def test_a_port_in_use_is_refused_and_is_free_again_after_a_stop(local, tmp_path):
+    port = int(local.start().address.url.rpartition(":")[2])
+    with pytest.raises(Refusal, match="another --port"):
+        local.start(port=port, data=tmp_path / "other")
+    local.cleanup.close()
+    local.start(port=port)
+    assert local.call("GET", "/v1/health").status == 200
+
+
+@pytest.mark.parametrize("line", ["B: yaml", 'BAD="unclosed', "NO_VALUE", "two words=s3cret"])
+def test_a_bad_line_of_the_env_file_is_refused_by_its_number(local, workspace, line):
+    (workspace / "env").write_text(f'A="two\nlines"\n# Comment\n\n{line}\nC=3\n')
+    with pytest.raises(Refusal, match=f"{workspace}/env, line 5,") as refusal:
+        local.start(workspace=workspace, env_file=workspace / "env")
+    assert line not in refusal.value.detail
+
+
+def test_the_log_rotates(local, monkeypatch):
+    monkeypatch.setattr("tickler_cli.local.log_file.LOG_BYTES", 2_000)
+    local.start()
+    for _ in range(40):
+        local.call("GET", S)
+    logs = sorted(local.folder.glob("tickler.log*"))
+    assert [(log.name, log.stat().st_size < 2_500) for log in logs] == [("tickler.log", True), ("tickler.log.1", True)]
+    assert {json.loads(line)["status"] for line in logs[1].read_text().splitlines()} == {200}
+
+
+@pytest.mark.parametrize("moto", [{"engine": "moto"}, {"aws_port": 0}])
+def test_both_engines_use_the_same_data_folder(local, moto):
+    for day, options in enumerate(({}, moto, {})):
+        server = local.start(clock=datetime.fromisoformat(MONDAY) + timedelta(days=day), **options)
+        assert type(server.stack.backend).__name__ == ("MotoBackend" if options else "SqliteBackend")
+        local.call("POST", f"{S}/tasks", reminder=f"Day {day}. " * 1000, when="in 1 day")
+        local.call("POST", "/_local/advance", by="1h")
+        texts = [signal["text"][:5] for signal in local.call("GET", f"{S}/signals").json()["items"]]
+        local.cleanup.close()
+    assert texts == ["Day 1", "Day 0"]
+
+
+def test_the_sqlite_engine_loads_neither_moto_nor_boto3(tmp_path, capfd):
+    with ServerProcess(tmp_path, MONDAY, python_options=["-X", "importtime"]) as server:
+        server.call("PUT", f"{S}/channels/mail", type="sns")
+        server.call("POST", f"{S}/tasks", reminder="Go.", when="in 1 minute")
+        server.call("POST", f"{S}/tasks", prompt="Check.", when="in 1 minute", model="external")
+        server.call("POST", "/_local/advance", by="1m")
+        assert len(server.items(f"{S}/signals")) == 2
+    loaded = {line.rpartition("|")[2].strip() for line in capfd.readouterr().err.splitlines()}
+    assert loaded & {"waitress", "boto3", "botocore.session", "moto"} == {"waitress"}

@@ -19,9 +19,7 @@ def detail(api, task):
 
 
 def test_a_page_reaches_the_model_as_text_and_only_the_report_enters_the_history(world, api, model, receiver):
-    receiver.default = Answer(
-        body="<p>Build <b>passed</b></p><script>x()</script>", headers={"Content-Type": "text/html"}
-    )
+    receiver.default = Answer(body="<p>Build passed</p><script>x()</script>", headers={"Content-Type": "text/html"})
     model.add(fetching(receiver.url), "It passed.")
     task = api.create(prompt="Check the build.", when="in 1 minute")
     world.advance("1m")

@@ -16,7 +16,7 @@ from tickler.aws.engine import build_engine
 from tickler.aws.table import from_attributes, key_of
 from tickler_cli.local.template import ACCOUNT, REGION
 
-READS = ("get_item", "batch_get_item", "query")
+READS = ("get_item", "batch_get_item", "query", "scan")
 
 
 class SimulatedAws:
