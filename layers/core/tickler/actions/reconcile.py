@@ -9,6 +9,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from tickler.actions.caller import load_session, require_current
+from tickler.actions.ended_names import record_ended_name
 from tickler.actions.executors import choose_executor
 from tickler.actions.memos import delete_memos
 from tickler.actions.run_end import finish_attempt, stop_run
@@ -116,7 +117,9 @@ def _update_slot(services: Services, task: Task) -> Task:
         """Unless another request has edited it since."""
         return replace(it, slot_update_pending=False) if it.revision == task.revision else it
 
-    services.store.update(load_session(services, task.session_ref), update)
+    session = load_session(services, task.session_ref)
+    record_ended_name(services, task)
+    services.store.update(session, update)
     if task.memos and not task.live:
         delete_memos(services, task)
     return write_task(services, task, clear_flag)

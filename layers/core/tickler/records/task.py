@@ -7,6 +7,7 @@ from typing import Literal
 
 from tickler import limits
 from tickler.errors import Conflict
+from tickler.records.definition import Definition
 from tickler.records.fingerprint import fingerprint
 from tickler.records.job import Job
 from tickler.records.outcome import Outcome
@@ -60,6 +61,8 @@ class Task(Record):
     overlap: Literal["skip", "allow"] = "skip"
     """Whether a time that comes while an earlier run is unfinished is skipped."""
     created_at: datetime
+    definition: Definition | None = None
+    """From its last PUT, or else from its create if that named it."""
 
     # Where it is in its schedule
     status: TaskStatus = "active"

@@ -23,6 +23,15 @@ class Update:
 
 
 @dataclass(frozen=True)
+class Put:
+    """Make the task match the fields, or create it under that name."""
+
+    action: ClassVar[str] = "put"
+    task_id: str
+    fields: TaskFields
+
+
+@dataclass(frozen=True)
 class Reword:
     """A new job from a sentence, which does not say what kind of job the task has."""
 
