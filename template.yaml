@@ -884,7 +884,7 @@ Resources:
 Outputs:
   Url:
     Description: The API, and in a browser the console.
-    Value: !Sub https://${HttpApi}.execute-api.${AWS::Region}.amazonaws.com
+    Value: !Sub https://${HttpApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}
   Table:
     Description: Holds everything, and is kept when the stack is deleted.
     Value: !Ref Table
