@@ -7,7 +7,20 @@ from typing import Annotated
 import typer
 
 from tickler import __version__
-from tickler_cli.commands import channels, doctor, inbox, keys, messages, runs, serve, sessions, skills, tasks, transfer
+from tickler_cli.commands import (
+    channels,
+    connections,
+    doctor,
+    inbox,
+    keys,
+    messages,
+    runs,
+    serve,
+    sessions,
+    skills,
+    tasks,
+    transfer,
+)
 from tickler_cli.commands.context import JsonOption, SessionOption, make_command
 
 Commands = dict[str, Callable[..., None]]
@@ -21,6 +34,8 @@ TASKS: Commands = {
     "list": tasks.list_tasks,
     "show": tasks.show,
     "edit": tasks.edit,
+    "move": tasks.move,
+    "skip": tasks.skip,
     "pause": tasks.pause,
     "resume": tasks.resume,
     "cancel": tasks.cancel,
@@ -37,6 +52,15 @@ GROUPS: dict[str, tuple[str, Commands]] = {
     "channels": (
         "List, add, test and remove the places that signals are pushed to.",
         {"list": channels.list_channels, "add": channels.add, "test": channels.send_test, "remove": channels.remove},
+    ),
+    "connections": (
+        "List, add, test and remove the services and MCP servers that prompts can reach.",
+        {
+            "list": connections.list_connections,
+            "add": connections.add,
+            "test": connections.check,
+            "remove": connections.remove,
+        },
     ),
     "skills": (
         'List, add, invoke and remove the actions that prompts and "Do it" call.',

@@ -1,6 +1,6 @@
 """The API's objects as typed dictionaries. Times are ISO 8601 strings. openapi.json describes each field."""
 
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict, final
 
 Json = dict[str, Any]
 RunStatus = Literal["queued", "running", "retrying", "succeeded", "failed", "skipped", "cancelled"]
@@ -196,6 +196,8 @@ class Run(TypedDict):
     output: str | None
     summary: str | None
     error: str | None
+    unchanged: bool
+    difference: str | None
     usage: Usage
     ended_at: str | None
     skill: str | None
@@ -217,11 +219,19 @@ class RunDetail(Run):
     signals: list[Signal]
 
 
+class Reply(TypedDict):
+    """One answer to a question. Send its `text` as the next message."""
+
+    label: str
+    text: str
+
+
 class ResultError(TypedDict):
     code: str
     detail: str
     candidates: list[str] | None
     phrase: str | None
+    choices: NotRequired[list[Reply]]
 
 
 class ActionResult(TypedDict):
@@ -230,14 +240,19 @@ class ActionResult(TypedDict):
     task: NotRequired[Task]
     tasks: NotRequired[list[Task]]
     run: NotRequired[Run]
+    signal_ids: NotRequired[list[str]]
     error: NotRequired[ResultError]
 
 
+@final
 class Answer(TypedDict):
     text: str
     results: list[ActionResult]
+    choices: NotRequired[list[Reply]]
+    can_undo: NotRequired[bool]
 
 
+@final
 class ChatTurn(TypedDict):
     run_id: str
 

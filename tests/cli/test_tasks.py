@@ -49,16 +49,15 @@ def test_a_task_is_managed_by_the_start_of_its_id(tickler, default):
     assert tickler("show", start, "--json").json["id"] == task["id"]
 
 
-def test_a_prefix_must_name_one_task():
-    live, finished = [{"id": "task-1a000000"}, {"id": "task-1b000000"}], [{"id": "task-1a111111"}]
-    assert resolve_id("task", "task-1a", live, finished) == "task-1a000000"
-    assert resolve_id("task", "1a1", live, finished) == "task-1a111111"
-    with pytest.raises(CliError, match="2 tasks") as raised:
-        resolve_id("task", "1", live)
-    assert raised.value.extra["candidates"] == ["task-1a000000", "task-1b000000"]
-    for nothing in ("", "task-", "../x"):
-        with pytest.raises(CliError, match="No task"):
-            resolve_id("task", nothing, finished)
+def test_a_prefix_must_name_one_record():
+    keys = [{"id": "key-1a00000000000000"}, {"id": "key-1b00000000000000"}]
+    assert resolve_id("key", "key-1a", keys) == resolve_id("key", "1A", keys) == keys[0]["id"]
+    with pytest.raises(CliError, match="2 keys") as raised:
+        resolve_id("key", "1", keys)
+    assert raised.value.extra["candidates"] == [key["id"] for key in keys]
+    for nothing in ("", "key-", "../x"):
+        with pytest.raises(CliError, match="No key"):
+            resolve_id("key", nothing, keys)
 
 
 def test_sessions_are_chosen_by_option_or_variable(tickler, api):

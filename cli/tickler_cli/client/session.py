@@ -1,15 +1,16 @@
-"""A session as the command line uses it: created in this machine's zone, and with ids shortened."""
+"""A session as the command line uses it: created in this machine's zone, and with names and short ids."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import cached_property
 from itertools import islice
+from typing import Any
 
 from tickler.errors import quoted
 from tickler_cli.client.errors import CliError
 from tickler_cli.client.timezone import local_timezone
-from tickler_client import Json, Session, SessionSettings, segment
+from tickler_client import Session, SessionSettings, segment
 
 # How far back a prefix is looked for. A whole id finds anything.
 MAX_SEARCHED = 1_000
@@ -22,20 +23,25 @@ FULL_IDS = {
 }
 
 
-def resolve_id(kind: str, written: str, *lists: Iterable[Json]) -> str:
-    """The id that starts as written, with or without `kind-`, from the first of the lists that has any."""
+def resolve_id(kind: str, written: str, items: Iterable[Mapping[str, Any]]) -> str:
+    """Return the id that starts as written, with or without `kind-`."""
+    if found := _match_prefix(kind, written, items):
+        return found
+    listing = {"signal": "inbox --all", "run": "runs", "key": "keys"}[kind]
+    raise CliError("not_found", f"No {kind}'s id starts with {quoted(written)}. `tickler {listing}` shows them.")
+
+
+def _match_prefix(kind: str, written: str, items: Iterable[Mapping[str, Any]]) -> str | None:
     prefix = f"{kind}-{written.strip().lower().removeprefix(f'{kind}-')}"
     if FULL_IDS[kind].fullmatch(prefix):
         return prefix
-    for items in lists if prefix != f"{kind}-" else ():
-        found: list[str] = [item["id"] for item in islice(items, MAX_SEARCHED) if item["id"].startswith(prefix)]
-        if len(found) == 1:
-            return found[0]
-        if found:
-            detail = f"{quoted(written)} starts the ids of {len(found)} {kind}s. Give more of it."
-            raise CliError("ambiguous", detail, candidates=found[:MAX_CANDIDATES])
-    listing = {"task": "list --all", "signal": "inbox --all", "run": "runs TASK", "key": "keys"}[kind]
-    raise CliError("not_found", f"No {kind}'s id starts with {quoted(written)}. `tickler {listing}` shows them.")
+    if prefix == f"{kind}-":
+        return None
+    found: list[str] = [item["id"] for item in islice(items, MAX_SEARCHED) if item["id"].startswith(prefix)]
+    if len(found) > 1:
+        detail = f"{quoted(written)} starts the ids of {len(found)} {kind}s. Give more of it."
+        raise CliError("ambiguous", detail, candidates=found[:MAX_CANDIDATES])
+    return found[0] if found else None
 
 
 class CliSession(Session):
@@ -52,14 +58,24 @@ class CliSession(Session):
         return datetime.fromisoformat(self.client.get("/v1/whoami")["now"])
 
     def resolve_task(self, written: str) -> str:
-        return resolve_id("task", written, self.items("tasks"), self.items("tasks", status="all"))
+        """Return the id of the task with this name or, failing that, whose id starts so. Live tasks come first."""
+        name = written.strip().lower()
+        if FULL_IDS["task"].fullmatch(name):
+            return name
+        for status in (None, "all"):
+            tasks = list(islice(self.list_tasks(status=status), MAX_SEARCHED))
+            named = next((task["id"] for task in tasks if task["name"] == name), None)
+            if found := named or _match_prefix("task", written, tasks):
+                return found
+        detail = f"No task's id starts with {quoted(written)}, and none has that name."
+        raise CliError("not_found", f"{detail} `tickler list --all` shows them.")
 
     def resolve_signal(self, written: str) -> str:
         return resolve_id("signal", written, self.items("signals"))
 
     def resolve_run(self, written: str) -> str:
-        """A task's runs are numbered, so `run-1a2-7` is the seventh run of the task whose id starts with 1a2."""
-        task, numbered, number = written.strip().lower().removeprefix("run-").partition("-")
+        """A task's runs are numbered, so `run-1a2-7` is the seventh run of the task `1a2`, which may be a name."""
+        task, numbered, number = written.strip().lower().removeprefix("run-").rpartition("-")
         if numbered:
             return f"run-{self.resolve_task(task).removeprefix('task-')}-{segment(number)}"
         return resolve_id("run", written, self.items("runs"))

@@ -22,17 +22,24 @@ def parse_json_object(text: str | bytes, option: str) -> Json:
     return value
 
 
+def split_list(values: list[str]) -> list[str]:
+    """Read an option that may be repeated, or given once with commas."""
+    return " ".join(values).replace(",", " ").split()
+
+
 def _make_completer(path: str, kind: str, **query: str) -> Callable[[typer.Context, str], list[str]]:
-    """It offers ids alone, since a shell evaluates what it is given."""
+    """It offers only ids and names, since a shell evaluates what it is given."""
 
     def complete(context: typer.Context, incomplete: str) -> list[str]:
         cli = Cli(context.params.get("chosen_session"))
         cli.inherit(context)
         with suppress(TicklerError):
-            ids = [item["id"] for item in cli.session.get(path, **query)["items"]]
+            items = cli.session.get(path, **query)["items"]
+            ids = [item["id"] for item in items]
+            names = [item["name"] for item in items if item.get("name")]
             return [
                 each
-                for each in ids + [it.removeprefix(kind) for it in ids if incomplete]
+                for each in names + ids + [it.removeprefix(kind) for it in ids if incomplete]
                 if each.startswith(incomplete)
             ]
         return []
@@ -43,6 +50,9 @@ def _make_completer(path: str, kind: str, **query: str) -> Callable[[typer.Conte
 complete_task = _make_completer("tasks", "task-")
 complete_signal = _make_completer("signals", "signal-", status="open")
 
+AllSessions = Annotated[bool, typer.Option("--all-sessions", help="Those of every session that the key sees.")]
+Limit = Annotated[int, typer.Option("--limit", "-n", min=1, metavar="N", help="The newest so many.")]
 TaskId = Annotated[
-    str, typer.Argument(metavar="TASK", help="A task's id, or its first few characters.", autocompletion=complete_task)
+    str,
+    typer.Argument(metavar="TASK", help="A task's name, its id, or the start of its id.", autocompletion=complete_task),
 ]

@@ -7,12 +7,13 @@ from itertools import islice
 from tickler_cli.client.errors import CliError, usage_error
 from tickler_cli.client.session import CliSession
 from tickler_cli.commands.context import load_times, print_error
+from tickler_cli.commands.dialogue import Dialogue
 from tickler_cli.commands.runs import print_run_result, wait_for_run
 from tickler_cli.terminal.screen import Screen, shorten
 from tickler_cli.terminal.signals import awaits_answer, describe_answer, short_id, show_signal
 from tickler_cli.terminal.tasks import print_tasks
 from tickler_cli.terminal.times import Times
-from tickler_client import Json, Signal, TicklerError
+from tickler_client import Signal, TicklerError
 
 COMMANDS = {
     "/do": ("/do [ID]", 'Answer "Do it". The id is needed only if several signals are waiting.'),
@@ -25,8 +26,10 @@ COMMANDS = {
 EXAMPLES = (
     "Remind me in 10 seconds to stretch",
     "Every weekday at 8am, summarise the open alerts",
-    "Move task-1a2b3c4d to Fridays at noon",
-    "Cancel schedule task-1a2b3c4d",
+    "Move the alerts summary to 9am",
+    "What do I have tomorrow?",
+    "Stop reminding me to stretch",
+    "Undo",
 )
 PLAIN_ANSWERS = {"do it": "/do", "not now": "/not-now"}
 # How far back the inbox is read for signals that still await an answer.
@@ -34,7 +37,8 @@ MAX_RECALLED = 100
 
 
 class ChatPrompt:
-    def __init__(self, session: CliSession, screen: Screen) -> None:
+    def __init__(self, session: CliSession, screen: Screen, *, interactive: bool = True) -> None:
+        self._dialogue = Dialogue(session, screen, interactive=interactive)
         self._session = session
         self._screen = screen
         self._lock = threading.Lock()
@@ -105,10 +109,10 @@ class ChatPrompt:
     def _say(self, text: str) -> bool:
         with self._lock:
             self._just_offered = False
-            answer = self._session.post("messages", text=text)
+            answer = self._dialogue.send(text)
             if "run_id" not in answer:
                 self._screen.event(answer)
-                return print_answer(self._screen, answer)
+                return self._dialogue.print_answer(answer)
             self._awaited.add(answer["run_id"])
         try:
             ended = wait_for_run(self._session, self._screen, answer["run_id"])
@@ -151,13 +155,3 @@ class ChatPrompt:
             print_tasks(self._screen, tasks, load_times(self._session))
         else:
             self._screen.line("Nothing is scheduled.")
-
-
-def print_answer(screen: Screen, answer: Json) -> bool:
-    """Print the answer to a sentence, and say whether it was carried out."""
-    errors = [result["error"] for result in answer["results"] if not result["ok"]]
-    for error in errors:
-        print_error(screen, CliError(error["code"], error["detail"], candidates=error["candidates"]))
-    if not errors:
-        screen.line(answer["text"])
-    return not errors

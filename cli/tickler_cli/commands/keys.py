@@ -11,6 +11,7 @@ from tickler_cli.client.servers import save_server, servers_file
 from tickler_cli.client.session import resolve_id
 from tickler_cli.commands.context import Cli
 from tickler_cli.local.data_folder import running_server
+from tickler_cli.terminal.screen import shorten
 
 STACK = "The first key of a deployed stack"
 
@@ -18,11 +19,12 @@ STACK = "The first key of a deployed stack"
 class Permission(StrEnum):
     COMMANDS = "commands"
     APPROVE = "approve"
+    CHANNELS = "channels"
     ADMIN = "admin"
 
 
 def list_keys(cli: Cli) -> None:
-    """List the keys."""
+    """List the keys, and the grants that OAuth has made."""
     cli.screen.data(keys := list(cli.client.items("/v1/keys")))
     mine = cli.client.get("/v1/whoami")["key_id"]
     rows = [
@@ -31,10 +33,11 @@ def list_keys(cli: Cli) -> None:
             ", ".join(key["permissions"]) or "none",
             key["session"] or "all",
             cli.times.relative(key["created_at"]) + (" (in use here)" if key["id"] == mine else ""),
+            f"{shorten(grant['client_name'], 60)} ({grant['redirect_host']})" if (grant := key.get("oauth")) else "",
         ]
         for key in keys
     ]
-    cli.screen.table(["KEY", "PERMISSIONS", "SESSION", "CREATED"], rows, flexible=["SESSION"])
+    cli.screen.table(["KEY", "PERMISSIONS", "SESSION", "CREATED", "GIVEN TO"], rows, flexible=["SESSION", "GIVEN TO"])
 
 
 def create(

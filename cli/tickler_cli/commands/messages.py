@@ -9,12 +9,13 @@ from typing import Annotated
 import typer
 
 from tickler_cli.client.timezone import local_timezone
-from tickler_cli.commands.chat_prompt import COMMANDS, ChatPrompt, print_answer
+from tickler_cli.commands.chat_prompt import COMMANDS, ChatPrompt
 from tickler_cli.commands.context import Cli, load_times, print_error, warn_if_closed
+from tickler_cli.commands.dialogue import Dialogue
 from tickler_cli.commands.inbox import follow_signals
 from tickler_cli.commands.runs import wait_and_print
 from tickler_cli.exit_codes import ExitCode
-from tickler_cli.terminal.prompt import exit_on_signals, is_interactive, read_typed_lines
+from tickler_cli.terminal.prompt import exit_on_signals, is_interactive, read_line, read_typed_lines
 from tickler_client import Signal, TicklerError
 from tickler_client.polling import SignalFollower
 
@@ -32,15 +33,19 @@ def say(
 
     Example: tickler say "Remind me in 10 minutes to stretch"
     """
-    answer = cli.session.post("messages", text=" ".join(words), timezone=local_timezone())
-    if "run_id" in answer and wait:
+    dialogue = Dialogue(cli.session, cli.screen, interactive=is_interactive() and not cli.as_json)
+    answer = dialogue.send(" ".join(words), local_timezone())
+    while "run_id" not in answer:
+        cli.screen.data(answer)
+        carried_out = dialogue.print_answer(answer)
+        if not (reply := dialogue.has_question and read_line("Answer (Enter leaves it): ")):
+            raise typer.Exit(0 if carried_out else ExitCode.REFUSED)
+        answer = dialogue.send(reply)
+    if wait:
         wait_and_print(cli, answer["run_id"])
-        return
-    cli.screen.data(answer)
-    if "run_id" in answer:
+    else:
+        cli.screen.data(answer)
         cli.screen.line(f"The model has it, as {answer['run_id']}. Its answer will be in `tickler inbox`.")
-    elif not print_answer(cli.screen, answer):
-        raise typer.Exit(ExitCode.REFUSED)
 
 
 def chat(
@@ -51,8 +56,9 @@ def chat(
 ) -> None:
     """Type sentence after sentence, and see signals as they fire."""
     cli.session.ensure_exists()
-    chat_prompt, follower = ChatPrompt(cli.session, cli.screen), SignalFollower(cli.session)
     interactive, all_ok = is_interactive(), True
+    chat_prompt = ChatPrompt(cli.session, cli.screen, interactive=interactive and not cli.as_json)
+    follower = SignalFollower(cli.session)
     with exit_on_signals(), ExitStack() as stack:
         if interactive:
             cli.screen.note(f"Session {cli.session_name} at {cli.server.url}. /help helps, and Ctrl-D leaves.")

@@ -1,16 +1,19 @@
 """Running a task now, and reading its runs."""
 
+import sys
 from itertools import islice
 from typing import Annotated
 
 import typer
 
+from tickler import limits
 from tickler_cli.client.session import CliSession
 from tickler_cli.commands.arguments import TaskId, complete_task
 from tickler_cli.commands.context import Cli
 from tickler_cli.exit_codes import ExitCode
+from tickler_cli.terminal.results import print_difference, print_result
+from tickler_cli.terminal.runs import error_headline, has_markdown, print_runs
 from tickler_cli.terminal.screen import Screen
-from tickler_cli.terminal.tasks import error_headline, print_runs
 from tickler_client import Run, RunDetail
 
 
@@ -18,9 +21,22 @@ def run(
     cli: Cli,
     task: TaskId,
     wait: Annotated[bool, typer.Option("--wait", "-w", help="Print its output, and exit 1 if it fails.")] = False,
+    run_input: Annotated[
+        str | None,
+        typer.Option(
+            "--input",
+            "-i",
+            metavar="TEXT",
+            help="Material for a prompt, or a command's TICKLER_INPUT. - reads standard input.",
+        ),
+    ] = None,
 ) -> None:
     """Run a task now, without shifting its schedule."""
-    started = cli.session.post(f"tasks/{cli.session.resolve_task(task)}/run")
+    if run_input == "-":
+        run_input = sys.stdin.read(limits.INPUT_CHARACTERS + 2).removeprefix(
+            "\ufeff"
+        )  # enough to be refused as too long
+    started = cli.session.run_task(cli.session.resolve_task(task), input=run_input)
     if wait or started["status"] == "skipped":
         wait_and_print(cli, started["id"])
     else:
@@ -75,10 +91,14 @@ def wait_for_run(session: CliSession, screen: Screen, run_id: str) -> RunDetail:
 def print_run_result(screen: Screen, ended: Run) -> bool:
     """Whether it succeeded."""
     if ended["output"]:
-        screen.line(ended["output"].rstrip())
+        print_result(screen, ended["output"], is_markdown=has_markdown(ended))
+    elif ended["difference"]:
+        print_difference(screen, ended["difference"])
     if ended["status"] != "succeeded":
         outcome = "failed" if ended["status"] == "failed" else f"was {ended['status']}"
         screen.note((f"{ended['id']} {outcome}", "bold red"), f": {error_headline(ended)}" if ended["error"] else ".")
+    elif ended["unchanged"]:
+        screen.note(f"{ended['id']} found no change.")
     elif not ended["output"]:
         handed = ended["kind"] == "prompt" and ended["output"] is None
         screen.note(f"{ended['id']} succeeded" + (": with no model, the prompt is in the inbox." if handed else "."))

@@ -5,6 +5,8 @@ from typing import Annotated
 import typer
 
 from tickler_cli.commands.context import Cli
+from tickler_cli.terminal.screen import plural
+from tickler_client import Json
 
 
 def session(
@@ -13,19 +15,24 @@ def session(
     move_tasks: Annotated[bool, typer.Option("--move-tasks", help="Tasks that named no zone follow it.")] = False,
     model: Annotated[str | None, typer.Option(metavar="ID", help='A model, external, or "" for the usual.')] = None,
     daily_token_limit: Annotated[int | None, typer.Option(metavar="N", help="The tokens it may use in a day.")] = None,
+    quiet_hours: Annotated[
+        str | None, typer.Option(metavar="HH:MM-HH:MM", help="Hold pushes to people in these hours, or off.")
+    ] = None,
     is_open: Annotated[
         bool | None, typer.Option("--open/--close", help="Nothing fires while it is closed.", show_default=False)
     ] = None,
 ) -> None:
-    """Show or change the session: its zone, its model, and whether it is open."""
+    """Show or change the session: its zone, its model, its quiet hours, and whether it is open."""
     given = {"timezone": timezone, "move_tasks": move_tasks or None, "daily_token_limit": daily_token_limit}
-    changes = {name: value for name, value in given.items() if value is not None}
+    changes: Json = {name: value for name, value in given.items() if value is not None}
     if model is not None:
-        changes["model"] = model
+        changes["model"] = model or None
+    if quiet_hours is not None:
+        changes["quiet_hours"] = None if quiet_hours.strip().lower() in ("", "off", "none") else quiet_hours
     if changes or is_open is not None:
         cli.session.ensure_exists()
     if changes:
-        cli.client.send("PATCH", cli.session.path, changes | ({"model": None} if model == "" else {}))
+        cli.session.update_settings(**changes)
     if is_open is not None:
         cli.session.post("open" if is_open else "close")
     cli.screen.data(settings := cli.session.settings)
@@ -35,6 +42,7 @@ def session(
             ("Session", (settings["id"], "cyan")),
             ("State", f"open{until}" if settings["open"] else ("closed, so nothing fires", "yellow")),
             ("Zone", settings["timezone"]),
+            ("Quiet hours", settings["quiet_hours"]),
             ("Model", settings["model"]),
             ("Tokens", f"at most {settings['daily_token_limit']:,} a day"),
             ("Live tasks", str(settings["live_tasks"])),
@@ -53,4 +61,4 @@ def rearm(cli: Cli) -> None:
             if (cursor := page["next"]) is None:
                 break
     cli.screen.data({"armed": armed})
-    cli.screen.line(f"Armed {armed:,} wake-up{'' if armed == 1 else 's'}.")
+    cli.screen.line(f"Armed {plural(armed, 'wake-up')}.")

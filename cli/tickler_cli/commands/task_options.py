@@ -6,8 +6,11 @@ from typing import Annotated, Any, Literal
 import typer
 
 from tickler_cli.client.errors import usage_error
-from tickler_cli.commands.arguments import parse_json_object
+from tickler_cli.commands.arguments import parse_json_object, split_list
 from tickler_client import Json
+from tickler_client.types import Watch
+
+WATCH_FIELDS = {"watch": "url", "watch_command": "command", "watch_select": "select", "watch_ignore": "ignore"}
 
 
 def _option(panel: str, metavar: str | None, help: str, *names: str) -> Any:
@@ -39,8 +42,35 @@ class TaskOptions(ScheduleOptions):
     ] = None
     prompt: Annotated[str | None, _option("Job", "TEXT", "Work for the model.", "--prompt", "-p")] = None
     command: Annotated[str | None, _option("Job", "TEXT", "A shell command.", "--command", "-c")] = None
+    name: Annotated[
+        str | None, _option("Job", "NAME", "Such as morning-digest. It works wherever the id does.", "--name")
+    ] = None
+    metadata: Annotated[str | None, _option("Job", "JSON", "An object that the task and its signals carry.")] = None
+    memory: Annotated[bool | None, _option("Job", None, "Give a prompt its last result, and notes of its own.")] = None
     on_fire: Annotated[str | None, _option("Job", "SKILL", 'With a reminder, offer "Do it", which calls this.')] = None
     input: Annotated[str | None, _option("Job", "JSON", "The input for the --on-fire skill.")] = None
+    watch: Annotated[str | None, _option("Watch", "URL", "Run only when this page, feed or JSON has changed.")] = None
+    watch_command: Annotated[
+        str | None, _option("Watch", "TEXT", "Run only when this command's output has changed.")
+    ] = None
+    watch_select: Annotated[
+        str | None, _option("Watch", "TEXT", "The part that counts: a CSS selector, or JMESPath.")
+    ] = None
+    watch_ignore: Annotated[
+        list[str] | None, _option("Watch", "PATTERN", "Lines that do not count, such as 'Updated *'. Repeatable.")
+    ] = None
+    notify: Annotated[
+        Literal["always", "output", "changes", "failures"] | None,
+        _option("Delivery", "WHEN", "always, or only on output, changes or failures."),
+    ] = None
+    channels: Annotated[
+        list[str] | None,
+        _option("Delivery", "NAME", 'The only channels to use. Repeatable. "" for none.', "--channel", "--channels"),
+    ] = None
+    nag: Annotated[
+        str | None, _option("Delivery", "DURATION", "Repeat a reminder this often until it is answered.")
+    ] = None
+    urgent: Annotated[bool | None, _option("Delivery", None, "Push it in quiet hours too.")] = None
     context: Annotated[
         Literal["group", "isolated"] | None,
         _option("Runs", "KIND", "group gives a prompt the session's history; isolated does not."),
@@ -68,7 +98,13 @@ class TaskOptions(ScheduleOptions):
         elif self.input is not None:
             raise usage_error("--input is for a skill, so it needs --on-fire SKILL too.")
         if self.tools is not None:
-            fields["tools"] = self.tools.replace(",", " ").split()
+            fields["tools"] = split_list([self.tools])
+        if self.channels is not None:
+            fields["channels"] = split_list(self.channels)
+        if self.metadata is not None:
+            fields["metadata"] = parse_json_object(self.metadata, "--metadata")
+        if watch := {field: fields.pop(option) for option, field in WATCH_FIELDS.items() if option in fields}:
+            fields["watch"] = watch
         return fields
 
 
@@ -77,3 +113,24 @@ def schedule_fields(when: str | None, options: ScheduleOptions) -> Json:
     if (when is None) == (options.type is None) or (options.type is None) != (options.value is None):
         raise usage_error('Say when: either a phrase such as "weekdays at 9am", or both --type and --value.')
     return options.fields() | ({} if when is None else {"when": when})
+
+
+def reset_fields(options: list[str]) -> Json:
+    """Return the nulls that put these options back to their defaults."""
+    names = [option.lstrip("-").replace("-", "_") for option in split_list(options)]
+    fields: Json = {"channels" if name == "channel" else name: None for name in names}
+    parts = {WATCH_FIELDS[name]: fields.pop(name) for name in ("watch_select", "watch_ignore") if name in fields}
+    if "watch_command" in fields:
+        fields["watch"] = fields.pop("watch_command")
+    return ({"watch": parts} if parts else {}) | fields
+
+
+def merge_watch(stored: Watch | None, changes: Json) -> Json:
+    """The API replaces a watch whole, but an edit on the command line names only what changes."""
+    kept = dict(stored or {})
+    if changes.keys() & {"url", "command"}:
+        kept |= {"url": None, "command": None}
+    watch = {name: value for name, value in (kept | changes).items() if value}
+    if not watch.keys() & {"url", "command"}:
+        raise usage_error("Say what to watch, with --watch URL or --watch-command TEXT.")
+    return watch

@@ -7,12 +7,16 @@ import typer
 
 from tickler.schedules import find_zone, parse_instant
 from tickler_cli.client.errors import usage_error
-from tickler_cli.commands.arguments import TaskId, complete_task
+from tickler_cli.client.session import FULL_IDS
+from tickler_cli.commands.arguments import Limit, TaskId, complete_task
 from tickler_cli.commands.context import Cli, warn_if_closed
-from tickler_cli.commands.task_options import ScheduleOptions, TaskOptions, schedule_fields
+from tickler_cli.commands.task_options import ScheduleOptions, TaskOptions, merge_watch, reset_fields, schedule_fields
+from tickler_cli.terminal.results import print_difference
+from tickler_cli.terminal.runs import print_run
 from tickler_cli.terminal.signals import show_signal
-from tickler_cli.terminal.tasks import print_confirmation, print_run, print_task, print_tasks
+from tickler_cli.terminal.tasks import print_confirmation, print_task, print_tasks
 from tickler_cli.terminal.times import Times
+from tickler_client import Json, Task
 
 Phrase = Annotated[
     list[str] | None,
@@ -21,9 +25,12 @@ Phrase = Annotated[
 WhenOption = Annotated[
     str | None, typer.Option("--when", "-w", metavar="PHRASE", help="In English, or cron.", rich_help_panel="Schedule")
 ]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the task as it would be saved, and save nothing.")]
+# How far back `show` looks for the last change that a watch found.
+RUNS_SEARCHED = 200
 
 
-def add(cli: Cli, options: TaskOptions, words: Phrase = None, when: WhenOption = None) -> None:
+def add(cli: Cli, options: TaskOptions, words: Phrase = None, when: WhenOption = None, dry_run: DryRun = False) -> None:
     """Schedule a reminder, a prompt or a command.
 
     Example: tickler add "weekdays at 9am" --prompt "Summarise the open alerts"
@@ -31,16 +38,20 @@ def add(cli: Cli, options: TaskOptions, words: Phrase = None, when: WhenOption =
     if sum(job is not None for job in (options.reminder, options.prompt, options.command)) != 1:
         raise usage_error("Say what to do, with one of --reminder, --prompt and --command.")
     fields = schedule_fields(_phrase(words, when), options)
+    if "watch" in fields:
+        fields["watch"] = merge_watch(None, fields["watch"])
     cli.session.ensure_exists()
-    task = cli.session.send("POST", "tasks", fields)
-    cli.screen.data(task)
-    print_confirmation(cli.screen, "Already scheduled as" if task["duplicate"] else "Scheduled", task, cli.times)
+    if dry_run:
+        _print_preview(cli, "tasks/preview", fields)
+        return
+    task = cli.session.create_task(**fields)
+    _confirm(cli, "Already scheduled as" if task["duplicate"] else "Scheduled", task)
 
 
 def list_tasks(
     cli: Cli,
     everything: Annotated[bool, typer.Option("--all", "-a", help="Finished and cancelled tasks too.")] = False,
-    limit: Annotated[int, typer.Option("--limit", "-n", min=1, metavar="N", help="The newest so many.")] = 100,
+    limit: Limit = 100,
 ) -> None:
     """List the live tasks, soonest first."""
     tasks = list(islice(cli.session.items("tasks", status="all" if everything else None), limit + 1))
@@ -59,21 +70,31 @@ def show(
     cli: Cli,
     written: Annotated[
         str,
-        typer.Argument(metavar="ID", help="An id or its start. A bare one is a task's.", autocompletion=complete_task),
+        typer.Argument(
+            metavar="ID",
+            help="A task's name, or an id or its start. A bare id is a task's.",
+            autocompletion=complete_task,
+        ),
     ],
 ) -> None:
     """Show all of a task, a run or a signal."""
     session = cli.session
-    match written.strip().lower().partition("-")[0]:
+    name = written.strip().lower()
+    kind = name.partition("-")[0]
+    if kind in ("run", "signal") and not FULL_IDS[kind].fullmatch(name):  # a task may be named run-tests
+        kind = "task" if any(task["name"] == name for task in session.list_tasks()) else kind
+    match kind:
         case "run":
-            cli.screen.data(run := session.get(f"runs/{session.resolve_run(written)}"))
+            cli.screen.data(run := session.get_run(session.resolve_run(written)))
             print_run(cli.screen, run, cli.times)
         case "signal":
-            cli.screen.data(signal := session.get(f"signals/{session.resolve_signal(written)}"))
+            cli.screen.data(signal := session.get_signal(session.resolve_signal(written)))
             show_signal(cli.screen, signal, cli.times)
         case _:
-            cli.screen.data(task := session.get(f"tasks/{session.resolve_task(written)}"))
+            cli.screen.data(task := session.get_task(session.resolve_task(written)))
             print_task(cli.screen, task, cli.times)
+            if task["watch"] and not cli.as_json:
+                _print_last_change(cli, task)
 
 
 def edit(
@@ -82,44 +103,75 @@ def edit(
     task: TaskId,
     words: Phrase = None,
     when: WhenOption = None,
+    move: Annotated[
+        str | None,
+        typer.Option(metavar="PHRASE", help='Change only part of the time, such as "8am".', rich_help_panel="Schedule"),
+    ] = None,
     reset: Annotated[
         list[str] | None, typer.Option(metavar="OPTION", help="Put an option, such as until, back to its default.")
     ] = None,
+    dry_run: DryRun = False,
 ) -> None:
-    """Change a task. It keeps its id and, unless the schedule changes, its cadence.
+    """Change a task. WHEN replaces its schedule; `tickler move` changes a part of it.
 
-    Example: tickler edit 1a2b "fridays at noon"
+    Example: tickler edit digest "fridays at noon"
     """
-    phrase = _phrase(words, when)
-    fields = options.fields() | ({} if phrase is None else {"when": phrase})
-    cleared = dict.fromkeys(name.lstrip("-").replace("-", "_") for name in reset or [])
+    timing = {"when": _phrase(words, when), "move": move}
+    fields = options.fields() | {name: value for name, value in timing.items() if value is not None}
+    cleared = reset_fields(reset or [])
+    if "watch" in fields and cleared.get("watch"):
+        fields["watch"] = cleared.pop("watch") | fields["watch"]
     if both := fields.keys() & cleared:
         raise usage_error(f"{min(both)} is both set and reset. Do one or the other.")
     if not fields and not cleared:
         raise usage_error("Say what to change, such as --when or --prompt. `tickler edit --help` lists the options.")
-    edited = cli.session.send("PATCH", f"tasks/{cli.session.resolve_task(task)}", fields | cleared)
-    cli.screen.data(edited)
-    print_confirmation(cli.screen, "Updated", edited, cli.times)
+    _update(cli, task, fields | cleared, dry_run)
 
 
-def pause(cli: Cli, task: TaskId) -> None:
+def move(
+    cli: Cli,
+    task: TaskId,
+    words: Annotated[list[str], typer.Argument(metavar="PHRASE", help='Such as 8am, Monday or "an hour later".')],
+    dry_run: DryRun = False,
+) -> None:
+    """Change part of a task's time, and keep the rest.
+
+    Example: tickler move digest 8am
+    """
+    _update(cli, task, {"move": " ".join(words)}, dry_run)
+
+
+def skip(
+    cli: Cli,
+    task: TaskId,
+    words: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="DAY", help="Skip every time on this day, such as tomorrow.", show_default=False),
+    ] = None,
+) -> None:
+    """Skip a task's next time. `tickler resume` undoes it."""
+    skipped = cli.session.skip_task(cli.session.resolve_task(task), when=" ".join(words) if words else None)
+    _confirm(cli, "Skipping", skipped)
+
+
+def pause(
+    cli: Cli,
+    task: TaskId,
+    until: Annotated[str | None, typer.Option(metavar="WHEN", help="Resume by itself then, such as Monday.")] = None,
+) -> None:
     """Pause a task. An attempt under way finishes."""
-    cli.screen.data(paused := cli.session.post(f"tasks/{cli.session.resolve_task(task)}/pause"))
-    print_confirmation(cli.screen, "Paused", paused, cli.times)
+    _confirm(cli, "Paused", cli.session.pause_task(cli.session.resolve_task(task), until=until))
 
 
 def resume(cli: Cli, task: TaskId) -> None:
-    """Resume a task from its next time."""
-    cli.screen.data(resumed := cli.session.post(f"tasks/{cli.session.resolve_task(task)}/resume"))
-    print_confirmation(
-        cli.screen, "No time is left for" if resumed["status"] == "ended" else "Resumed", resumed, cli.times
-    )
+    """Resume a task from its next time, and undo its skips."""
+    resumed = cli.session.resume_task(cli.session.resolve_task(task))
+    _confirm(cli, "No time is left for" if resumed["status"] == "ended" else "Resumed", resumed)
 
 
 def cancel(cli: Cli, task: TaskId) -> None:
     """Cancel a task, and any run of it that has not ended."""
-    cli.screen.data(cancelled := cli.session.send("DELETE", f"tasks/{cli.session.resolve_task(task)}"))
-    print_confirmation(cli.screen, "Cancelled", cancelled, cli.times)
+    _confirm(cli, "Cancelled", cli.session.cancel_task(cli.session.resolve_task(task)))
 
 
 def preview(
@@ -143,6 +195,36 @@ def preview(
     cli.screen.line((f"{reading['type']} {' '.join(reading['value'].split())}", "dim"))
     for due in reading["next"]:
         cli.screen.line(times.both(due), indent=2)
+
+
+def _update(cli: Cli, task: str, fields: Json, dry_run: bool) -> None:
+    task_id = cli.session.resolve_task(task)
+    if fields.get("watch"):
+        fields["watch"] = merge_watch(cli.session.get_task(task_id)["watch"], fields["watch"])
+    if dry_run:
+        _print_preview(cli, f"tasks/{task_id}/preview", fields)
+    else:
+        _confirm(cli, "Updated", cli.session.update_task(task_id, **fields))
+
+
+def _confirm(cli: Cli, verb: str, task: Task) -> None:
+    cli.screen.data(task)
+    print_confirmation(cli.screen, verb, task, cli.times)
+
+
+def _print_preview(cli: Cli, path: str, fields: Json) -> None:
+    cli.screen.data(preview := cli.session.send("POST", path, fields))
+    print_confirmation(cli.screen, "Would save", preview["task"], cli.times)
+    if later := preview["next"][1:]:
+        cli.screen.line(f"Then: {'; '.join(map(cli.times.local, later))}.", indent=2)
+
+
+def _print_last_change(cli: Cli, task: Task) -> None:
+    for run in islice(cli.session.list_runs(task["id"]), RUNS_SEARCHED):
+        if run["difference"]:
+            cli.screen.line((f"Last change, {cli.times.both(run['ended_at'] or run['due_at'])}:", "dim"))
+            print_difference(cli.screen, run["difference"])
+            return
 
 
 def _phrase(words: list[str] | None, when: str | None) -> str | None:

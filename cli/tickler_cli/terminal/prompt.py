@@ -5,6 +5,7 @@ import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from getpass import getpass
 from types import FrameType
 
 
@@ -31,6 +32,23 @@ def read_typed_lines(commands: Sequence[str]) -> Iterator[str]:
             with patch_stdout(raw=True):
                 line = prompt.prompt()
             yield line
+
+
+def read_line(label: str) -> str:
+    """Read one answer from the terminal. Ctrl-D gives an empty one."""
+    try:
+        return input(label).strip()
+    except EOFError:
+        print()
+        return ""
+
+
+def read_secret(label: str) -> str:
+    """Ask for a secret without echoing it. If standard input is not a terminal, read its next line."""
+    try:
+        return (getpass(f"{label}: ") if sys.stdin.isatty() else sys.stdin.readline()).removeprefix("\ufeff").strip()
+    except EOFError:
+        return ""
 
 
 @contextmanager

@@ -30,6 +30,10 @@ def shorten(text: str, most: int = 100) -> str:
     return line if len(line) <= most else f"{line[: most - 1]}…"
 
 
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def _text(*parts: Part) -> Text:
     return Text.assemble(
         *((sanitize(part), "") if isinstance(part, str) else (sanitize(part[0]), part[1]) for part in parts)
@@ -51,6 +55,10 @@ class Screen:
         self.as_json = as_json
         self._out = _Console(soft_wrap=True)
         self._err = _Console(soft_wrap=True, stderr=True)
+
+    @property
+    def is_terminal(self) -> bool:
+        return self._out.is_terminal and not self.as_json
 
     def data(self, value: object) -> None:
         if self.as_json:
@@ -113,7 +121,7 @@ class Screen:
     @contextmanager
     def waiting(self, message: str) -> Iterator[Callable[[str], None]]:
         """Shows a spinner on a terminal, and gives the function that changes its message."""
-        console = self._out if self._out.is_terminal and not self.as_json else self._err
+        console = self._out if self.is_terminal else self._err
         if not console.is_terminal:
             yield lambda _: None
             return

@@ -3,6 +3,7 @@
 import shlex
 
 from tickler_cli.client.servers import DEFAULT_SESSION
+from tickler_cli.terminal.results import print_result
 from tickler_cli.terminal.screen import Part, Screen
 from tickler_cli.terminal.tasks import compact_json
 from tickler_cli.terminal.times import Times
@@ -31,7 +32,7 @@ def _show(screen: Screen, signal: Signal, times: Times, how_to_answer: str | Non
     fired, elsewhere = signal["fired_at"], signal["session"] != DEFAULT_SESSION
     age = times.relative(fired)
     about = [
-        signal["task_id"],
+        signal["task_name"] or signal["task_id"],
         f"session {signal['session']}" if elsewhere else None,
         signal["status"] if signal["status"] != "open" else None,
     ]
@@ -43,13 +44,19 @@ def _show(screen: Screen, signal: Signal, times: Times, how_to_answer: str | Non
     screen.beside((f"{signal['kind']}  ", f"bold {KIND_STYLES.get(signal['kind'], 'green')}"), *heading)
     if signal["title"] and not signal["text"].startswith(signal["title"]):
         screen.line((signal["title"], "bold"), indent=2)
-    screen.line(signal["text"].rstrip(), indent=2)
+    print_result(screen, signal["text"], is_markdown=signal["format"] == "markdown", indent=2)
+    if signal["note"]:
+        screen.line((signal["note"], "yellow"), indent=2)
+    session = f" --session {shlex.quote(signal['session'])}" if elsewhere else ""
+    if signal["shortened"] and signal["run_id"]:
+        screen.beside("  ", (f"The run's output: tickler show {signal['run_id']}{session}", "dim"), whole=True)
+    if signal["nag_at"] and not awaits_answer(signal):
+        screen.line((f"It repeats {times.relative(signal['nag_at'])}, unless you say done.", "dim"), indent=2)
     for delivery in signal["deliveries"]:
         if delivery["error"] and delivery["status"] != "delivered":
             screen.line((f"Not delivered to {delivery['channel']}: {delivery['error']}", "yellow"), indent=2)
     if awaits_answer(signal):
         screen.line((f'"Do it" calls {signal["skill"]} with {compact_json(signal["input"])}', "magenta"), indent=2)
-        session = f" --session {shlex.quote(signal['session'])}" if elsewhere else ""
         command = f"Answer with: tickler answer {short_id(signal)} do-it{session}   (or not-now)"
         screen.beside("  ", (how_to_answer or command, "dim"), whole=not how_to_answer)
 

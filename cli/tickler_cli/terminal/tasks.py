@@ -1,13 +1,11 @@
-"""Printing tasks and runs."""
+"""Printing tasks."""
 
 import json
-from datetime import datetime
 
-from tickler.schedules import format_duration
 from tickler_cli.terminal.screen import Part, Screen, shorten
 from tickler_cli.terminal.times import Times
-from tickler_client import Run, RunDetail, Task
-from tickler_client.types import Attempt, LastRun, ToolCall
+from tickler_client import Run, Task
+from tickler_client.types import LastRun
 
 STYLES = {
     "active": "green",
@@ -18,6 +16,7 @@ STYLES = {
     "failed": "red",
     "cancelled": "dim",
 }
+NOTIFY = {"output": "only if there is output", "changes": "only if the result changes", "failures": "only on failure"}
 
 
 def status(record: Task | Run | LastRun) -> Part:
@@ -33,9 +32,22 @@ def compact_json(value: object) -> str:
 
 
 def print_confirmation(screen: Screen, verb: str, task: Task, times: Times) -> None:
-    screen.line(f"{verb} ", (task["id"], "cyan"), f', {task["kind"]} "{shorten(job_text(task), 80)}"')
+    screen.line(
+        f"{verb} ",
+        (task["id"], "cyan"),
+        f" ({task['name']})" if task["name"] else "",
+        f', {task["kind"]} "{shorten(job_text(task), 80)}"',
+    )
     if task["status"] != "cancelled":
         screen.line(f"{_describe_schedule(task, times)}.", indent=2)
+    if task["watch"] and task["status"] != "cancelled":
+        screen.line(f"Only when this changes: {_describe_watch(task)}", indent=2)
+    if task["nag"] and task["status"] != "cancelled":
+        screen.line(f"Repeats every {task['nag']} until you answer.", indent=2)
+    if task["paused_until"]:
+        screen.line(f"Resumes {times.both(task['paused_until'])}.", indent=2)
+    if task["skips"]:
+        screen.line(f"Skips {_describe_skips(task, times)}.", indent=2)
     if task["next_run_at"]:
         due = task["next_run_at"]
         screen.line(f"Next run: {times.local(due)} {times.timezone}, {times.relative(due)}.", indent=2)
@@ -48,11 +60,13 @@ def print_confirmation(screen: Screen, verb: str, task: Task, times: Times) -> N
 def print_tasks(screen: Screen, tasks: list[Task], times: Times) -> None:
     """Soonest first, and then those with no next run."""
     rows = [
-        [(task["id"], "cyan"), _next(task, times), shorten(_schedule(task, times)), _job(task)]
+        [(task["name"] or task["id"], "cyan"), _next(task, times), shorten(_schedule(task, times)), _job(task)]
         for task in sorted(tasks, key=lambda task: (not task["next_run_at"], task["next_run_at"] or ""))
     ]
     screen.table(["TASK", "NEXT RUN", "SCHEDULE", "JOB"], rows, flexible=["NEXT RUN", "SCHEDULE", "JOB"])
-    failing = [task["id"] for task in tasks if task["last_run"] and task["last_run"]["status"] == "failed"]
+    failing = [
+        task["name"] or task["id"] for task in tasks if task["last_run"] and task["last_run"]["status"] == "failed"
+    ]
     if failing:
         screen.line((f"The last run failed: {', '.join(failing)}. `tickler runs TASK` says why.", "red"))
     screen.line((f"Times are in {times.timezone}.", "dim"))
@@ -63,59 +77,48 @@ def print_task(screen: Screen, task: Task, times: Times) -> None:
     screen.facts(
         [
             ("Task", (task["id"], "cyan")),
+            ("Name", task["name"]),
             ("Status", status(task)),
+            ("Resumes", times.both(task["paused_until"])),
             (task["kind"].capitalize(), job_text(task)),
             ("Offers", f"{offer['skill']} {compact_json(offer['input'])}" if offer else None),
+            ("Watches", _describe_watch(task)),
+            ("Ignores", "\n".join(task["watch"]["ignore"]) if task["watch"] else None),
             ("Schedule", task["description"]),
             ("Stored as", f"{task['type']} {task['value']} in {task['timezone']}"),
             ("Next run", times.both(task["next_run_at"])),
+            ("Skips", _describe_skips(task, times)),
             ("Last run", last and (f"{last['status']} {times.both(last['ended_at'])}", status(last)[1])),
             ("Error", last["error"] if last else None),
             ("Runs made", f"{task['counted_runs']} of {task['max_runs']}" if task["max_runs"] else None),
             ("If late", "skip it" if task["catch_up"] == "skip" else "run once, for the latest time"),
             *([] if reminder else _run_settings(task)),
+            ("Nag", task["nag"] and f"every {task['nag']} until answered"),
+            ("Notify", NOTIFY.get(task["notify"])),
+            ("Channels", None if task["channels"] is None else ", ".join(task["channels"]) or "the inbox alone"),
+            ("Urgent", "pushed in quiet hours too" if task["urgent"] else None),
+            ("Memory", f"on: tickler memory {task['name'] or task['id']}" if task["memory"] else None),
+            ("Metadata", compact_json(task["metadata"]) if task["metadata"] else None),
             ("Created", times.both(task["created_at"])),
             ("Times in", times.timezone),
         ]
     )
 
 
-def print_runs(screen: Screen, runs: list[Run], times: Times) -> None:
-    rows = [[(run["id"], "cyan"), times.both(run["due_at"]), status(run), _run_summary(run)] for run in runs]
-    screen.table(["RUN", "DUE", "STATUS", "RESULT"], rows, flexible=["DUE", "RESULT"])
-    screen.line((f"Times are in {times.timezone}. `tickler show RUN` has the whole of one.", "dim"))
+def _describe_watch(task: Task) -> str | None:
+    if not (watch := task["watch"]):
+        return None
+    source = watch["url"] or f"the output of {watch['command']}"
+    return f"{source} ({watch['select']})" if watch["select"] else source
 
 
-def print_run(screen: Screen, run: RunDetail, times: Times) -> None:
-    usage = run["usage"]
-    cost = f", about ${usage['cost_usd']:.4f}" if usage["cost_usd"] else ""
-    tokens = f"{usage['input_tokens']:,} in, {usage['output_tokens']:,} out{cost}"
-    screen.facts(
-        [
-            ("Run", (run["id"], "cyan")),
-            ("Task", run["task_id"]),
-            ("Skill", run["skill"] and f"{run['skill']} {compact_json(run['input'])}"),
-            ("Status", status(run)),
-            ("Due", times.both(run["due_at"])),
-            ("Missed", f"{run['missed']} before it" if run["missed"] else None),
-            *((f"Attempt {number}", _attempt(each, times)) for number, each in enumerate(run["attempts"], 1)),
-            *(("Tool call", _tool_call(call)) for call in run["tool_calls"]),
-            ("Tokens", tokens if usage["input_tokens"] else None),
-            ("Error", None if run["error"] is None else (error_headline(run), "red")),
-            ("Summary", run["summary"]),
-            ("Output", run["output"] and run["output"].rstrip()),
-        ]
-    )
-
-
-def error_headline(run: Run) -> str:
-    """A run's error, without the end of its output that a command's error quotes."""
-    error, output = run["error"] or "", (run["output"] or "").strip()
-    cause, _, quoted = error.partition(": ")
-    return str(cause if output and quoted and output.endswith(quoted.strip()) else error)
+def _describe_skips(task: Task, times: Times) -> str:
+    return "; ".join(times.span(skip["start"], skip["end"]) for skip in task["skips"])
 
 
 def _next(task: Task, times: Times) -> Part:
+    if task["paused_until"]:
+        return f"paused until {times.local(task['paused_until'], exact=False)}", STYLES["paused"]
     if task["next_run_at"]:
         return times.both(task["next_run_at"], exact=False)
     return "under way" if task["status"] == "active" else status(task)
@@ -149,26 +152,3 @@ def _run_settings(task: Task) -> list[tuple[str, Part | None]]:
         ("Summary", None if task["summarize"] else "off"),
         ("Tokens", None if tokens is None else f"at most {tokens:,} a day"),
     ]
-
-
-def _run_summary(run: Run) -> str:
-    counts = [
-        f"{run['missed']} missed" if run["missed"] else "",
-        f"{len(run['attempts'])} attempts" if len(run["attempts"]) > 1 else "",
-    ]
-    aside = ", ".join(filter(None, counts))
-    return shorten(f"{f'({aside}) ' if aside else ''}{run['error'] or run['summary'] or run['output'] or ''}")
-
-
-def _attempt(attempt: Attempt, times: Times) -> str:
-    began = times.local(attempt["started_at"])
-    if not attempt["ended_at"]:
-        return f"{began}, under way"
-    length = datetime.fromisoformat(attempt["ended_at"]) - datetime.fromisoformat(attempt["started_at"])
-    took = f"{began}, took {format_duration(length) if length else 'under 1s'}"
-    return f"{took}: {shorten(attempt['error'], 200)}" if attempt["error"] else took
-
-
-def _tool_call(call: ToolCall) -> Part:
-    text = f"{call['name']} {shorten(compact_json(call['input']), 200)}\n{shorten(call['output'], 200)}"
-    return text, "red" if call["failed"] else ""

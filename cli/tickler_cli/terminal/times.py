@@ -1,7 +1,7 @@
 """Instants for people: on their own wall clock, and as a distance from now."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, time, timedelta
 
 from tickler.schedules import to_wall
 
@@ -31,6 +31,15 @@ class Times:
         year = "" if wall.year == to_wall(self.now, self.timezone).year else f" {wall.year}"
         seconds = f":{wall:%S}" if exact and wall.second and abs((at - self.now).total_seconds()) < HOUR else ""
         return f"{wall:%a} {wall.day} {wall:%b}{year} {wall:%H:%M}{seconds}"
+
+    def span(self, start: str, end: str) -> str:
+        """A span that excludes its end: one time, one whole day, or else from one time to another."""
+        first, last = (to_wall(datetime.fromisoformat(each), self.timezone) for each in (start, end))
+        if last - first <= timedelta(seconds=1):
+            return self.local(start)
+        if last - first <= timedelta(days=1) and last.time() == time.min:
+            return self.local(start, exact=False).rpartition(" ")[0]
+        return f"{self.local(start)} to {self.local(end)}"
 
     def relative(self, instant: str) -> str:
         return format_distance((datetime.fromisoformat(instant) - self.now).total_seconds())
