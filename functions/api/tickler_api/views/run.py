@@ -32,7 +32,10 @@ class UsageView(View):
 
 class RunView(View):
     id: str
+    session: str
     task_id: str | None
+    task_name: str | None
+    label: str = Field(description="What a message calls its job.")
     kind: JobKind
     due_at: datetime
     status: RunStatus
@@ -54,7 +57,10 @@ class RunView(View):
         call = run.job.call if run.job.kind == "skill" else None
         return cls(
             id=run.id,
+            session=run.session_ref.session,
             task_id=run.task_id,
+            task_name=run.job.name,
+            label=run.job.label,
             kind=run.job.kind,
             due_at=run.due_at,
             status=run.status,

@@ -7,10 +7,12 @@ from tickler.actions.caller import Caller, RequestContext
 from tickler.actions.connections import open_mcp_server
 from tickler.actions.skill_calls import run_built_in_skill
 from tickler.actions.skills import SIGNAL_RAISE, check_skill_or_tool
+from tickler.actions.task_approvals import SAVE_TASK, save_approved_task
 from tickler.errors import Failure, Refusal
 from tickler.outbound import webhooks
 from tickler.outbound.redaction import Redactor, secrets_in_url
 from tickler.records.connection import McpTool
+from tickler.records.job import SkillCall
 from tickler.records.skill import Skill
 from tickler.text.truncation import cut
 from tickler_runner.worker import Worker
@@ -22,19 +24,32 @@ UNCERTAIN = "the call was interrupted, and may or may not have taken effect"
 
 
 def step(worker: Worker) -> None:
-    run = worker.run
-    assert run.job.call
+    call = worker.run.job.call
+    assert call
     try:
-        target = check_skill_or_tool(worker.services, run.session_ref, run.job.call)
-        if isinstance(target, McpTool):
-            output = _call_mcp_tool(worker, target)
+        if call.skill == SAVE_TASK:
+            output = summary = save_approved_task(_caller(worker), call.input)
         else:
-            output = _post(worker, target, target.url) if target.url else _built_in(worker)
+            output = _make_call(worker, call)
+            summary = f"{call.skill} succeeded{': ' if output else '.'}{cut(output, SUMMARY_BYTES)}"
     except Refusal as refusal:
         raise Failure(refusal.detail, permanent=True) from None
-    summary = f"{run.job.call.skill} succeeded{': ' if output else '.'}{cut(output, SUMMARY_BYTES)}"
-    silent = run.silent or run.job.call.skill == SIGNAL_RAISE  # the signal that it raised is its outcome
+    silent = worker.run.silent or call.skill == SIGNAL_RAISE  # the signal that it raised is its outcome
     worker.succeed(lambda it: replace(it, output=output, summary=summary, silent=silent))
+
+
+def _make_call(worker: Worker, call: SkillCall) -> str:
+    target = check_skill_or_tool(worker.services, worker.run.session_ref, call)
+    if isinstance(target, McpTool):
+        return _call_mcp_tool(worker, target)
+    return _post(worker, target, target.url) if target.url else _built_in(worker)
+
+
+def _caller(worker: Worker) -> Caller:
+    """The key that made or approved the call. Each attempt is the same request, so it makes the same ids."""
+    run = worker.run
+    assert run.grant
+    return Caller(worker.services, run.grant, worker.session, RequestContext(run.due_at, run.id))
 
 
 def _post(worker: Worker, skill: Skill, url: str) -> str:
@@ -75,11 +90,7 @@ def _call_mcp_tool(worker: Worker, tool: McpTool) -> str:
 
 
 def _built_in(worker: Worker) -> str:
-    run = worker.run
-    assert run.grant
-    output = run_built_in_skill(
-        Caller(worker.services, run.grant, worker.session, RequestContext(run.due_at, run.id)), run
-    )
+    output = run_built_in_skill(_caller(worker), worker.run)
     if output.get("scheduled") is False:
         raise Failure(output["note"], permanent=True)
     return json.dumps(output, ensure_ascii=False)

@@ -9,6 +9,7 @@ from tickler.actions.caller import Caller
 from tickler.actions.run_start import start_run
 from tickler.actions.signal_dispatch import raise_signal
 from tickler.actions.skills import SIGNAL_RAISE, check_skill_or_tool
+from tickler.actions.task_approvals import SAVE_TASK
 from tickler.drafts.schedule import new_schedule
 from tickler.errors import Invalid
 from tickler.records.connection import McpTool
@@ -42,11 +43,17 @@ class Invocation:
     run: Run | None = None
 
 
-def check_gate(
-    services: Services, grant: Grant, call: SkillCall, session_ref: SessionRef | None = None
-) -> GateDecision:
+def check_gate(services: Services, grant: Grant, call: SkillCall, session_ref: SessionRef) -> None:
+    """Refuse a "Do it" whose call can no longer be made, or which this key may not approve."""
+    if call.skill == SAVE_TASK:
+        grant.require("commands", "Approving a task that runs a command")
+    else:
+        check_skill_or_tool(services, session_ref, call)
+
+
+def _decide(caller: Caller, call: SkillCall) -> GateDecision:
     """Check the input, and decide whether the call may go ahead without an approval."""
-    target = check_skill_or_tool(services, session_ref or SessionRef(grant.tenant, ""), call)
+    target, grant = check_skill_or_tool(caller.services, caller.session_ref, call), caller.grant
     approves = target.policy == "ask" and grant.allows("approve")
     return GateDecision(target, target.policy == "allow" or approves, grant.key_id if approves else None)
 
@@ -54,7 +61,7 @@ def check_gate(
 def call_skill(caller: Caller, call: SkillCall, *, by: Run | None = None) -> Invocation:
     """Call it, or ask for approval. `by` is the run whose model is calling, which sends the request itself."""
     services, now = caller.services, caller.services.now()
-    decision = check_gate(services, caller.grant, call, caller.session_ref)
+    decision = _decide(caller, call)
     caller.ensure_session()
     if not decision.allowed:
         return Invocation(approval=_request_approval(caller, call, by))

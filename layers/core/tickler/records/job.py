@@ -66,6 +66,8 @@ class Job:
     """The names of the only channels that its signals go to."""
     watch: Watch | None = None
     memory: bool = False
+    cwd: str | None = None
+    """A command's folder, relative to the workspace."""
 
     @property
     def model_limit(self) -> timedelta:

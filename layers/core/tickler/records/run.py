@@ -159,6 +159,10 @@ class Run(Record):
         return None if self.unlisted else self.session_ref.list_name("runs", self.task_id or "")
 
     @property
+    def facets(self) -> tuple[str, ...]:
+        return (self.status,)
+
+    @property
     def wake_at(self) -> datetime | None:
         if self.lease:
             return self.lease.until
