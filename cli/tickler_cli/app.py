@@ -16,6 +16,7 @@ from tickler_cli.commands import (
     messages,
     runs,
     serve,
+    service,
     sessions,
     skills,
     tasks,
@@ -48,6 +49,7 @@ TASKS: Commands = {
 SIGNALS: Commands = {"inbox": inbox.inbox, "answer": inbox.answer}
 SETUP: Commands = {"session": sessions.session, "rearm": sessions.rearm}
 PANELS = {"Start here": START, "Tasks": TASKS, "Signals": SIGNALS, "Setting up": SETUP}
+# A group's first command is the one that runs when none is named.
 GROUPS: dict[str, tuple[str, Commands]] = {
     "channels": (
         "List, add, test and remove the places that signals are pushed to.",
@@ -65,6 +67,16 @@ GROUPS: dict[str, tuple[str, Commands]] = {
     "skills": (
         'List, add, invoke and remove the actions that prompts and "Do it" call.',
         {"list": skills.list_skills, "add": skills.add, "invoke": skills.invoke, "remove": skills.remove},
+    ),
+    "service": (
+        "Keep the local server running from login, under systemd or launchd.",
+        {
+            "status": service.status,
+            "install": service.install,
+            "restart": service.restart,
+            "uninstall": service.uninstall,
+            "run": service.run,
+        },
     ),
     "keys": (
         "List, create and delete API keys.",
@@ -106,7 +118,9 @@ def _build_app() -> typer.Typer:
         for name, function in commands.items():
             app.command(name, rich_help_panel=panel)(make_command(function))
     for group_name, (summary, commands) in GROUPS.items():
-        group = typer.Typer(callback=make_command(commands["list"]), invoke_without_command=True, help=summary)
+        group = typer.Typer(
+            callback=make_command(next(iter(commands.values()))), invoke_without_command=True, help=summary
+        )
         for name, function in commands.items():
             group.command(name)(make_command(function))
         app.add_typer(group, name=group_name, rich_help_panel="Setting up")

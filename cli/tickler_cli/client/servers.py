@@ -14,6 +14,7 @@ from tickler_cli.local.data_folder import running_server, write_privately
 from tickler_client import Client
 
 DEFAULT_PORT = 8700
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
 DEFAULT_SESSION = "default"
 
 
@@ -48,8 +49,8 @@ def find_server() -> Server:
         return saved[-1]
     raise CliError(
         "no_server",
-        "No server was found. Start one with `tickler serve`, set TICKLER_URL and TICKLER_KEY, "
-        "or for a deployed stack run `tickler keys create --stack NAME`.",
+        "No server was found. Start one with `tickler serve` or `tickler service install`, "
+        "set TICKLER_URL and TICKLER_KEY, or for a deployed stack run `tickler keys create --stack NAME`.",
         ExitCode.UNREACHABLE,
     )
 

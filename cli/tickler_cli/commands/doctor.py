@@ -14,6 +14,7 @@ import typer
 from tickler import __version__
 from tickler.schedules import format_instant
 from tickler_cli.client.errors import CliError
+from tickler_cli.client.servers import LOOPBACK
 from tickler_cli.client.session import CliSession
 from tickler_cli.client.timezone import local_timezone
 from tickler_cli.commands.channels import every_channel, try_channel
@@ -24,7 +25,6 @@ from tickler_client import Json, TicklerError
 from tickler_client.polling import UNFINISHED, poll
 
 STYLES = {"ok": "green", "note": "yellow", "fail": "bold red"}
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 # Far enough ahead that a timer has to wake it, and it is not simply due when it is made.
 REMINDER_DELAY = timedelta(seconds=2)
 REMINDER_SECONDS = 30.0

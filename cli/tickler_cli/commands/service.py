@@ -1,0 +1,148 @@
+"""`tickler service`: the local server, kept running from login."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tickler import __version__
+from tickler.schedules import find_zone
+from tickler_cli.client.errors import CliError
+from tickler_cli.commands.context import Cli
+from tickler_cli.commands.serve import serve
+from tickler_cli.exit_codes import ExitCode
+
+if TYPE_CHECKING:
+    from tickler_cli.service.lifecycle import Status
+    from tickler_cli.service.managers import Manager
+
+
+def install(
+    cli: Cli,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, metavar="N", help="8700 by default.")] = None,
+    data: Annotated[Path | None, typer.Option(file_okay=False, metavar="DIR", help="Where tasks are kept.")] = None,
+    timezone: Annotated[str | None, typer.Option(metavar="ZONE", help="The zone of new sessions.")] = None,
+    workspace: Annotated[
+        Path | None,
+        typer.Option(exists=True, file_okay=False, metavar="DIR", help="Turn commands on, and run them here, as you."),
+    ] = None,
+    env_file: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, metavar="FILE", help="NAME=value lines for commands.")
+    ] = None,
+    allow_private_hosts: Annotated[
+        bool | None, typer.Option(help="Let webhooks, skills and fetch reach the local network.", show_default=False)
+    ] = None,
+) -> None:
+    """Start `tickler serve` now and at each login, with this shell's PATH and model settings.
+
+    Installing again changes only the settings given, and restarts the server.
+    """
+    from tickler_cli.service.lifecycle import install_service
+
+    given = {
+        "TICKLER_PORT": port,
+        "TICKLER_DATA": data and data.absolute(),
+        "TICKLER_TIMEZONE": timezone and find_zone(timezone),
+        "TICKLER_WORKSPACE": workspace and workspace.absolute(),
+        "TICKLER_ENV_FILE": env_file and env_file.absolute(),
+        "TICKLER_ALLOW_PRIVATE_HOSTS": None if allow_private_hosts is None else str(allow_private_hosts).lower(),
+    }
+    with _service_manager() as manager:
+        copied = install_service(manager, {name: str(value) for name, value in given.items() if value is not None})
+        cli.screen.line(f"Installed. Saved from this shell: {', '.join(copied)}.")
+        _report_start(cli, manager)
+    if manager.name == "systemd":
+        cli.screen.line(("To run it from boot, and while you are logged out: loginctl enable-linger", "dim"))
+
+
+def status(cli: Cli) -> None:
+    """Say whether the service is installed and answers. It exits 3 if not."""
+    from tickler_cli.service.lifecycle import read_status
+
+    with _service_manager() as manager:
+        _print_status(cli, found := read_status(manager))
+    if not found.version:
+        raise typer.Exit(ExitCode.UNREACHABLE)
+
+
+def restart(cli: Cli) -> None:
+    """Restart the server, after an upgrade or an edit of its settings."""
+    from tickler_cli.service.lifecycle import restart_service
+
+    with _service_manager() as manager:
+        if not manager.file.exists():
+            raise CliError("not_installed", "The service is not installed. `tickler service install` installs it.")
+        restart_service(manager)
+        _report_start(cli, manager)
+
+
+def uninstall(cli: Cli) -> None:
+    """Stop the server, and no longer start it at login. Its tasks and settings are kept."""
+    from tickler_cli.service.settings import settings_file
+
+    with _service_manager() as manager:
+        if installed := manager.file.exists():
+            manager.remove()
+    cli.screen.data({"uninstalled": installed})
+    cli.screen.line("Uninstalled, so nothing fires until a server runs." if installed else "It is not installed.")
+    if settings_file().exists():
+        cli.screen.line(f"The data folder is kept, and so are the settings, with any keys: {settings_file()}")
+
+
+def run(
+    cli: Cli, settings: Annotated[Path, typer.Option(exists=True, dir_okay=False, metavar="FILE", help="Its settings.")]
+) -> None:
+    """Run the server with the service's settings. This is what systemd or launchd starts."""
+    from tickler_cli.local.data_folder import write_privately
+    from tickler_cli.service.settings import log_file, parse_options, read_settings
+
+    os.environ.update(saved := read_settings(settings))
+    if log_file().exists():
+        log_file().replace(log_file().with_suffix(".log.1"))
+    write_privately(log_file(), "")
+    # The server prints its key and its signals, and other users may be able to read the system's log.
+    with Path(os.devnull).open("w") as nowhere, log_file().open("a") as log:
+        os.dup2(nowhere.fileno(), sys.stdout.fileno())
+        os.dup2(log.fileno(), sys.stderr.fileno())
+    serve(cli, **vars(parse_options(saved)))
+
+
+@contextmanager
+def _service_manager() -> Iterator["Manager"]:
+    from tickler_cli.service.managers import find_manager
+
+    try:
+        yield find_manager()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise CliError("unusable_file", f"Cannot use {error.filename}: {error.strerror}.") from None
+
+
+def _report_start(cli: Cli, manager: "Manager") -> None:
+    from tickler_cli.service.lifecycle import wait_for_start
+
+    with cli.screen.waiting("Starting"):
+        _print_status(cli, found := wait_for_start(manager))
+    if not found.running:
+        cli.screen.note("Fix the cause, and run `tickler service restart`.")
+        raise typer.Exit(ExitCode.UNREACHABLE)
+
+
+def _print_status(cli: Cli, found: "Status") -> None:
+    cli.screen.data(vars(found))
+    if not found.installed:
+        cli.screen.line("The service is not installed. `tickler service install` installs it.")
+        return
+    if found.version:
+        state = (f"running under {found.manager}, version {found.version}, at {found.url}", "green")
+    else:
+        state = (f"started, but {found.url} does not answer", "yellow") if found.running else ("not running", "red")
+    facts = {"Error": found.error, "Settings": found.settings, "Data": found.data, "Unit": found.unit}
+    cli.screen.facts([("Service", state), *facts.items()])
+    if found.version not in (None, __version__):
+        cli.screen.note((f"This command is version {__version__}. `tickler service restart` runs that one.", "yellow"))

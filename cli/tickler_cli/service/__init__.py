@@ -1,0 +1,1 @@
+"""The local server as a service of the user's, under systemd or launchd."""
