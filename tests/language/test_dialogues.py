@@ -184,6 +184,9 @@ def test_calling_off_a_question_cancels_no_task(api, ids):
         ("cancel tomorrow's digest", "digest", "next_run_at", "2027-01-15T09:00:00Z"),
         ("don't send the digest tomorrow", "digest", "next_run_at", "2027-01-15T09:00:00Z"),
         ("skip the digest on weekends", "digest", "description", "every weekday at 09:00 (UTC)"),
+        ("cancel the digest on weekends", "digest", "description", "every weekday at 09:00 (UTC)"),
+        ("send the digest at 7am instead", "digest", "next_run_at", "2027-01-14T07:00:00Z"),
+        ("stop the news in 2 days", "digest", "until", "2027-01-15T10:00:00Z"),
         ("turn off the morning digest", "digest", "status", "paused"),
         ("stop the digest until Monday", "digest", "paused_until", "2027-01-18T00:00:00Z"),
         ("change the dentist reminder to say bring the card", "dentist", "reminder", "bring the card"),
@@ -200,7 +203,7 @@ def test_a_task_is_changed_by_its_words_and_changed_back(api, ids, sentence, nam
     previewed = api.post("messages/preview", text=sentence).ok
     assert settings() == before
     answer = say(api, sentence)
-    assert (answer["results"], answer["text"]) == (previewed["results"] and answer["results"], previewed["text"])
+    assert (answer["results"], answer["text"]) == (previewed["results"], previewed["text"])
     assert api.task(ids[name])[field] == value
     assert answer["can_undo"]
     done(api, "undo")
@@ -235,9 +238,18 @@ def test_what_a_reminder_says_is_not_taken_for_cancelling_it(api):
     assert code(api, "cancel my subscription") == "ambiguous"
 
 
-def test_one_time_of_a_series_is_not_moved_as_the_whole(api, ids):
-    assert code(api, "move tomorrow's digest to 7am") == "not_understood"
-    assert api.task(ids["digest"])["next_run_at"] == "2027-01-14T09:00:00Z"
+@pytest.mark.parametrize("sentence", ["move tomorrow's digest to 7am", "cancel the 3pm stretch reminder"])
+def test_part_of_a_series_is_not_taken_for_the_whole(api, ids, sentence):
+    before = api.items("tasks")
+    assert code(api, sentence) == "not_understood"
+    assert api.items("tasks") == before
+
+
+def test_an_order_to_stop_something_is_a_prompt_only_if_no_task_matches(api):
+    assert done(api, "Stop the sprinklers on Friday", interactive=False)["prompt"] == "Stop the sprinklers"
+    api.say("undo")
+    task_id = done(api, "Every day at 6am, turn on the sprinklers")["id"]
+    assert done(api, "Stop the sprinklers on Friday")["id"] == task_id
 
 
 @pytest.mark.parametrize(("answer", "left"), [("yes", 1), ("everything", 0), ("no", 3)])

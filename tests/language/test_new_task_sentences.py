@@ -46,6 +46,7 @@ remind me every day to stretch until January 14 | stretch | 01-14 09:00
 remind me to take my evening drops every day | take my evening drops | 01-13 18:00 / 01-14 18:00
 Remind me tomorrow at 9am to call Sam. Actually make it 10. | call Sam | 01-14 10:00
 Remind me tomorrow at 11am to call Sam, no wait, 1 | call Sam | 01-14 13:00
+remind me tomorrow to call Sam. No, Friday. | call Sam | 01-15 09:00
 remind me on Friday at 5pm to call Sam. Sorry, I meant Saturday | call Sam | 01-16 17:00
 Remind me tomorrow at 9am to call Sam. I'm in Tokyo. | call Sam | 01-14 00:00
 Remind me at 5pm to "say never mind. Actually, make it 6" | say never mind. Actually, make it 6 | 01-13 17:00
@@ -70,6 +71,10 @@ summarise the news at 7am on weekdays, skip Fridays | summarise the news | 01-14
 send me a Spanish word every day at 8am. Stop after 1 day. | send me a Spanish word | 01-14 08:00
 Mornings, get the weather for the next 3 days | get the weather for the next 3 days | 01-14 09:00 / 01-15 09:00
 Every day at 8am count the days until Christmas | count the days until Christmas | 01-14 08:00 / 01-15 08:00
+Daily at 8am send a tip, but skip Fridays. Be brief. | send a tip. Be brief. | 01-14 08:00 / 01-16 08:00
+Starting Monday, check the logs every day at 6am | check the logs | 01-18 06:00 / 01-19 06:00
+Daily at 8am: weather for Berlin | Give me: weather for Berlin | 01-14 08:00 / 01-15 08:00
+remind me every morning what's in my diary | remind me what's in my diary | 01-14 09:00 / 01-15 09:00
 delete old logs every night at 3am | delete old logs | 01-14 03:00 / 01-15 03:00
 notify me of new issues every hour | notify me of new issues | 01-13 11:00 / 01-13 12:00
 """

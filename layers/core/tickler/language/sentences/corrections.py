@@ -1,9 +1,9 @@
 """Changes a phrase by a later one that names only part of the time: "tomorrow at 9am", then "make it 10"."""
 
-from tickler.language.phrases.facts import Ahead, Clock, Clocks, Facts, Parts, Recurs, Zone
+from tickler.language.phrases.facts import Ahead, Clock, Clocks, Days, Facts, Parts, Recurs, Zone
 from tickler.language.phrases.meaning.hours import said_as
 from tickler.language.sentences.sentence import parse_phrase
-from tickler.language.sentences.time_split import HOUR_ONLY, without_hour
+from tickler.language.sentences.time_split import DAY_KINDS, HOUR_ONLY, without_hour
 
 
 def as_time(words: str) -> str | None:
@@ -22,7 +22,11 @@ def amend(when: str, correction: str) -> str | None:
         return None if when else correction
     if new.facts.kinds() <= HOUR_ONLY and Clocks in new.facts:
         return _with_hour(when, old.facts, correction, new.facts)
-    if parse_phrase(both := f"{when} {correction}") and Ahead not in old.facts and Ahead not in new.facts:
+    if old.recurring and Days not in old.facts and {Days, Clocks} <= new.facts.kinds():
+        return None  # "make it 9am on weekends" may leave the other days as they are
+    kinds = old.facts.kinds(), new.facts.kinds()
+    rivals = Ahead in old.facts or Ahead in new.facts or all(each & DAY_KINDS for each in kinds)
+    if not rivals and parse_phrase(both := f"{when} {correction}"):
         return both
     if old.recurring != new.recurring and Recurs not in new.facts:
         return None

@@ -34,6 +34,8 @@ def direct_request(intent: Intent, timezone: str, now: datetime) -> Request | No
         case NewTask():
             check_time(intent, timezone, now)
             return create_request(intent)
+        case TaskChange(otherwise=NewTask() as task):
+            return direct_request(task, timezone, now)
         case TaskQuery(target) if target.is_everything:
             return ListTasks()
         case TaskChange("cancel", (target,)) if target.is_everything:

@@ -73,6 +73,8 @@ class TaskChange(Struct, frozen=True, tag=True, omit_defaults=True):
     confirmed: bool = False
     may_be_chat: bool = False
     """Nothing shows that it is about a task, as in "cancel my order". If no task matches, it is for the model."""
+    otherwise: NewTask | None = None
+    """What it asks for if no task matches: "stop the server on Friday"."""
 
 
 class TaskQuery(Struct, frozen=True, tag=True, omit_defaults=True):

@@ -29,6 +29,14 @@ _CANCEL = """
     | get rid of | forget about? | scratch | unset | call off | wipe | do away with | end | stop | unsubscribe me? from
 """
 _NOT_WANTED = "(dont | do not) (run | send) | no more | i (no longer | dont | do not) (need | want) (?! to)"
+_INSTEAD = """
+    ((run | do | send me? | give me | i want | id like | can) (?= the | my | it) | (remind | wake
+    | ping) me up? (about | to)?)
+"""
+_MORE_THAN_A_NAME = """
+    if | unless | until | instead | then | after | before | while | starting | but keep | and (set | make | create
+    | add | remind | tell | move | change | pause | resume | skip | cancel | delete | keep | start)
+"""
 _PAUSE = """
     pause | suspend | disable | deactivate | mute | silence | hold off on | hold | freeze | (turn | switch
     | shut) off | take a break from
@@ -89,9 +97,7 @@ def _change(verb: Verb, words: Sentence, phrase: str = "", options: Options | No
     ending = words.search(f"{_ENDING} $")
     words = words.part(0, ending.start) if ending else words
     # A second verb, a condition or a time that could not be read would be passed over.
-    if words.search(
-        "if | unless | until | instead | then | after | before | and (set | make | create | add | remind | tell)"
-    ):
+    if words.search(_MORE_THAN_A_NAME):
         return None
     if words.match("(a | an) _{0,3} (timer | countdown)") or (verb == "cancel" and not words.last):
         return None  # "run a timer" asks for one, and "stop" alone could mean anything
@@ -122,16 +128,16 @@ def _cancel(sentence: Sentence, found: Match) -> TaskChange | None:
     if paused := _until(words, "until | for" if stops else "until"):
         return paused
     for target, link, _ in (
-        _splits(words, "on | after | at the (?= end) | from | (?= tomorrow | next)") if stops else ()
+        _splits(words, "on | after | at the (?= end) | from | (?= tomorrow | next | in)") if stops else ()
     ):
-        time = words.said(target.length + (link != "at" and link not in ("tomorrow", "next")), words.last)
+        time = words.said(target.length + (link not in ("tomorrow", "next", "in")), words.last)
         parsed = parse_phrase(time)
         if parsed and Recurs in parsed.facts and link == "on":
             return _change("move", target, f"except {time}")
         if parsed and sentence.words[0] in ("dont", "do", "no"):
             return _change("skip", target, time)
         if parsed:
-            bound = f"for {time}" if parsed.facts.kinds() & {Ahead, Count} else f"until {time}"
+            bound = f"for {time.removeprefix('in ')}" if parsed.facts.kinds() & {Ahead, Count} else f"until {time}"
             return replace(change, stops=True) if (change := _change("move", target, bound)) else None
     listed = words.search("(from | off) (my | the) (list | schedule) $")
     return _change("cancel", words.part(0, listed.start) if listed else words)
@@ -210,7 +216,7 @@ def _skip(sentence: Sentence, found: Match) -> TaskChange | None:
         words = words.part(0, once.start)
     if the_next := words.match("the? next (one | time | run | occurrence)? (of | for)?"):
         words = words.part(the_next.end) if not parse_phrase(words.said(0, 2)) else words
-    if not (change := _change("skip", words)):
+    if not (change := _change("skip", words)) or (sentence.words[0] == "no" and change.may_be_chat):
         return None
     day = change.targets[0].when
     parsed = parse_phrase(day)
@@ -225,7 +231,7 @@ def _undated(change: TaskChange) -> tuple[Target, ...]:
 
 def _move(sentence: Sentence, found: Match) -> TaskChange | None:
     verb, words = sentence.words[0], sentence.part(found.end)
-    if field := words.match("the (time | schedule | date | day) (of | for | on)"):
+    if field := words.match("the (time | schedule | date | day | frequency | interval) (of | for | on)"):
         words = words.part(field.end)
     change = _new_options(words) or _new_time(verb, words) or _shift(verb, words) or _new_job(verb, words)
     if not change or verb not in ("set", "make", "have", "let", "snooze"):
@@ -344,6 +350,29 @@ def _second_thought(sentence: Sentence, found: Match) -> TaskChange | None:
     return _change("move", sentence.part(0, 0), phrase) if phrase else None
 
 
+def _instead(sentence: Sentence, found: Match) -> TaskChange | None:
+    """ "Send the digest at 7 instead", "remind me at 6pm instead"."""
+    words = _rest(sentence, found)
+    for at in range(words.last):
+        if phrase := as_time(words.said(at, words.last)):
+            target = words.part(0, at)
+            named = target.search("(come | run | go off | be | arrive) $")
+            change = _change("move", target.part(0, named.start) if named else target, phrase)
+            return (
+                replace(change, may_be_chat=change.may_be_chat and "remind" not in sentence.words) if change else None
+            )
+    return None
+
+
+def _add_to_job(sentence: Sentence, found: Match) -> TaskChange | None:
+    change = _change("append", sentence.part(found.end), f"include {sentence.group(found, 'more')}")
+    return change if change and not change.may_be_chat and not change.targets[0].noun else None
+
+
+def _failures_only(sentence: Sentence, found: Match) -> TaskChange | None:
+    return _change("edit", _rest(sentence, found), options={"notify": "failures"})
+
+
 def _keep_going(sentence: Sentence, found: Match) -> TaskChange | None:
     phrase = sentence.said(found.end, sentence.last)
     parsed = parse_phrase(phrase)
@@ -368,6 +397,9 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
         f"{_NOT_WANTED} | ({_CANCEL}) now?",
         _cancel,
     ),
+    (f"{_INSTEAD} {_TARGET} (instead (of _+)? | from now on) $", _instead),
+    ("no (target: _{1,4} (today | tonight | tomorrow | this week | on _)) $", _skip),
+    (f"only (tell | notify | alert | message) me (if | when) {_TARGET} fails $", _failures_only),
     (f"take {_TARGET} off (my | the) (list | schedule) $", _cancel),
     (f"(turn | switch | put) {_TARGET} (off | on (hold | pause))", _pause),
     (f"({_PAUSE}) now? ({_REMINDING})?", _pause),
@@ -379,6 +411,7 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     ("give", _timeouts),
     (f"rename {_TARGET} (to | as)", _rename),
     (f"add {_LENGTH} to", _add_time),
+    ("add (more: _{1,8}?) to (?= the | my)", _add_to_job),
     (f"keep {_TARGET} (going | running)", _keep_going),
     (_MOVE, _move),
     ("(do it | how about)? (time: _{1,8}) instead $ | i (mean | meant) (meant: _{1,8}) $", _second_thought),

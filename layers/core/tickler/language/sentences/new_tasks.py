@@ -8,12 +8,13 @@ from msgspec.structs import replace
 from tickler import limits
 from tickler.errors import Invalid, quoted
 from tickler.language.phrases.facts import Recurs
+from tickler.language.sentences.afterthoughts import refuse_afterthoughts
 from tickler.language.sentences.commands import command_in, split_timeouts, unclear_command, unquoted
 from tickler.language.sentences.corrections import amend
 from tickler.language.sentences.courtesy import without_full_stop
 from tickler.language.sentences.intents import NewTask, Options
 from tickler.language.sentences.mentions import find_mentions
-from tickler.language.sentences.options import Adjustments, interval_of, refuse_left_over, take_adjustments
+from tickler.language.sentences.options import Adjustments, interval_of, take_adjustments
 from tickler.language.sentences.prompts import read_order
 from tickler.language.sentences.reminders import read_reminder
 from tickler.language.sentences.sentence import Sentence, parse_phrase
@@ -26,13 +27,19 @@ _TELL_ME = "((tell | notify | alert | ping | message | text | email | warn) me |
 _PAGE = "((the | this) (page | site | website | feed) (at | :)?)? <url>"
 _CHANGES = "(changes | has changed | is updated | gets updated | updates | changed | is different)"
 _WATCH = f"""
-    ({_TELL_ME} (when | whenever | if | every time | as soon as) ((anything | something) (on
+    ({_TELL_ME} (when | whenever | if) (anything | something) {_CHANGES} (on | at) {_PAGE}
+    | {_TELL_ME} (when | whenever | if) {_PAGE} (has | gets) a? new (post | posts | entry | entries | item | items)
+    | {_TELL_ME} (when | whenever | if | every time | as soon as) ((anything | something) (on
     | at))? {_PAGE} {_CHANGES} | {_TELL_ME} (of | about) any? (changes | updates) (to | on | at) {_PAGE}
     | {_TELL_ME} (when | whenever | if) (theres | there is | there are) (a | any)? (change | changes) (to | on
     | at) {_PAGE} | (watch | monitor | track | keep an eye on) {_PAGE} $ | (watch | monitor | track | check
     | poll | keep an eye on) {_PAGE} (for any? (changes | updates) (,? and {_TELL_ME})? | ,? (and
     | but)? only? {_TELL_ME} only? ((when | whenever | if) (it | the page | anything | something) {_CHANGES}
     | (of | about) any? changes))) $
+"""
+_WATCH_FOR = f"""
+    (watch | monitor | keep an eye on) {_PAGE} (for | ,? and only? {_TELL_ME}) | {_TELL_ME} (when | whenever
+    | as soon as) {_PAGE} _
 """
 _NEEDS_MEMORY = """
     only (if | when) | only _{1,3} (if | when) | changed | changes | new (?! york | zealand | jersey | delhi
@@ -48,8 +55,10 @@ def read_new_task(sentence: Sentence) -> NewTask | None:
     task = read_reminder(request) or _read_work(request, adjustments)
     if task is None:
         return None
-    if task.kind != "command" and task.job + '"' not in request.text and task.job + "”" not in request.text:
-        refuse_left_over(sentence.with_text(task.job))
+    in_quotes = any(f"{task.job}{mark}" in request.text for mark in "\"”'")
+    if task.kind != "command" and not in_quotes and task.certainty != "unlikely":
+        parsed = parse_phrase(task.when)
+        refuse_afterthoughts(sentence.with_text(task.job), recurring=parsed is not None and parsed.recurring)
     if len(task.job) > limits.JOB_CHARACTERS:
         raise Invalid("too_long", f"The job is over the limit of {limits.JOB_CHARACTERS:,} characters.")
     return _adjusted(task, adjustments)
@@ -66,7 +75,8 @@ def _read_watch(sentence: Sentence) -> NewTask | None:
         request = sentence.with_text(sentence.without((checking.start, checking.end)))
     times = [time for time in find_mentions(request) if time.facts]
     rest = request.with_text(request.without(*((time.start, time.end) for time in times)))
-    if not rest.match(_WATCH):
+    any_change = rest.match(_WATCH)
+    if not any_change and (times or not rest.match(_WATCH_FOR)):
         return None
     when = " ".join(time.phrase for time in times)
     parsed = parse_phrase(when)
@@ -76,6 +86,10 @@ def _read_watch(sentence: Sentence) -> NewTask | None:
     url = rest.said(at, at + 1).strip("<>")
     url = url if "://" in url else f"https://{url}"
     when = when if parsed and Recurs in parsed.facts else f"every hour {when}".strip()
+    if not any_change:  # a model has to judge each change
+        return NewTask(
+            "prompt", rest.text, when, options={"watch": {"url": url}, "memory": True, "context": "isolated"}
+        )
     return NewTask("reminder", f"{url} has changed", when, options={"watch": {"url": url}})
 
 

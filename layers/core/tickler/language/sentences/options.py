@@ -1,19 +1,19 @@
-"""Clauses that follow a request and adjust it: "until I mark it done", "Stop after 30 days", "I'm in London"."""
+"""Clauses that adjust a request: "until I mark it done", "Stop after 30 days", "I'm in London"."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from tickler.errors import Invalid, quoted
-from tickler.language.phrases.facts import Ahead, Cadence, Recurs, Zone
+from tickler.language.phrases.facts import Ahead, Cadence, End, Lasting, Recurs, Start, Zone
 from tickler.language.sentences.commands import unquoted
 from tickler.language.sentences.corrections import as_time
 from tickler.language.sentences.intents import Options
+from tickler.language.sentences.mentions import time_at
 from tickler.language.sentences.sentence import Match, Sentence, parse_phrase
 from tickler.schedules import format_duration
 
 DEFAULT_NAG = "10m"
-_LONGEST_CLAUSE = 24
+_WORDS_SEARCHED = 60
 _MOST_CLAUSES = 6
 
 _BREAK = r"(, | . | ; | ! | \? | - | <open>)"
@@ -46,20 +46,12 @@ NOTIFY = f"""(only {_TELL_ME} | {_TELL_ME} only? | (notify | alert) only | only 
 ZONE = """
     ((im | i am | were | we are | i live) (now | currently | based | living)? (in | on) | ive moved to
     | i moved to | (set | change | switch | update)? (my | the)? (timezone | time zone) (is now? | to | :) | thats
-    | use | switch to) (place: _{1,4}?) (now | time | timezone | time zone | by the way | btw)*
+    | use | switch to) (place: _{1,4}?) (now | this week | today | time | timezone | time zone | by the way | btw)*
 """
 _CORRECTION = """
     ((actually | sorry | oops | no | wait | no wait | on second (thought | thoughts) | or rather
     | scratch that) ,?)+ (lets)? (make (it | that) | change (it | that) to | do it | i meant? | say)? | make (it
     | that) | i (mean | meant)
-"""
-# Left in a job, these would be a request that was passed over.
-_LEFT_OVER = f"""
-    {_BREAK} (and | but)? (actually | never mind | nevermind | scratch that | no wait | i mean | or rather
-    | on second (thought | thoughts) | make (it | that) # | (stop | end) (after | on | in | at) _{{0,3}} (#
-    | ~day | ~days | week | weeks | month | months) | (im | i am) in _{{1,3}} $ | my (timezone | time zone)) | (and
-    | . | ; | ,) (then | also)? (remind me | (cancel | delete | pause | move | set) _{{1,4}} (reminder | alarm
-    | timer)) | actually make (it | that)
 """
 
 
@@ -75,24 +67,29 @@ class Adjustments:
 
 
 def take_adjustments(sentence: Sentence) -> tuple[Sentence, Adjustments]:
-    """The request without the clauses at its end, and what those say."""
+    """The request without the clauses that adjust it, and what those say."""
     found = Adjustments()
+    if start := _take_opening_bound(sentence, found):
+        sentence = sentence.part(start)
     for _ in range(_MOST_CLAUSES):
-        start = next(filter(None, (_take(sentence, found, *clause) for clause in _CLAUSES)), None)
-        if start is None:
+        clause = next(filter(None, (_take(sentence, found, *clause) for clause in _CLAUSES)), None)
+        if clause is None:
             break
-        sentence = sentence.part(0, start)
+        rest = sentence.said(clause.end, sentence.length) if clause.end < sentence.last else ""
+        sentence = sentence.with_text(sentence.said(0, clause.start) + rest)
     return sentence, found
 
 
-def refuse_left_over(job: Sentence) -> None:
-    if found := job.search(_LEFT_OVER):
-        words = job.said(job.skip(found.start, (",", ".", ";")), job.length)
-        raise Invalid(
-            "not_understood",
-            f"{quoted(words)} seems to change the request, but was not understood. Say it again as one request. "
-            "If the words are part of the job, put the job in quotes.",
-        )
+def _take_opening_bound(sentence: Sentence, found: Adjustments) -> int:
+    """Where the request begins, after "For the next two weeks," or "From now on"."""
+    if always := sentence.match("(from now on | going forward) ,?"):
+        found.bounds.append("forever")
+        return always.end
+    time = time_at(sentence, 0)
+    if not time or time.whole or not time.facts.kinds() <= {Start, End, Lasting}:
+        return 0
+    found.bounds.append(time.phrase)
+    return sentence.skip(time.end, (",",))
 
 
 def find_zone_named(place: str) -> str | None:
@@ -114,11 +111,13 @@ def interval_of(phrase: str) -> str | None:
 _Apply = Callable[[Sentence, Match, Adjustments], bool]
 
 
-def _take(sentence: Sentence, found: Adjustments, pattern: str, apply: _Apply) -> int | None:
-    at = max(sentence.last - _LONGEST_CLAUSE, 1)
-    while match := sentence.search(f"({pattern}) <close>? $", at):
+def _take(sentence: Sentence, found: Adjustments, pattern: str, apply: _Apply) -> Match | None:
+    """A clause that ends the text, or one of its last sentences."""
+    at = max(sentence.last - _WORDS_SEARCHED, 1)
+    ending = "$" if apply in (_notify, _label) else "($ | (?= . (?! /)))"
+    while match := sentence.search(f"({pattern}) <close>? {ending}", at):
         if apply(sentence, match, found):
-            return match.start
+            return match
         at = match.start + 1
     return None
 
@@ -155,7 +154,7 @@ def _bound(*forms: str) -> _Apply:
     def apply(sentence: Sentence, match: Match, found: Adjustments) -> bool:
         phrases = (form.format(sentence.group(match, "time")) for form in forms)
         phrase = next((phrase for phrase in phrases if _is_a_bound(phrase)), None)
-        found.bounds[:0] = [phrase] if phrase else []
+        found.bounds += [phrase] if phrase else []
         return phrase is not None
 
     return apply
@@ -178,6 +177,7 @@ def _urgent(sentence: Sentence, match: Match, found: Adjustments) -> bool:
 
 _TIME = "(time: _{1,10}?)"
 _CLAUSES: tuple[tuple[str, _Apply], ...] = (
+    (f"{_JOIN} until i (say | tell you to) (stop | otherwise | so)", _bound("forever")),
     (f"{_JOIN} ({NAG})", _nag),
     (f"{_JOIN} {NOTIFY}", _notify),
     (f"{_APART} {ZONE}", _zone),
@@ -191,7 +191,10 @@ _CLAUSES: tuple[tuple[str, _Apply], ...] = (
         _bound("until {}", "for {}"),
     ),
     (f"{_APART} (start | begin | starting) (it | this)? (on | from)? {_TIME}", _bound("starting {}")),
-    (f"{_APART} (skip | skipping | not on | never on | not at) the? {_TIME}", _bound("except {}")),
+    (
+        f"{_APART} (skip | skipping | (not | never | dont (do | run | send) it) (on | at)) the? {_TIME}",
+        _bound("except {}"),
+    ),
     (
         f"""{_APART} ((do | repeat | run) (it | this | that) | repeat | keep (going | it up | doing (it | this | that))
             | (make | have) (it | this) (repeat | recurring | recur)? | only | just) only? {_TIME}""",
@@ -199,6 +202,7 @@ _CLAUSES: tuple[tuple[str, _Apply], ...] = (
     ),
     (f"(. | ; | !) {_TIME} only?", _bound("{}")),
     (f", {_TIME} only", _bound("{}")),
+    (f"{_APART} (no more than | max | maximum | at most) (time: _ times)", _bound("at most {}")),
     (f"{_APART} (name | call | label | title) (it | this) as? (label: _{{1,6}})", _label),
     (
         f"""{_APART} ((its | it is | this is | mark it as? | make it) urgent | even (in | during) my? quiet hours)""",

@@ -28,6 +28,7 @@ from tickler.language.sentences.mentions import (
     speaks_of_time,
     time_at,
 )
+from tickler.language.sentences.reminder_openings import TO_BE_LOOKED_UP
 from tickler.language.sentences.sentence import SEPARATORS, Sentence
 from tickler.language.sentences.small_talk import asks_for_news, needs_the_conversation, owns_the_time
 from tickler.language.sentences.time_split import (
@@ -76,6 +77,11 @@ _CONTENT = word_set(
     word
     """
 )
+_A_STATEMENT = """
+    i | we | you | he | she | they | it | my | is | are | was | were | has | have | had | does | did | do | not
+    | no | isnt | wasnt | doesnt | didnt | stop | cancel | skip | pause | comes | goes | airs | arrives
+    | starting | runs | looks | ~ed (at | every | on | $)
+"""
 _CONTINUATIONS = word_set("after and around at before but except for from in not on only or sharp to unless until (")
 _PARTICIPLES = word_set("built got held left made paid ran said seen sent sold taken written wrote")
 _TIMED_STATES = word_set(
@@ -93,7 +99,7 @@ _WRITING = word_set("draft email message ping post send text")
 _AFTER_A_MIDDLE_TIME = """
     , | . | ; | : | - | <open> | and | but | then | with | to | for | about | on | of | if | whether | so | that
     | what | whats | which | how | who | a | an | the | my | only | using | from | in | covering
-    | summarising | summarizing | listing | showing | including | <url>
+    | summarising | summarizing | listing | showing | including | until | <url>
 """
 
 
@@ -112,7 +118,25 @@ def read_order(sentence: Sentence) -> Order | None:
     if (wished := _as_an_order(sentence, 0)) is not None:
         order = _order_with_time(sentence.with_text(wished))
         return order if _wishes_for_words(sentence) else None
-    return _order_with_time(sentence)
+    return _order_with_time(sentence) or _named_report(sentence)
+
+
+def _named_report(sentence: Sentence) -> Order | None:
+    """ "Morning briefing every day at 7am", which has no verb."""
+    if not _names_content(sentence, 0):
+        return None
+    wished = sentence.with_text(f"Give me: {sentence.text}")
+    found = find_mentions(wished)
+    time = _main_time(wished, found)
+    if not time or not {Recurs, Clocks} <= time.facts.kinds():
+        return None
+    return Order(split_around_time(wished, 0, found, time, "order"))
+
+
+def _names_content(sentence: Sentence, at: int) -> bool:
+    """Whether the words from `at` only name something to send, and say nothing about it."""
+    named = not (_REPORTS | _CONTENT).isdisjoint(sentence.words[at : at + 4])
+    return named and not sentence.text.endswith("?") and not sentence.search(_A_STATEMENT, at)
 
 
 def _wishes_for_words(sentence: Sentence) -> bool:
@@ -174,6 +198,10 @@ def _time_then_order(sentence: Sentence, lead: Mention) -> Split | None:
         if _names_no_moment(lead) or needs_the_conversation(words[job : sentence.length]):
             return None
         return split_after_time(sentence, lead.phrase, job, "order")
+    if {Recurs, Clocks} <= lead.facts.kinds() and start > lead.end and _names_content(sentence, start):
+        return split_after_time(
+            sentence.with_text(f"Give me: {sentence.said(start, sentence.length)}"), lead.phrase, 0, "order"
+        )
     # The time may go on in words that cannot be read. If an order follows them, that is worth saying.
     goes_on = words[start] in _CONTINUATIONS or (start == lead.end and words[start + 1] in ("time", ","))
     if goes_on and (order := _order_after_a_comma(sentence, start)):
@@ -285,9 +313,9 @@ def _certainty(sentence: Sentence, verb: str | None, time: Mention) -> Certainty
     if not verb:  # it may be no verb, so only the plainest of schedules will do
         return "sure" if {Recurs, Clocks} <= kinds else None
     passes_words_on = ": " in sentence.said(0, time.start + 1) or "\n" in sentence.text
-    if (passes_words_on and Recurs not in kinds) or verb == "remind":
+    if (passes_words_on and Recurs not in kinds) or (verb == "remind" and not _reminds_with_news(sentence, time)):
         return None
-    if verb in ARRANGING - MAKING and not sentence.match("keep (an eye | me | track | watch | tabs)"):
+    if verb in ARRANGING - MAKING and not sentence.match("keep (an eye | me | track | watch | tabs | ~ing)"):
         return "unlikely" if kinds & {Clocks, Recurs, Ahead} else None
     if Recurs in kinds:
         if _may_describe_the_job(sentence, verb, time):
@@ -295,6 +323,14 @@ def _certainty(sentence: Sentence, verb: str | None, time: Mention) -> Certainty
         said = set(sentence.words[time.start : time.end])
         return "sure" if Clocks in kinds or said & {"every", "nightly", "once", "twice", *ADVERBS} else "unlikely"
     return _certainty_of_one_time(sentence, verb, time)
+
+
+def _reminds_with_news(sentence: Sentence, time: Mention) -> bool:
+    return (
+        sentence.words[1] == "me"
+        and Recurs in time.facts
+        and any(sentence.match(TO_BE_LOOKED_UP, at) for at in (2, time.end))
+    )
 
 
 def _may_describe_the_job(sentence: Sentence, verb: str, time: Mention) -> bool:
@@ -329,6 +365,7 @@ def _certainty_of_one_time(sentence: Sentence, verb: str, time: Mention) -> Cert
     tells_the_past = time.start > 2 and (last in _PARTICIPLES or (last.endswith("ed") and not last.endswith("eed")))
     if in_a_clause or tells_the_past or (Clocks not in time.facts and verb in ASKING):
         return "unlikely" if is_work and Clocks in time.facts else None
+    is_work |= bool(sentence.match("(write | give | tell | read) me (a | an)")) and not job & TIMED_THINGS
     if not is_at_end(sentence, time) and not is_work:
         return "unlikely"
     return "sure" if is_work else "likely"

@@ -40,6 +40,11 @@ def read_query(sentence: Sentence) -> TaskQuery | None:
         return TaskQuery(Target(noun="task", upcoming=True))
     if sentence.match("(whats | what is | what have i) paused $"):
         return TaskQuery(Target(noun="task", several=True, status="paused"))
+    if sentence.match("what (did | have) i (schedule | scheduled | set up) $"):
+        return TaskQuery(Target(noun="task", several=True))
+    state = sentence.match("is (target: _+?) still? (paused | active | running | scheduled) $")
+    if state and (named := read_target(sentence.part(*state.groups["target"]))) and names_a_task(named):
+        return TaskQuery(replace(named, several=True))
     if found := sentence.match(_EVERYTHING):
         target = read_target(sentence.part(found.end))
         if target and not target.words and not target.position:

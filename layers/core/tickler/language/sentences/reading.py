@@ -2,10 +2,12 @@
 
 from datetime import datetime
 
+from msgspec.structs import replace
+
 from tickler import limits
 from tickler.errors import Invalid
 from tickler.language.sentences.courtesy import without_courtesy, without_full_stop
-from tickler.language.sentences.intents import Intent, NewTask, TaskChange
+from tickler.language.sentences.intents import Intent, TaskChange
 from tickler.language.sentences.management import read_change
 from tickler.language.sentences.new_tasks import read_new_task
 from tickler.language.sentences.queries import read_query
@@ -32,7 +34,11 @@ def read_intent(text: str, *, timezone: str, now: datetime) -> Intent | None:
     if change and not _may_be_an_order(sentence, change):
         return change
     task = read_new_task(sentence)
-    return task if _is_likely(task) or not change else change
+    if not (change and task):
+        return change or task
+    if task.certainty == "sure":
+        return task
+    return replace(change, otherwise=task) if task.certainty == "likely" else change
 
 
 def _may_be_an_order(sentence: Sentence, change: TaskChange) -> bool:
@@ -42,7 +48,3 @@ def _may_be_an_order(sentence: Sentence, change: TaskChange) -> bool:
         return False
     repeats = change.verb in ("cancel", "pause", "resume", "run") and sentence.search("every | nightly $ | daily $")
     return change.may_be_chat or bool(repeats)
-
-
-def _is_likely(task: NewTask | None) -> bool:
-    return task is not None and task.certainty != "unlikely"

@@ -31,7 +31,7 @@ from tickler.language.sentences.mentions import (
     time_at,
 )
 from tickler.language.sentences.options import DEFAULT_NAG
-from tickler.language.sentences.reminder_openings import NEWS, Opening, opening_at, skip_restatement
+from tickler.language.sentences.reminder_openings import NEWS, TO_BE_LOOKED_UP, Opening, opening_at, skip_restatement
 from tickler.language.sentences.sentence import POSSESSIVE, SEPARATORS, Match, Sentence, parse_phrase
 from tickler.language.sentences.time_split import (
     HOUR_ONLY,
@@ -212,9 +212,14 @@ def _split_vague_time(sentence: Sentence, at: int, when: str) -> Split | None:
 
 def _is_work(sentence: Sentence, opening: Opening, when: str) -> bool:
     """ "Ping me to stretch" is a reminder, but "ping me if the site is down" and "tell me about Rome" are work."""
+    lead = _time_after_opening(sentence, opening)
+    if opening.style == "remind" and not opening.start:
+        series = lead or next((time for time in find_mentions(sentence) if Recurs in time.facts), None)
+        return bool(
+            series and Recurs in series.facts and sentence.match(TO_BE_LOOKED_UP, lead.end if lead else opening.end)
+        )
     if opening.style != "tell":
         return False
-    lead = _time_after_opening(sentence, opening)
     at = sentence.skip(lead.end if lead else opening.end, SEPARATORS)
     if sentence.match("to | not to | that? (its | it is) time", at) or (at >= sentence.last and (lead or when)):
         return False

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from tickler.errors import Invalid, quoted
 from tickler.language.confirmations import task_title
 from tickler.language.local_times import LocalTimes
-from tickler.language.phrases.facts import Ahead, Date, Except, Period, Relative, Weekday
+from tickler.language.phrases.facts import Ahead, Clocks, Date, Days, Except, Period, Relative, Weekday
 from tickler.language.sentences.commands import command_in
 from tickler.language.sentences.intents import (
     ChatMessage,
@@ -32,17 +32,20 @@ from tickler.language.sentences.sentence import parse_phrase
 from tickler.language.sentences.task_search import (
     ALARM_WORDS,
     find_tasks,
+    fits_pattern,
     has_word,
     similar_tasks,
     soonest_first,
     times_in,
 )
+from tickler.language.sentences.time_split import HOUR_ONLY
 from tickler.records.signal import Signal
 from tickler.records.task import Task
 from tickler.schedules import next_after, to_wall, upcoming
 
 DEFAULT_SNOOZE = "in 10 minutes"
 _WEEK = 7
+_TIMES_COMPARED = 30
 _VERBS = {"done": "mark as done", "snooze": "snooze"}
 
 
@@ -76,6 +79,8 @@ def resolve(intent: Intent, situation: Situation) -> tuple[Intent, ...]:
     match intent:
         case NewTask():
             return (_resolve_new_task(intent, situation),)
+        case TaskChange(otherwise=NewTask() as task) if not _find(intent.targets[0], situation):
+            return (_resolve_new_task(task, situation),)
         case TaskChange():
             return _resolve_change(intent, situation)
         case TaskQuery():
@@ -114,7 +119,7 @@ def _resolve_query(query: TaskQuery, situation: Situation) -> Intent:
 
 def _find(target: Target, situation: Situation) -> list[Task]:
     if target.position:
-        listed = target.among or situation.listed
+        listed = target.among or situation.listed or (situation.topic if target.position < 0 else ())
         chosen = listed[target.position - (target.position > 0) :][:1] if abs(target.position) <= len(listed) else ()
         return [task for task in situation.tasks if task.id in chosen]
     if target.is_pronoun:
@@ -206,15 +211,16 @@ def _fitted(change: TaskChange, task: Task, situation: Situation) -> TaskChange:
         return replace(step, verb="cancel", phrase="") if stops else step
     if change.verb == "move" and (days := _days_left(change.phrase, task, situation.now)):
         return replace(step, phrase=days)
-    if change.verb in ("cancel", "move") and _names_one_of_many(day, task, situation):
-        if change.verb == "cancel":
+    if change.verb not in ("cancel", "pause", "move") or not _names_part_of(day, task, situation):
+        return step
+    parsed = parse_phrase(day)
+    if change.verb != "move" and not change.phrase and parsed:
+        if days := _days_left(f"except {day.removeprefix('on ')}", task, situation.now) if parsed.recurring else "":
+            return replace(step, verb="move", phrase=days)
+        if not parsed.recurring and not parsed.facts.kinds() <= HOUR_ONLY:
             return replace(step, verb="skip", phrase=day)
-        raise Invalid(
-            "not_understood",
-            f"{task_title(task)} repeats, and I can't move just one of its times. "
-            f'Say "skip it {day}", or leave out the day to move them all.',
-        )
-    return step
+    detail = f"{task_title(task)} runs at other times too, and I can't {change.verb} only some of them."
+    raise Invalid("not_understood", f"{detail} Leave out {quoted(day)} to {change.verb} them all, or skip a day.")
 
 
 def _days_left(phrase: str, task: Task, now: datetime) -> str:
@@ -231,16 +237,17 @@ def _days_left(phrase: str, task: Task, now: datetime) -> str:
     return f"every {', '.join(day_name[day - 1] for day in sorted(days))}" if days else ""
 
 
-def _names_one_of_many(when: str, task: Task, situation: Situation) -> bool:
-    parsed = parse_phrase(when)
-    if not parsed or parsed.recurring:
+def _names_part_of(when: str, task: Task, situation: Situation) -> bool:
+    """Whether a series has times that `when` leaves out. "The Friday report" may be all of a weekly task."""
+    if not (parsed := parse_phrase(when)):
         return False
-    if weekday := parsed.facts.get(Weekday):  # "the Friday report" is the whole of a weekly task
-        times = upcoming(task.schedule, situation.now, _WEEK)
-        return bool(weekday.which) or any(
-            to_wall(due, situation.timezone).isoweekday() != weekday.number for due in times
-        )
-    return bool(parsed.facts.kinds() & {Relative, Date, Except, Period})
+    weekday = parsed.facts.get(Weekday)
+    if not parsed.recurring and (parsed.facts.kinds() & {Relative, Date, Period} or (weekday and weekday.which)):
+        return True
+    if task.schedule.type == "interval":
+        return bool(parsed.facts.kinds() & {Clocks, Days, Weekday})
+    times = upcoming(task.schedule, situation.now, _TIMES_COMPARED)
+    return not all(fits_pattern(parsed.facts, to_wall(due, situation.timezone)) for due in times)
 
 
 def _as_signal_answer(change: TaskChange, situation: Situation) -> Intent | None:

@@ -6,6 +6,7 @@ from tickler.language.sentences.intents import SignalAnswer, Target, Undo, ZoneC
 from tickler.language.sentences.options import ZONE, find_zone_named
 from tickler.language.sentences.sentence import Sentence, parse_phrase
 from tickler.language.sentences.targets import read_target
+from tickler.schedules import find_zone
 
 _LONGEST = 20
 _UNDO = """
@@ -70,4 +71,4 @@ def _read_zone(sentence: Sentence) -> ZoneChange | None:
     phrase = find_zone_named(sentence.group(found, "place")) if found else None
     parsed = parse_phrase(phrase) if phrase else None
     zone = parsed.facts.get(Zone) if parsed else None
-    return ZoneChange(zone.names[0]) if zone and len(zone.names) == 1 else None
+    return ZoneChange(find_zone(zone.names[0])) if zone and len(zone.names) == 1 else None

@@ -12,6 +12,7 @@ _MANAGING = word_set(
     "cancel change delete disable enable fire move pause remove reschedule resume run snooze stop trigger"
 )
 _SCHEDULED = word_set("alarm alarms reminder reminders reminding")
+_TASK_NAMES = word_set("alert alerts briefing check checks digest job notifications summary task timer updates")
 _SPEAKERS = word_set("i im ive we")
 _MODALS = word_set("can could might must should will would")
 _TELLING = word_set("ask tell warn")
@@ -28,7 +29,9 @@ def needs_the_conversation(job: Sequence[str]) -> bool:
         return True
     if verb in ("stop", "pause") and second.endswith("ing"):  # "stop checking the logs"
         return True
-    names_a_task = ("task", "-") in pairwise(job[:5])
+    if verb in ("cancel", "pause", "resume", "stop") and not _TASK_NAMES.isdisjoint(job[:5]):
+        return True
+    names_a_task = "<id>" in job[:5]
     return verb in _MANAGING and (names_a_task or not _SCHEDULED.isdisjoint(job[:5]))
 
 

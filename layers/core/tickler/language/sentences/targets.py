@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from tickler.language.phrases.facts import Ahead, Clocks, Holiday, Lasting, Month, Parts, Period, Year
+from tickler.language.phrases.rules.cadences import ADVERBS
 from tickler.language.phrases.words import ORDINALS, SMALL_NUMBERS, word_set
 from tickler.language.sentences.intents import Target
 from tickler.language.sentences.mentions import Mention, find_mentions, time_at
@@ -111,7 +112,7 @@ def _described(sentence: Sentence) -> Target | None:
     words = sentence.words[: sentence.last]
     times = _times(sentence)
     when = " ".join(time.phrase for time in times)
-    if times and not parse_phrase(when):
+    if (times and not parse_phrase(when)) or sentence.search("from _{1,4} (to | until | through)"):
         return None
     skipped = {at for time in times for at in range(time.start, time.end)}
     nouns = [at for at, word in enumerate(words) if word.removesuffix("s") in _NOUNS and at not in skipped]
@@ -135,7 +136,7 @@ def _described(sentence: Sentence) -> Target | None:
 def _times(sentence: Sentence) -> list[Mention]:
     """When the task is due. "The morning digest" and "the Christmas reminder" are told by their words."""
     found = [time for time in find_mentions(sentence) if time.phrase and time.whole]
-    found = [time for time in found if Lasting not in time.facts]
+    found = [time for time in found if Lasting not in time.facts and time.phrase.lower() not in ADVERBS]
     for at in range(sentence.last):
         if sentence.words[at] in ("for", "my", "the") and not any(time.start <= at + 1 < time.end for time in found):
             time = time_at(sentence, at + 1, bare_hour=True)  # "my alarm for 7", "for next week"

@@ -73,14 +73,14 @@ def times_in(task: Task, when: str, timezone: str, now: datetime) -> list[dateti
     if not (period := _period(when, timezone, now)):
         return []
     facts, start, end = period
-    return [one for one in _times_between(task, start, end) if _fits(facts, to_wall(one, timezone))]
+    return [one for one in _times_between(task, start, end) if fits_pattern(facts, to_wall(one, timezone))]
 
 
 def falls_in(instant: datetime, when: str, timezone: str, now: datetime) -> bool:
     if not (period := _period(when, timezone, now)):
         return False
     facts, start, end = period
-    return start <= instant and (end is None or instant < end) and _fits(facts, to_wall(instant, timezone))
+    return start <= instant and (end is None or instant < end) and fits_pattern(facts, to_wall(instant, timezone))
 
 
 def _period(when: str, timezone: str, now: datetime) -> tuple[Facts, datetime, datetime | None] | None:
@@ -122,7 +122,8 @@ def _times_between(task: Task, start: datetime, end: datetime | None) -> list[da
     return times
 
 
-def _fits(facts: Facts, wall: datetime) -> bool:
+def fits_pattern(facts: Facts, wall: datetime) -> bool:
+    """Whether it is on the weekdays and at the hours that the facts name, if they name any."""
     clocks, parts, days, weekday = facts.get(Clocks), facts.get(Parts), facts.get(Days), facts.get(Weekday)
     if days and days.weekdays and wall.isoweekday() not in days.weekdays:
         return False

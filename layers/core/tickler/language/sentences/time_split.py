@@ -9,9 +9,11 @@ from typing import Literal, NamedTuple
 from tickler.errors import Invalid, quoted
 from tickler.language.phrases.facts import (
     Ahead,
+    Cadence,
     Clocks,
     Count,
     Date,
+    Days,
     End,
     Endless,
     Except,
@@ -39,10 +41,11 @@ JobForm = Literal["action", "event", "order"]
 """A reminder "to call Sam", a reminder "about the party", or work for a model."""
 
 HOUR_ONLY = frozenset({Clocks, Parts, Zone})
-_DAY_KINDS = frozenset({Relative, Weekday, Date, Period})
+DAY_KINDS = frozenset({Relative, Weekday, Date, Period})
 _BOUND_KINDS = frozenset({Start, End, Count, Lasting, Endless, Except, ExceptDates, Window, Zone})
 _LOOSE_ENDS = word_set("after and before but early every except late next not of or other past the unless until")
 _EXCEPTING = ("except", "unless", "but", "not")
+_NEGATING = "skip | skipping | not | no | never | without | ignore | ignoring | omit | exclude | avoid | off on"
 _TRAILING = "(for me | as well | too | again | sharp | please)* $"
 _NEXT_STEP = "(, | . | ;)? (and | but | then | so) | (, | . | ;)"
 _PARTICLE_VERBS = (
@@ -90,7 +93,12 @@ def split_around_time(sentence: Sentence, start: int, found: list[Mention], time
             raise unclear_time(sentence, vague)
     if sentence.match("(or | except | unless | but not | to #) (?! i | you | we) | (before | after) ($ | #)", time.end):
         raise unclear_time(sentence, time.start)
-    return _Splitter(sentence, start, form, time.phrase, time).split(others)
+    split = _Splitter(sentence, start, form, time.phrase, time).split(others)
+    place = sentence.said(time.end + 1, sentence.last) if sentence.match("in _{1,2} $", time.end) else ""
+    there = f"{split.when} {place} time"  # "the weather at 8 in London"
+    if place and form == "order" and parse_phrase(there) and differ(sentence, split.when, there):
+        return split._replace(readings=(there, split.when), doubt=f"in {place}")
+    return split
 
 
 def _find_vague_words(sentence: Sentence, start: int, end: int, time: Mention, form: JobForm) -> int | None:
@@ -198,7 +206,7 @@ class _Splitter:
             raise unclear_time(self.sentence, time.start)
         if self.main and time.whole and (kinds & facts.kinds() & {Clocks, Recurs} or Ahead in kinds or earlier):
             return (time.phrase, self.when) if differ(self.sentence, self.when, time.phrase) else ()
-        if facts.kinds() <= HOUR_ONLY and kinds & _DAY_KINDS and (day := without_hour(time.phrase)):
+        if facts.kinds() <= HOUR_ONLY and kinds & DAY_KINDS and (day := without_hour(time.phrase)):
             both = f"{day} {self.when}"  # "at 9am about the meeting on Friday at 3pm"
             return (both, self.when) if differ(self.sentence, self.when, both) else ()
         return ()
@@ -206,9 +214,9 @@ class _Splitter:
     def _weigh_owned(self, time: Mention) -> tuple[str, ...]:
         """For "the 3pm meeting", "Friday's game" and "the meeting is at 8am", which may say when the reminder is."""
         facts, kinds = self.facts, time.facts.kinds()
-        if self.form == "order" or not time.phrase or not kinds <= HOUR_ONLY | _DAY_KINDS:
+        if self.form == "order" or not time.phrase or not kinds <= HOUR_ONLY | DAY_KINDS:
             return ()
-        gives_day = bool(kinds & _DAY_KINDS) and facts.kinds() <= HOUR_ONLY
+        gives_day = bool(kinds & DAY_KINDS) and facts.kinds() <= HOUR_ONLY
         gives_hour = kinds <= HOUR_ONLY and (Clocks in kinds) != (Clocks in facts) and Ahead not in facts
         gives_hour |= kinds == {Parts} and Recurs in facts and not facts.kinds() & HOUR_ONLY  # "my evening pills"
         piece = without_hour(time.phrase) if gives_day else time.phrase
@@ -262,6 +270,8 @@ class _Splitter:
             return False  # "run ./report.sh daily" may give an argument
         if self.main and time.start < self.main.start:  # "the party on Friday with Sam at 8pm"
             return self.form == "event" or (Recurs in kinds and facts.kinds() <= HOUR_ONLY and time.start < self.clause)
+        if self.sentence.search(_NEGATING, max(time.start - 3, self.start), time.start):
+            raise unclear_time(self.sentence, time.start - 1)
         last = self._is_last(time)
         if not (last or self.sentence.match(_NEXT_STEP, time.end)):
             return False
@@ -270,7 +280,11 @@ class _Splitter:
         if time.start > self.clause:
             return False
         if Recurs in kinds:
-            return facts.kinds() <= HOUR_ONLY or Recurs in facts
+            # "At 9am, list the classes on Fridays" may be about Fridays.
+            is_its_own = self.form == "order" and words[self.start] in ASKING and words[time.start] == "on"
+            cadence = facts.get(Cadence)
+            lacks_days = cadence is not None and cadence.unit != "day" and Days not in facts
+            return not is_its_own and (facts.kinds() <= HOUR_ONLY or lacks_days)
         if self.form == "event":
             return kinds <= HOUR_ONLY and (self.main is not None or words[self.start - 1] not in ("about", "of"))
         return kinds <= HOUR_ONLY and not self._is_about_times(time) and words[time.end] != POSSESSIVE
