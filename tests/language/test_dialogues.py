@@ -5,6 +5,12 @@ import random
 import pytest
 
 from tests.harness import World, writing
+from tickler.actions.caller import open_caller
+from tickler.actions.conversations import execute_remembered
+from tickler.actions.messages import handle_message
+from tickler.records.grant import Grant
+from tickler.requests import Cancel, Create, Pause, TaskFields, Update
+from tickler_cli.local.stack import TENANT
 
 SENTENCES = {
     "digest": "Send me a news digest every day at 9am",
@@ -405,3 +411,40 @@ def test_a_repeat_after_a_crash_acts_once(earlier, text):
         return sorted(tasks), [signal["status"] for signal in world.api.signals()]
 
     assert outcome(crash=True) == outcome(crash=False)
+
+
+def caller_of(world):
+    return open_caller(world.services, Grant(tenant=TENANT, key_id="key", permissions=()), "main")
+
+
+def test_undo_reverses_all_that_a_chat_turn_changed(world, api, ids):
+    before = sorted((task["description"], task["status"]) for task in api.items("tasks"))
+    for request in (
+        Update(ids["digest"], TaskFields(move="8am")),
+        Update(ids["digest"], TaskFields(move="7am")),
+        Pause(ids["stretch"]),
+        Cancel(ids["dentist"]),
+        Create(TaskFields(reminder="eat", when="5pm")),
+    ):
+        execute_remembered(caller_of(world), request)
+    assert api.post("messages/preview", text="cancel that").ok["results"][0]["task"]["reminder"] == "eat"
+    assert all(result["ok"] for result in say(api, "undo")["results"])
+    assert sorted((task["description"], task["status"]) for task in api.items("tasks")) == before
+
+
+def test_a_button_of_an_older_answer_changes_nothing(world, api):
+    first, second = caller_of(world), caller_of(world)
+    handle_message(first, "Remind me at 5 to eat")
+    handle_message(second, "Remind me at 5 to leave")
+    for text in ("at 5pm", "undo"):
+        assert handle_message(caller_of(world), text, after=first.request.id).results[0].error.code == "too_late"
+    assert handle_message(caller_of(world), "at 5pm", after=second.request.id).results[0].task.job.text == "leave"
+
+
+def test_a_reply_to_a_reminder_is_about_that_one(world, api):
+    for text in ("Remind me in 1 minute to eat", "Remind me in 2 minutes to leave"):
+        done(api, text)
+    world.advance("2m")
+    for _ in range(2):
+        handle_message(caller_of(world), "done", signal_id=api.signals()[0]["id"])
+    assert [signal["status"] for signal in api.signals()] == ["done", "open"]

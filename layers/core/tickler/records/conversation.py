@@ -9,6 +9,9 @@ from tickler.records.record import Key, Record, SessionRef
 from tickler.records.skips import SkippedSpan
 from tickler.schedules import Schedule
 
+ChangeKind = Literal["create", "cancel", "state", "edit"]
+"""`state` is a pause, a resume or a skip."""
+
 QUESTION_KEPT = timedelta(minutes=10)
 TOPIC_KEPT = timedelta(hours=1)
 KEPT = timedelta(hours=24)
@@ -19,8 +22,7 @@ class TaskBefore:
     """A task as it was before a change, as far as that kind of change can alter it."""
 
     task_id: str
-    change: Literal["create", "cancel", "state", "edit"]
-    """`state` is a pause, a resume or a skip."""
+    change: ChangeKind
     revision: int = 0
     paused: bool = False
     paused_until: datetime | None = None
@@ -37,6 +39,8 @@ class LastChange:
     timezone: str | None = None
     """The session's zone before it was changed."""
     tasks_moved: bool = False
+    by_model: bool = False
+    """A chat turn made it, and may add to it."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,11 +5,12 @@ from dataclasses import replace
 import msgspec
 
 from tickler.actions.caller import Caller
+from tickler.actions.chat_turns import can_chat
+from tickler.actions.conversations import change_conversation, load_conversation
 from tickler.actions.sentences.situation import Message, load_situation
 from tickler.actions.sentences.steps import Outcome, carry_out
 from tickler.actions.sentences.undo import states_before
 from tickler.actions.task_requests import MessageResult, Result
-from tickler.engine.errors import Corrupt
 from tickler.errors import Conflict, Refusal
 from tickler.language.sentences.follow_ups import Dropped, read_follow_up
 from tickler.language.sentences.intents import ChatMessage, Intent, Undo
@@ -24,7 +25,7 @@ _TOO_LATE = "That button is out of date, so I changed nothing. Tell me again wha
 
 def answer_sentence(caller: Caller, message: Message) -> MessageResult | str:
     """The answer, or the text to hand to the model."""
-    conversation = _load(caller)
+    conversation = load_conversation(caller)
     repeated = conversation.plan if conversation.plan and conversation.plan.request_id == caller.request.id else None
     plan = repeated or Plan(request_id=caller.request.id, said_in=conversation.context)
     context = replace(plan.said_in, question=None)
@@ -33,8 +34,10 @@ def answer_sentence(caller: Caller, message: Message) -> MessageResult | str:
             plan = _make_plan(caller, message, plan)
         steps = msgspec.json.decode(plan.steps or "", type=tuple[Intent, ...])
         if isinstance(steps[0], ChatMessage):
-            # The model may change tasks, after which "it" and "undo" are for it to understand.
-            _save(caller, conversation, plan, Context(topic_at=caller.request.received_at))
+            # "It" and "undo" are now about what the model does. A repeat must not forget what it has done.
+            if can_chat(caller) and not repeated:
+                context = Context(topic_at=caller.request.received_at)
+            _save(caller, conversation, plan, conversation.context if repeated else context)
             return steps[0].text
         if not repeated:
             conversation = _save(caller, conversation, plan, context)
@@ -95,16 +98,5 @@ def _finish(caller: Caller, conversation: Conversation, plan: Plan, outcome: Out
     )
 
 
-def _load(caller: Caller) -> Conversation:
-    fresh = Conversation(session_ref=caller.session_ref)
-    try:
-        return (caller.services.store.get(Conversation, fresh.key) if caller.session.exists else None) or fresh
-    except Corrupt as corrupt:
-        caller.services.store.table.discard([corrupt.key])
-        return fresh
-
-
 def _save(caller: Caller, conversation: Conversation, plan: Plan, context: Context) -> Conversation:
-    caller.ensure_session()
-    conversation = replace(conversation, session_ref=caller.session_ref)
-    return caller.services.store.update(conversation, lambda it: replace(it, plan=plan, context=context))
+    return change_conversation(caller, conversation, lambda it: replace(it, plan=plan, context=context))

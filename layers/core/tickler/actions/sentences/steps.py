@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from tickler.actions import tasks
 from tickler.actions.caller import Caller
-from tickler.actions.sentences.undo import state_before, undo_change
+from tickler.actions.conversations import state_before
+from tickler.actions.sentences.undo import undo_change
 from tickler.actions.sessions import edit_session
 from tickler.actions.signal_answers import answer_signal, find_signal
 from tickler.actions.signal_repeats import cancel_repeat, list_repeats, move_snooze

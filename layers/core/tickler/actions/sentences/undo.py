@@ -1,11 +1,11 @@
-"""Reverses the last change that a sentence made."""
+"""Reverses the last change that a sentence or a chat turn made."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
 
 from tickler.actions import tasks
 from tickler.actions.caller import Caller
+from tickler.actions.conversations import state_before
 from tickler.actions.reconcile import change_task
 from tickler.actions.sessions import edit_session
 from tickler.actions.task_admission import ID_LENGTH, admit_task
@@ -15,13 +15,12 @@ from tickler.errors import Conflict, Invalid, Refusal
 from tickler.language import confirmations
 from tickler.language.description import describe
 from tickler.language.sentences.intents import Intent, TaskChange
-from tickler.records.conversation import LastChange, TaskBefore
+from tickler.records.conversation import ChangeKind, LastChange, TaskBefore
 from tickler.records.task import Task
 from tickler.requests import Cancel, SessionFields, TaskFields
 from tickler.schedules import next_after
 
-Change = Literal["create", "cancel", "state", "edit"]
-_CHANGES: dict[str, Change] = {
+_CHANGES: dict[str, ChangeKind] = {
     "cancel": "cancel",
     **dict.fromkeys(("pause", "resume", "skip"), "state"),
     **dict.fromkeys(("move", "reword", "append", "edit"), "edit"),
@@ -40,20 +39,6 @@ def states_before(steps: Sequence[Intent], live: Sequence[Task]) -> tuple[TaskBe
     )
 
 
-def state_before(change: Change, task: Task, *, with_job: bool = False) -> TaskBefore:
-    return TaskBefore(
-        task_id=task.id,
-        change=change,
-        revision=task.revision,
-        paused=task.status == "paused",
-        paused_until=task.paused_until,
-        skips=task.skips,
-        counted_runs=task.counted_runs,
-        schedule=task.schedule if change == "edit" else None,
-        job=task.job if change == "edit" and with_job else None,
-    )
-
-
 def undo_change(caller: Caller, change: LastChange | None) -> list[Result]:
     """A result for each task. One that cannot be put back does not stop the others."""
     if change is None:
@@ -62,7 +47,7 @@ def undo_change(caller: Caller, change: LastChange | None) -> list[Result]:
         edit_session(caller, SessionFields(timezone=change.timezone, move_tasks=change.tasks_moved))
         return [Result("undo", f"Undone. Your time zone is {change.timezone} again.")]
     results = []
-    for before in change.tasks:
+    for before in change.tasks[:: -1 if change.by_model else 1]:
         try:
             results.append(_undo_one(caller, before))
         except Refusal as refusal:
