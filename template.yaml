@@ -329,7 +329,7 @@ Resources:
                 Resource: !GetAtt Table.Arn
               - Effect: Allow
                 Action: dynamodb:Query
-                Resource: [!Sub "${Table.Arn}/index/lists", !Sub "${Table.Arn}/index/wake"]
+                Resource: [!Sub "${Table.Arn}/index/lists", !Sub "${Table.Arn}/index/tenant_lists", !Sub "${Table.Arn}/index/wake"]
               - Effect: Allow
                 Action: sqs:SendMessage
                 Resource: [!GetAtt DelayQueue.Arn, !GetAtt RunQueue.Arn, !GetAtt SendQueue.Arn]
@@ -599,6 +599,9 @@ Resources:
               - Effect: Allow
                 Action: [logs:CreateLogStream, logs:PutLogEvents]
                 Resource: !GetAtt SweeperLogs.Arn
+              - Effect: Allow  # for the one-time backfill of the tenant_lists index
+                Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:Scan]
+                Resource: !GetAtt Table.Arn
               - Effect: Allow
                 Action: dynamodb:Query
                 Resource: !Sub ${Table.Arn}/index/wake

@@ -1,6 +1,6 @@
 """Lists, newest first. A cursor is the position of the last item seen."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Generic, TypeVar
 
@@ -8,7 +8,9 @@ from pydantic import Field
 
 from tickler import limits
 from tickler.engine.items import R
+from tickler.engine.lists import FacetFilter, ListEntry, facets_match, list_entries
 from tickler.engine.store import Store
+from tickler.records.record import Key
 from tickler.views.base import View
 from tickler_api.routing import Query
 
@@ -17,7 +19,7 @@ V = TypeVar("V", bound=View)
 # Lambda answers with at most 6 MB, in which the body is escaped once more.
 PAGE_BYTES = 2_500_000
 # A filter that matches little gives a short page and a cursor, instead of reading without end.
-MOST_READ = 1_000
+MOST_ENTRIES = 1_000
 
 
 class Page(View, Generic[V]):
@@ -30,22 +32,52 @@ class Paging(Query):
     cursor: str | None = Field(None, pattern=r"^[0-9]{11}-[0-9]{20}$", description="The `next` of the page before.")
 
 
+def only(value: str) -> list[str] | None:
+    """A query's value for a facet, as a part of a `FacetFilter`."""
+    return None if value == "all" else [value]
+
+
 def read_list(
-    store: Store, kind: type[R], name: str, paging: Paging, keep: Callable[[R], bool] = lambda _: True
+    store: Store,
+    kind: type[R],
+    name: str,
+    paging: Paging,
+    keep: Callable[[R], bool] = lambda _: True,
+    *,
+    facets: FacetFilter = (),
 ) -> tuple[list[R], str | None]:
     """A page of a stored list, and the cursor after it."""
-    size = paging.limit + 1
-    positions = store.table.listed(name, paging.cursor, size)
-    found: list[R] = []
-    read = 0
-    while batch := list(islice(positions, size)):
-        found += filter(keep, store.get_many(kind, [key for _, key in batch]))
-        read += len(batch)
-        if len(found) > paging.limit:
-            return cut_list(found, paging)
-        if read >= MOST_READ:
-            return found, batch[-1][0]
-    return found, None
+    entries = list_entries(store.table, [name], paging.cursor, MOST_ENTRIES if any(facets) else paging.limit + 1)
+    return read_entries(store, kind, entries, paging, keep, facets=facets)
+
+
+def read_entries(
+    store: Store,
+    kind: type[R],
+    entries: Iterator[ListEntry],
+    paging: Paging,
+    keep: Callable[[R], bool] = lambda _: True,
+    *,
+    facets: FacetFilter = (),
+    partition: str | None = None,
+) -> tuple[list[R], str | None]:
+    """A page of the entries' records. Only those whose entry has the wanted facets and partition are read."""
+    seen: list[ListEntry] = []
+
+    def wanted_keys() -> Iterator[Key]:
+        for entry in islice(entries, MOST_ENTRIES):
+            seen.append(entry)
+            if facets_match(entry.facets, facets) and partition in (None, entry.key.pk):
+                yield entry.key
+
+    keys, found = wanted_keys(), dict[Key, R]()
+    while len(found) <= paging.limit and (batch := list(islice(keys, paging.limit + 1))):
+        # Checked again on the record, since an index may lag.
+        records = store.get_many(kind, batch)
+        found |= {each.key: each for each in records if facets_match(each.facets, facets) and keep(each)}
+    if len(found) > paging.limit:
+        return cut_list(list(found.values()), paging)
+    return list(found.values()), seen[-1].position if len(seen) == MOST_ENTRIES else None
 
 
 def cut_list(records: Sequence[R], paging: Paging) -> tuple[list[R], str | None]:

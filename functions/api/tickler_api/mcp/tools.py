@@ -27,7 +27,6 @@ from tickler.requests import (
 )
 from tickler_api.mcp.protocol import Json
 from tickler_api.mcp.toolbox import Toolbox, tool
-from tickler_api.paging import Paging
 from tickler_api.routes import preview, runs, signals, tasks
 
 # Enough to recognise a task by.
@@ -96,7 +95,7 @@ class SignalPage(signals.SignalsQuery):
     limit: Limit = 10
 
 
-class RunPage(Paging, OneTask):
+class RunPage(runs.RunsQuery, OneTask):
     limit: Limit = 10
 
 

@@ -1,32 +1,64 @@
 """Runs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal, get_args
+
+from pydantic import Field
 
 from tickler.actions import tasks
 from tickler.actions.run_signals import prompt_due, signal_about
+from tickler.records.outcome import RunStatus
 from tickler.records.record import Key
 from tickler.records.run import Run
 from tickler.records.signal import Signal
 from tickler.records.step import Step
-from tickler_api.paging import Page, Paging, page_of, read_list
+from tickler_api.paging import Page, Paging, only, page_of, read_list
 from tickler_api.routes.signals import shown
 from tickler_api.routing import ApiCall, S, route
+from tickler_api.spanning_lists import read_session_runs, read_tenant_list
 from tickler_api.views.run import RunDetailView, RunView
 
 
+class RunsQuery(Paging):
+    status: Literal["all", RunStatus] = "all"
+
+    @property
+    def statuses(self) -> Sequence[str]:
+        return only(self.status) or get_args(RunStatus)
+
+
+class SessionRunsQuery(RunsQuery):
+    scheduled: bool = Field(False, description="Include the runs of tasks.")
+
+
 @route("GET", f"{S}/tasks/{{task_id}}/runs")
-def list_runs(call: ApiCall, task_id: str, query: Paging) -> Page[RunView]:
+def list_runs(call: ApiCall, task_id: str, query: RunsQuery) -> Page[RunView]:
     """A task's runs."""
     task = tasks.find_task(call.caller(), task_id)
-    return page_of(read_list(call.services.store, Run, task.session_ref.list_name("runs", task.id), query), RunView.of)
+    return _page(call, task.session_ref.list_name("runs", task.id), query)
 
 
 @route("GET", f"{S}/runs")
-def list_other_runs(call: ApiCall, query: Paging) -> Page[RunView]:
-    """The runs that belong to no task: chat turns and skill calls."""
-    return page_of(
-        read_list(call.services.store, Run, call.caller().session_ref.list_name("runs", ""), query), RunView.of
-    )
+def list_other_runs(call: ApiCall, query: SessionRunsQuery) -> Page[RunView]:
+    """The runs that belong to no task, which are chat turns and skill calls, or with `scheduled` all of them."""
+    session_ref = call.caller().session_ref
+    if query.scheduled:
+        return page_of(read_session_runs(call.services.store, session_ref, query.statuses, query), RunView.of)
+    return _page(call, session_ref.list_name("runs", ""), query)
+
+
+@route("GET", "/v1/runs")
+def list_all_runs(call: ApiCall, query: RunsQuery) -> Page[RunView]:
+    """The runs of every session that this key sees."""
+    store = call.services.store
+    if call.grant.session is not None:
+        return page_of(read_session_runs(store, call.caller().session_ref, query.statuses, query), RunView.of)
+    return page_of(read_tenant_list(store, Run, call.grant.tenant, query.statuses, query), RunView.of)
+
+
+def _page(call: ApiCall, name: str, query: RunsQuery) -> Page[RunView]:
+    return page_of(read_list(call.services.store, Run, name, query, facets=[only(query.status)]), RunView.of)
 
 
 @route("GET", f"{S}/runs/{{run_id}}")

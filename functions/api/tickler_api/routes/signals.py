@@ -1,29 +1,66 @@
 """The inbox."""
 
-from typing import Literal
+from datetime import timedelta
+from typing import Literal, get_args
 
 from pydantic import Field
 
 from tickler import limits
-from tickler.actions import signal_answers
+from tickler.actions import inbox, signal_answers
+from tickler.actions.signal_repeats import list_repeats
 from tickler.errors import Invalid
-from tickler.records.signal import Answer, Signal
+from tickler.records.signal import Answer, Signal, SignalKind, SignalStatus
 from tickler.requests import Fields, Short
-from tickler.schedules import parse_duration
+from tickler.schedules import parse_duration, parse_instant
+from tickler.views.base import View
 from tickler.views.signal import SignalView
-from tickler_api.paging import Page, Paging, page_of, read_list
+from tickler_api.paging import Page, Paging, only, page_of, read_list
 from tickler_api.routing import ApiCall, S, route
+from tickler_api.spanning_lists import read_tenant_list
 
 SIGNAL = f"{S}/signals/{{signal_id}}"
 
 
 class SignalsQuery(Paging):
     status: Literal["all", "open", "done", "dismissed"] = "all"
+    kind: Literal["all", SignalKind] = "all"
 
 
 class AnswerFields(Fields):
     answer: Answer
     snooze: Short | None = Field(None, description="With `not_now`: a duration, after which it is raised again.")
+
+
+class DoneFields(Fields):
+    kinds: list[SignalKind] | None = Field(None, min_length=1, description="All kinds by default.")
+    before: Short | None = Field(None, description="ISO 8601. Only those raised before this.")
+
+
+class SnoozeFields(Fields):
+    snooze: Short | None = Field(description="A duration from now, or null to end the snooze.")
+
+
+class DoneView(View):
+    done: int
+    more: bool = Field(description="It stopped at its limit. Repeat the request for the rest.")
+
+
+class InboxView(View):
+    open: dict[str, int] = Field(description="By kind.")
+    more: bool = Field(description=f"Only the newest {inbox.MOST_SCANNED:,} signals were counted.")
+    repeating: list[SignalView] = Field(description="Those that are snoozed or nagging, soonest first.")
+
+
+def _page(call: ApiCall, found: tuple[list[Signal], str | None]) -> Page[SignalView]:
+    deliveries = signal_answers.load_deliveries(call.services, found[0])
+    return page_of(found, lambda signal: SignalView.of(signal, deliveries[signal.id]))
+
+
+def _snooze(text: str | None) -> timedelta | None:
+    snooze = None if text is None else parse_duration(text, field="snooze")
+    if snooze and snooze > limits.LONGEST_GAP:
+        raise Invalid("out_of_range", "snooze is over the limit of 10 years.")
+    return snooze
 
 
 def shown(call: ApiCall, signal: Signal) -> SignalView:
@@ -34,9 +71,38 @@ def shown(call: ApiCall, signal: Signal) -> SignalView:
 def list_signals(call: ApiCall, query: SignalsQuery) -> Page[SignalView]:
     """The inbox. To follow it, read the newest again and skip the ids already seen."""
     name = call.caller().session_ref.list_name("signals")
-    found = read_list(call.services.store, Signal, name, query, lambda it: query.status in ("all", it.status))
-    deliveries = signal_answers.load_deliveries(call.services, found[0])
-    return page_of(found, lambda signal: SignalView.of(signal, deliveries[signal.id]))
+    return _page(
+        call, read_list(call.services.store, Signal, name, query, facets=[only(query.status), only(query.kind)])
+    )
+
+
+@route("GET", "/v1/signals")
+def list_all_signals(call: ApiCall, query: SignalsQuery) -> Page[SignalView]:
+    """The signals of every session that this key sees."""
+    if call.grant.session is not None:
+        return list_signals(call, query)
+    statuses = only(query.status) or get_args(SignalStatus)
+    return _page(
+        call, read_tenant_list(call.services.store, Signal, call.grant.tenant, statuses, query, only(query.kind))
+    )
+
+
+@route("GET", f"{S}/inbox")
+def summarize_inbox(call: ApiCall) -> InboxView:
+    """How many signals are open, and which will be raised again."""
+    caller = call.caller()
+    counts, more = inbox.count_open(caller)
+    repeats = list_repeats(call.services, caller.session_ref)[: limits.PAGE]
+    return InboxView(open=counts, more=more, repeating=_page(call, (repeats, None)).items)
+
+
+@route("POST", f"{S}/signals/done")
+def mark_done(call: ApiCall, body: DoneFields) -> DoneView:
+    """Mark many signals done. One that awaits "Do it", or the user's own agent, stays open."""
+    caller = call.caller()
+    before = None if body.before is None else parse_instant(body.before, caller.session.timezone, field="before")
+    done, more = inbox.mark_done(caller, body.kinds, before)
+    return DoneView(done=done, more=more)
 
 
 @route("GET", SIGNAL)
@@ -48,10 +114,19 @@ def get_signal(call: ApiCall, signal_id: str) -> SignalView:
 @route("POST", f"{SIGNAL}/answer")
 def answer_signal(call: ApiCall, signal_id: str, body: AnswerFields) -> SignalView:
     """Answer a signal. "Do it" calls its skill, once."""
-    snooze = None if body.snooze is None else parse_duration(body.snooze, field="snooze")
-    if snooze and snooze > limits.LONGEST_GAP:
-        raise Invalid("out_of_range", "snooze is over the limit of 10 years.")
-    return shown(call, signal_answers.answer_signal(call.caller(), signal_id, body.answer, snooze))
+    return shown(call, signal_answers.answer_signal(call.caller(), signal_id, body.answer, _snooze(body.snooze)))
+
+
+@route("PATCH", SIGNAL)
+def change_snooze(call: ApiCall, signal_id: str, body: SnoozeFields) -> SignalView:
+    """Change when a snoozed signal comes back."""
+    return shown(call, inbox.change_snooze(call.caller(), signal_id, _snooze(body.snooze)))
+
+
+@route("POST", f"{SIGNAL}/reopen")
+def reopen_signal(call: ApiCall, signal_id: str) -> SignalView:
+    """Undo "done" or "not now". "Do it" cannot be undone."""
+    return shown(call, inbox.reopen_signal(call.caller(), signal_id))
 
 
 @route("POST", f"{SIGNAL}/resend")

@@ -10,7 +10,7 @@ import msgspec
 from tickler.engine.errors import Corrupt
 from tickler.engine.migrations import upgrade
 from tickler.engine.table import Item
-from tickler.records.record import Record
+from tickler.records.record import Record, tenant_list
 
 R = TypeVar("R", bound=Record)
 
@@ -52,8 +52,9 @@ def to_item(record: Record) -> Item:
     fields = {STORED_NAMES.get(name, name): value for name, value in vars(record).items()}
     del fields["version"], fields["token"]
     body, listed_in = msgspec.json.encode(fields), record.listed_in
+    key, facets = record.key, record.facets
     return Item(
-        key=record.key,
+        key=key,
         format=FORMAT,
         version=record.version,
         token=record.token,
@@ -61,7 +62,8 @@ def to_item(record: Record) -> Item:
         wake_at=record.wake_at,
         expires_at=record.expires_at,
         listed_in=listed_in,
-        position=record.position if listed_in else None,
+        position="#".join((record.position, *facets)) if listed_in else None,
+        tenant_list=tenant_list(key.tenant, key.kind, facets[0]) if listed_in and facets else None,
     )
 
 

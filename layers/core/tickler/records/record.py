@@ -26,6 +26,11 @@ def tenant_key(tenant: str, sk: str) -> Key:
     return Key(f"tenant#{tenant}", sk)
 
 
+def tenant_list(tenant: str, kind: str, status: str) -> str:
+    """The name of the list of a tenant's tasks, runs or signals that have one status."""
+    return f"tenant#{tenant}#{kind}#{status}"
+
+
 def session_key(tenant: str, session: str, sk: str = "session") -> Key:
     return Key(f"session#{tenant}#{session}", sk)
 
@@ -91,3 +96,8 @@ class Record:
     def listed_in(self) -> str | None:
         """The name of the list that it appears in, ordered by `position`."""
         return None
+
+    @property
+    def facets(self) -> tuple[str, ...]:
+        """What a list can filter by without reading it, status first. With any, it is in a tenant list too."""
+        return ()

@@ -92,6 +92,10 @@ class Signal(Record):
         return self.session_ref.list_name("signals")
 
     @property
+    def facets(self) -> tuple[str, ...]:
+        return self.status, self.kind
+
+    @property
     def wake_at(self) -> datetime | None:
         if self.deliveries_pending or self.run_pending:
             return self.written_at
@@ -149,6 +153,15 @@ class Signal(Record):
         """Cancelling a task ends its snoozed reminders. A result stands, and so does a snooze asked for afterwards."""
         later = at is not None and self.answered_at is not None and at >= self.answered_at
         return self.is_reminder and (later or self.superseded)
+
+    def reopen(self) -> "Signal":
+        if self.status == "open":
+            return self
+        has_come_back = self.snoozed_until is not None and not self.repeat_pending
+        if self.approved_by or has_come_back or self.answered_by is None:
+            why = "its call has been made" if self.approved_by else "a later signal has taken its place"
+            raise Conflict("cannot_reopen", f"That signal cannot be opened again, since {why}.")
+        return replace(self.without_repeat(), status="open", answered_at=None, answered_by=None)
 
     def supersede(self) -> "Signal":
         return replace(self, status="dismissed", superseded=True, repeat_pending=True)

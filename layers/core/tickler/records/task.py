@@ -123,6 +123,10 @@ class Task(Record):
         return self.session_ref.list_name("tasks") if self.admitted else None
 
     @property
+    def facets(self) -> tuple[str, ...]:
+        return (self.status,)
+
+    @property
     def wake_at(self) -> datetime | None:
         if not self.admitted:
             return self.created_at + ADMISSION_WAIT

@@ -1,0 +1,28 @@
+"""How far the table has been gone through, to add what an older version stored to the tenants' lists."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from tickler.records.record import Key, Record
+
+KEY = Key("backfill#tenant_lists", "backfill")
+# An invocation of the older version may write for this long after an update, so the table is gone through again then.
+SECOND_PASS_AFTER = timedelta(minutes=16)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Backfill(Record):
+    started_at: datetime
+    passes: int = 0
+    after: Key | None = None
+    """Where the current pass goes on."""
+
+    @property
+    def key(self) -> Key:
+        return KEY
+
+    def has_work(self, now: datetime) -> bool:
+        return self.passes == 0 or (self.passes == 1 and now >= self.started_at + SECOND_PASS_AFTER)
+
+    def advance(self, after: Key | None) -> "Backfill":
+        return replace(self, after=after, passes=self.passes + (after is None))
