@@ -3,13 +3,14 @@ UV := .tools/uv/bin/uv
 BIN := .venv/bin
 # Each has an environment of its own in .tools, since sam and ministack pin an older boto3 than ours.
 DEPLOY_TOOLS := .tools/sam/.installed .tools/ministack/.installed .tools/awslambdaric/.installed
+PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 SYNC := $(UV) sync --quiet --locked --inexact --python .tools/uv/bin/python
 EXPORT := $(UV) export --quiet --no-header --no-annotate
 PIN := $(UV) pip compile - --quiet --no-header --no-annotate --universal --python-version 3.13
 
 export SAM_CLI_TELEMETRY := 0
 
-.PHONY: help setup run test lint format deploy-check package-check bench soak sam-local requirements openapi
+.PHONY: help setup run test test-moto lint format deploy-check package-check bench soak sam-local requirements openapi
 
 ## help: list these targets
 help:
@@ -22,9 +23,13 @@ setup: .venv/.installed
 run: setup
 	@$(BIN)/tickler serve $(ARGS)
 
-## test: run the tests
+## test: run the tests, on SQLite and the main ones on moto too
 test: setup
-	$(BIN)/pytest -q -n auto --maxprocesses 4 $(ARGS)
+	$(PYTEST) $(ARGS)
+
+## test-moto: run on moto the tests that `make test` runs only on SQLite
+test-moto: setup
+	$(PYTEST) --engine moto $(ARGS)
 
 ## lint: style, types, import rules and the template
 lint: setup
@@ -35,7 +40,7 @@ lint: setup
 	$(BIN)/lint-imports
 	$(BIN)/cfn-lint template.yaml
 
-## format: mend what ruff can
+## format: fix what ruff can
 format: setup
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
@@ -46,14 +51,14 @@ deploy-check: setup $(DEPLOY_TOOLS)
 
 ## package-check: install the package outside the checkout, and see a reminder fire
 package-check: setup
-	$(BIN)/pytest -v checks/test_package.py $(ARGS)
+	$(BIN)/pytest -v checks/test_*.py $(ARGS)
 
-## bench: measure speed and cost
+## bench: measure speed and cost. ARGS may name parts, as in `make bench ARGS=burst`
 bench: setup
 	$(SYNC) --compile-bytecode --group bench
 	$(BIN)/python -m benchmarks $(ARGS)
 
-## soak: run the long simulation of faults
+## soak: run the long simulation of faults. For the AWS path: `make soak ARGS="--engine moto"`
 soak: setup
 	$(BIN)/python -m tests.simulation.soak $(ARGS)
 
@@ -80,7 +85,7 @@ $(UV):
 # Compiled here, as pip would, so that starting is quick also where Python may not write bytecode.
 .venv/.installed: pyproject.toml uv.lock | $(UV)
 	$(SYNC) --compile-bytecode
-	$(BIN)/python -m compileall -q cli functions layers
+	$(BIN)/python -m compileall -q cli client functions layers
 	@touch $@
 
 .tools/%/.installed: scripts/requirements/%.txt | $(UV)

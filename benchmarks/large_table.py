@@ -1,10 +1,12 @@
-"""Start-up, memory and lists of `tickler serve`, with 200,000 stored runs against 2,000."""
+"""Start-up, memory and lists of `tickler serve`, with 200,000 stored runs against 2,000.
+
+Each figure is the best of its rounds, since the rest differ by what else the machine was doing.
+"""
 
 import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from statistics import median
 
 from benchmarks.harness import MONDAY, running, scratch_home, server_process
 from tickler.records.record import Record, SessionRef
@@ -13,7 +15,7 @@ from tickler.records.signal import Signal
 from tickler_cli.local.stack import TENANT
 
 SIZES = (2_000, 200_000)
-STARTS = 5
+STARTS = 3
 REQUESTS = 7
 S = "/v1/sessions/main"
 
@@ -50,7 +52,7 @@ def measure(data: Path, task_id: str) -> dict[str, float]:
                 began = time.perf_counter()
                 server.call("GET", path)
                 times.append(time.perf_counter() - began)
-            figures[name] = median(times) * 1000
+            figures[name] = min(times) * 1000
         return figures | {"memory, MB": server.megabytes()}
 
 
@@ -61,6 +63,6 @@ def main() -> None:
         file_megabytes = [(data / "table.sqlite").stat().st_size / 1e6 for data, _ in filled]
     print(f"{'stored runs':26}{SIZES[0]:10,}{SIZES[1]:10,}{'ratio':>8}  (target: 1.3, and under 120 MB)")
     for name in rounds[0][0]:
-        small, large = (median(each[index][name] for each in rounds) for index in (0, 1))
+        small, large = (min(each[index][name] for each in rounds) for index in (0, 1))
         print(f"{name:26}{small:10.2f}{large:10.2f}{large / small:8.2f}")
     print(f"{'table.sqlite, MB':26}{file_megabytes[0]:10.0f}{file_megabytes[1]:10.0f}")

@@ -8,6 +8,7 @@ import typer
 
 from tickler import __version__
 from tickler_cli.commands import (
+    backup,
     channels,
     connections,
     doctor,
@@ -47,7 +48,7 @@ TASKS: Commands = {
     "import": transfer.import_tasks,
 }
 SIGNALS: Commands = {"inbox": inbox.inbox, "answer": inbox.answer}
-SETUP: Commands = {"session": sessions.session, "rearm": sessions.rearm}
+SETUP: Commands = {"session": sessions.session, "rearm": sessions.rearm, "backup": backup.backup}
 PANELS = {"Start here": START, "Tasks": TASKS, "Signals": SIGNALS, "Setting up": SETUP}
 # A group's first command is the one that runs when none is named.
 GROUPS: dict[str, tuple[str, Commands]] = {

@@ -10,13 +10,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-import typer
 from typer.testing import CliRunner
 
 from tests.harness import MONDAY, World
 from tickler.errors import Refusal
-from tickler_cli.commands.backup import backup
-from tickler_cli.commands.context import make_command
+from tickler_cli.app import app
 from tickler_cli.local.data_folder import Address, announce_server
 from tickler_cli.local.sqlite_engine.database import Database
 from tickler_cli.local.sqlite_engine.table import SqliteTable
@@ -152,9 +150,7 @@ def test_no_query_reads_the_whole_table_or_sorts(world, api):
 
 
 def run_backup(*arguments):
-    app = typer.Typer()
-    app.command()(make_command(backup))
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    return CliRunner().invoke(app, ["backup", *map(str, arguments)], catch_exceptions=False)
 
 
 def test_a_running_servers_backup_restores(make_world, path, tmp_path):
