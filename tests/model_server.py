@@ -38,7 +38,7 @@ class Reply:
     input_tokens: int = 10
     output_tokens: int = 5
     stop: str | None = None
-    """`length` or `filter`."""
+    """`length`, `filter`, or `call` for a turn that ends for a tool call whether or not it has one."""
     signature: str | None = None
     """Adds reasoning signed with this, where the protocol has it."""
 
@@ -213,7 +213,7 @@ def _text(content):
 
 
 def _stop(reply, done, calling, length, filtered):
-    return {"length": length, "filter": filtered, None: calling if reply.calls else done}[reply.stop]
+    return {"length": length, "filter": filtered, "call": calling, None: calling if reply.calls else done}[reply.stop]
 
 
 def _chat_completion(reply, request):

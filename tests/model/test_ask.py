@@ -11,7 +11,7 @@ import pytest
 from tests.model.service_model import validate
 from tests.model_server import Call, Drop, Error, Hang, ModelServer, Reply
 from tickler.errors import Failure
-from tickler_runner.model import Answered, NoAnswer, Provider, Said, TimedOut, Tool, ToolCall, ToolResult, ask
+from tickler_runner.model import Answered, NoAnswer, Provider, Said, TimedOut, Tool, ToolCall, TooLong, ToolResult, ask
 
 MODELS = {
     "openai": "openai:gpt-4o",
@@ -221,6 +221,56 @@ def test_a_bedrock_access_error_names_its_cure(server):
         failure = fail(server, "bedrock", error)
         assert failure.permanent
         assert "Marketplace subscription" in failure.detail
+
+
+@pytest.mark.parametrize(
+    ("error", "advice"),
+    [
+        (Error(403, "User: arn:aws:sts::1:x is not authorized to perform: bedrock:InvokeModel"), "project/default"),
+        (Error(403, "Not authorized to perform the required AWS Marketplace actions"), "use-case form"),
+        (Error(429, "Too many tokens per day, please wait before trying again."), "Service Quotas"),
+        (Error(400, "Your request exceeds the quota.", code="ServiceQuotaExceededException"), "Service Quotas"),
+    ],
+)
+def test_each_bedrock_refusal_names_only_its_own_fix(server, error, advice):
+    detail = fail(server, "bedrock", error).detail
+    assert [each for each in ("project/default", "use-case form", "Service Quotas") if each in detail] == [advice]
+
+
+@pytest.mark.parametrize(
+    ("kind", "message", "limit", "output_only"),
+    [
+        ("openai", "This model's maximum context length is 8192 tokens. However, you requested 8400", 8192, False),
+        ("openai", "'max_tokens' is too large: 8192. This model's maximum context length is 4096 tokens", 4096, False),
+        ("openai", "request (5210 tokens) exceeds the available context size (4096 tokens)", 4096, False),
+        ("openai", "the request exceeds the available context size, try increasing it", None, False),
+        ("openai", "`inputs` tokens + `max_new_tokens` must be <= 4096. Given: 90 `inputs` tokens", 4096, False),
+        ("openai", "max_tokens is too large: 8192. This model supports at most 4096 completion tokens", 4096, True),
+        ("anthropic", "prompt is too long: 210000 tokens > 200000 maximum", 200_000, False),
+        ("anthropic", "max_tokens: 8192 > 4096, which is the maximum allowed for claude-3-haiku-20240307", 4096, True),
+        ("bedrock", "The maximum tokens you requested exceeds the model limit of 2048. Try again.", 2048, True),
+        ("bedrock", "Input is too long for requested model.", None, False),
+    ],
+)
+def test_a_refusal_for_size_gives_the_limit_that_it_names(server, kind, message, limit, output_only):
+    failure = fail(server, kind, Error(400, message))
+    assert (type(failure), failure.limit, failure.output_only) == (TooLong, limit, output_only)
+
+
+@every_provider
+def test_a_turn_that_ended_for_a_missing_call_is_no_answer(server, kind):
+    assert isinstance(fail(server, kind, Reply("Let me look.", stop="call"), tools=[RAISE]), NoAnswer)
+
+
+@every_provider
+def test_a_call_written_as_text_goes_round_as_a_real_one(server, kind):
+    server.add('<think>Hm.</think>Telling.\n<tool_call>{"name": "signal_raise", "arguments": {"text": "hi"}}')
+    answer = send(server, kind, tools=[RAISE])
+    (call,) = answer.calls
+    assert (answer.text, call.name, call.input) == ("Telling.", "signal.raise", {"text": "hi"})
+
+    send(server, kind, [*HELLO, Answered(answer.raw), ToolResult(call.id, call.name, "sent")], [RAISE])
+    assert (server.requests[1].tool_results, "<t" in json.dumps(server.requests[1].body)) == (["sent"], False)
 
 
 def test_the_providers_usual_variables_work(server, monkeypatch):

@@ -1,43 +1,42 @@
-"""The summary of long output. The output is stored first, so nothing here can make the work run again."""
+"""The end of a run's work, and the summary of its output. The output is stored first, so the work never runs again."""
 
 from dataclasses import replace
 
+from tickler.actions import run_results
 from tickler.actions.run_output import RunOutput, read_run_output
 from tickler.errors import Failure
 from tickler.language.blocks import with_errors_of
-from tickler.language.instructions import REPORT, SILENT, report_request
+from tickler.language.instructions import SUMMARY_INSTRUCTIONS, summary_request
 from tickler.text.truncation import cut, excerpt
 from tickler_runner import model
 from tickler_runner.model_requests import ask_model
+from tickler_runner.request_size import Material, Request
 from tickler_runner.worker import SkipRun, Worker
 
-LONG_CHARACTERS = 1_000
+SUMMARY_BYTES = 16_000
 
 
-def work_done(worker: Worker, output: RunOutput) -> None:
-    run = output.apply_to(worker.run)
-    if run.job.summarize and (run.job.kind == "command" or len(output.text) > LONG_CHARACTERS):
-        now = worker.services.now()
-        worker.write(lambda it: output.apply_to(it).begin_report(now))
-    else:
-        worker.succeed(output.apply_to)
+def finish_work(worker: Worker, output: RunOutput) -> None:
+    """End the run with its output, or store that and go on to the report phase."""
+    has_model = worker.model is not None
+    worker.write(lambda run: run_results.finish_work(worker.services, run, output, has_model=has_model))
 
 
 def step(worker: Worker) -> None:
-    summary = _summary(worker)
-    worker.succeed(lambda run: replace(run, summary=summary))
-
-
-def _summary(worker: Worker) -> str:
-    run = worker.run
-    if worker.model is None:
-        return excerpt(run.output or "", "no model is configured")
-    limit = worker.limit("model", run.report_started_at)
     try:
-        answer = ask_model(worker, REPORT, [model.Said("user", report_request(run))], [], limit)
+        summary = _write_summary(worker)
     except (Failure, SkipRun) as error:
-        return excerpt(run.output or "", str(error))
-    summary = read_run_output(run, answer.text).text.strip()
-    if summary in ("", SILENT):
-        return excerpt(run.output or "", "the model wrote none")
-    return cut(with_errors_of(run.output or "", summary))
+        shown = excerpt(worker.run.output or "", str(error))
+        worker.succeed(lambda run: replace(run, summary=shown, shortened="excerpt"))
+    else:
+        worker.succeed(lambda run: replace(run, summary=summary, shortened="summary"))
+
+
+def _write_summary(worker: Worker) -> str:
+    run = worker.run
+    turns = [model.Said("user", summary_request(run)), Material("user", run.output or "")]
+    answer = ask_model(worker, Request(SUMMARY_INSTRUCTIONS, turns), worker.limit("model", run.report_started_at))
+    summary = read_run_output(run, answer.text)
+    if summary.silent or answer.calls or not summary.text.strip():
+        raise Failure("the model wrote none")
+    return with_errors_of(run.output or "", cut(summary.text.strip(), SUMMARY_BYTES))

@@ -1,68 +1,118 @@
-"""Daily token limits, for the task, the session and the tenant."""
+"""Counting tokens, and the daily limits on them for the task, the session and the tenant."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import date
+from functools import partial
 
 from tickler.actions.run_signals import signal_about
 from tickler.actions.signal_dispatch import raise_signal
+from tickler.engine.errors import Unavailable
+from tickler.records.daily_usage import DailyUsage
+from tickler.records.ids import random_token
 from tickler.records.record import Key, tenant_key
+from tickler.records.run import Usage
 from tickler.records.signal import signal_id
 from tickler.records.spend import Spend
 from tickler.runtime import telemetry
 from tickler.schedules import to_wall
-from tickler_runner.worker import SkipRun, Worker
+from tickler_runner.worker import SkipRun, Worker, retry_once
 
 
 @dataclass(frozen=True)
 class Budget:
     whose: str
     key: Key
+    timezone: str
     limit: int | None
     remedy: str
 
 
 def require_tokens(worker: Worker) -> None:
     """Asked before each request, so the request that crosses a limit is the day's last."""
-    services, budgets = worker.services, _budgets(worker)
-    spent = {each.key: each.tokens for each in services.store.get_many(Spend, [budget.key for budget in budgets])}
-    for budget in budgets:
-        if budget.limit is not None and spent.get(budget.key, 0) >= budget.limit:
+    services = worker.services
+    for budget, stored in _load_budgets(worker):
+        spend = stored.for_today(budget.timezone, services.now())
+        if budget.limit is not None and spend.tokens >= budget.limit:
             reached = f"{budget.whose} reached its daily token limit of {budget.limit:,}"
             text = f"No more model calls today: {reached}. Runs are skipped until tomorrow, unless {budget.remedy}."
             notice = signal_about(worker.run, "notice", text, services.now())
-            raise_signal(services, replace(notice, id=signal_id(worker.run.session_ref, *budget.key)))
+            raise_signal(services, replace(notice, id=signal_id(worker.run.session_ref, *budget.key, spend.resets_at)))
             raise SkipRun(reached)
 
 
-def spend(worker: Worker, tokens: int) -> None:
-    store, budgets = worker.services.store, _budgets(worker)
+def record_usage(worker: Worker, usage: Usage) -> None:
+    """Add one request to the limits and to the day's usage. A store that fails must not lose the paid answer."""
+    tokens, request = usage.input_tokens + usage.output_tokens, random_token()
     telemetry.measure("Tokens", tokens)
-    stored = {each.key: each for each in store.get_many(Spend, [budget.key for budget in budgets])}
-    for budget in budgets:
-        store.update(stored.get(budget.key, Spend(at=budget.key)), lambda it: replace(it, tokens=it.tokens + tokens))
+    writes: list[Callable[[], None]] = [
+        partial(_add_to_budgets, worker, tokens, request, set()),
+        partial(_add_to_daily_usage, worker, usage, request),
+    ]
+    for write in writes if tokens else ():
+        try:
+            retry_once(write)
+        except Unavailable as error:
+            telemetry.fault("tokens were not counted", error, worker.run.key)
+
+
+def _add_to_budgets(worker: Worker, tokens: int, request: str, done: set[Key]) -> None:
+    store, now = worker.services.store, worker.services.now()
+
+    def add(timezone: str, spend: Spend) -> Spend:
+        return spend.for_today(timezone, now).add(tokens, request)
+
+    for budget, spend in _load_budgets(worker):
+        if budget.key not in done:
+            store.update(spend, partial(add, budget.timezone))
+            done.add(budget.key)
+
+
+def _add_to_daily_usage(worker: Worker, usage: Usage, request: str) -> None:
+    store, session_ref = worker.services.store, worker.run.session_ref
+    day = to_wall(worker.services.now(), worker.session.timezone).date()
+    blank = DailyUsage(tenant=session_ref.tenant, day=day, session=session_ref.session)
+    store.update(
+        store.get(DailyUsage, blank.key) or blank,
+        lambda it: it.add(usage.input_tokens, usage.output_tokens, usage.cost_usd, request),
+    )
+
+
+def _load_budgets(worker: Worker) -> list[tuple[Budget, Spend]]:
+    def dated_key(budget: Budget) -> Key:
+        """Where the first release counted today's tokens. They still count on the day of an upgrade."""
+        today = to_wall(worker.services.now(), budget.timezone).date()
+        return Key(budget.key.pk, budget.key.sk.replace("spend", f"spend#{today}", 1))
+
+    budgets = _budgets(worker)
+    keys = [key for budget in budgets for key in (budget.key, dated_key(budget))]
+    stored = {spend.key: spend for spend in worker.services.store.get_many(Spend, keys)}
+
+    def load(budget: Budget) -> Spend:
+        dated = stored.get(dated_key(budget))
+        return stored.get(budget.key) or Spend(at=budget.key, tokens=dated.tokens if dated else 0)
+
+    return [(budget, load(budget)) for budget in budgets]
 
 
 def _budgets(worker: Worker) -> list[Budget]:
     run, session, settings = worker.run, worker.session, worker.services.settings
-
-    def today(timezone: str) -> date:
-        return to_wall(worker.services.now(), timezone).date()
-
     budgets = [
         Budget(
             "the session",
-            run.session_ref.key("spend", today(session.timezone)),
+            run.session_ref.key("spend"),
+            session.timezone,
             session.daily_token_limit,
             "an admin raises the session's daily_token_limit",
         ),
         Budget(
             "the tenant",
-            tenant_key(run.session_ref.tenant, f"spend#{today(settings.timezone)}"),
+            tenant_key(run.session_ref.tenant, "spend"),
+            settings.timezone,
             settings.tenant_daily_tokens,
             "the stack's TenantDailyTokens is raised",
         ),
     ]
     if run.task_id:
-        key = run.session_ref.key("spend", today(run.timezone), run.task_id)
-        budgets.insert(0, Budget(run.task_id, key, run.job.daily_token_limit, "its daily_token_limit is raised"))
+        key, limit = run.session_ref.key("spend", run.task_id), run.job.daily_token_limit
+        budgets.insert(0, Budget(run.task_id, key, run.timezone, limit, "its daily_token_limit is raised"))
     return budgets

@@ -1,17 +1,18 @@
-"""A run is a series of steps, taken under a lease. Whoever takes it next goes on from its last checkpoint."""
+"""A run is a series of steps, taken under a lease. The next worker goes on from its last checkpoint."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
-from typing import Literal
+from typing import Literal, TypeVar
 
 from tickler.actions.caller import load_session
 from tickler.actions.reconcile import reconcile_run
 from tickler.actions.run_end import stop_command
+from tickler.actions.run_results import succeed_run
 from tickler.actions.run_signals import close_prompt_due
 from tickler.actions.skills import skills_for_prompts
-from tickler.engine.errors import Gone
+from tickler.engine.errors import Gone, Unavailable
 from tickler.errors import Failure
 from tickler.records.ids import random_token
 from tickler.records.queue_entry import QueueEntry
@@ -22,13 +23,16 @@ from tickler.records.skill import Skill
 from tickler.records.step import Content, Step
 from tickler.runtime import telemetry
 from tickler.services import Services
+from tickler_runner.request_size import SizeLimit
 
-# Left over after a step, to store what came of it.
+T = TypeVar("T")
+
+# Kept free after a step, to store its result.
 SPARE = timedelta(seconds=45)
 
 
 class LeaseLost(Exception):
-    """The run was cancelled, or given up for lost. It is no longer this worker's to write."""
+    """The run was cancelled, or its lease expired. This worker may no longer write it."""
 
 
 class Suspend(Exception):
@@ -52,12 +56,24 @@ class Deadline:
     error: str
 
 
+def retry_once(write: Callable[[], T]) -> T:
+    """For a write that is safe to repeat, and whose failure would lose work that has been done or paid for."""
+    try:
+        return write()
+    except Unavailable:
+        return write()
+
+
 class Worker:
+    """One invocation's hold on one run. Every write of the run goes through it, and checks the lease."""
+
     def __init__(self, services: Services, run: Run, ends_at: datetime) -> None:
         assert run.lease
         self.services = services
         self.run = run
         self.ends_at = ends_at
+        self.size_limit: SizeLimit | None = None
+        """Set once the model has refused a request as too long."""
         self._token = run.lease.token
         # Not cached_property: on Python 3.11 it has one lock for all instances, so a slow read would hold up every run.
         self._session: Session | None = None
@@ -99,7 +115,7 @@ class Worker:
                 raise LeaseLost
             return change(run)
 
-        self.run = self.services.store.update(self.run, under_lease)
+        self.run = retry_once(lambda: self.services.store.update(self.run, under_lease))
 
     def checkpoint(self, content: Content, change: Callable[[Run], Run] = lambda run: run) -> None:
         """A step counts only once the run lists it, which takes the lease."""
@@ -113,12 +129,13 @@ class Worker:
             at=self.services.now(),
             content=content,
         )
-        self.services.store.create(step)
+        retry_once(lambda: self.services.store.create(step))
         self.write(lambda it: it if step_id in it.steps else replace(change(it), steps=(*it.steps, step_id)))
         steps.append(step)
 
     def succeed(self, change: Callable[[Run], Run]) -> None:
-        self.write(lambda run: change(run).end("succeeded", self.services.now()))
+        """End the run with the result that `change` puts on it."""
+        self.write(lambda run: succeed_run(self.services, change(run)))
 
     def limit(self, which: Literal["model", "command"], since: datetime | None = None) -> Deadline:
         """That limit, counted from `since` or the attempt's start; or the run's own, if it ends first."""
@@ -132,7 +149,7 @@ class Worker:
         )
 
     def time_for(self, longest: timedelta, limit: Deadline) -> timedelta:
-        """How long the next step may take. If this invocation has less, the run is handed on."""
+        """How long the next step may take. If this invocation has less, the run goes on in another."""
         now = self.services.now()
         if now >= limit.at:
             raise Failure(limit.error)
@@ -147,7 +164,7 @@ def work_on_run(services: Services, key: Key, ends_at: datetime, step: Callable[
     if run is None:
         return
     if run.status == "retrying" and run.is_ready(services.now()):
-        run = reconcile_run(services, run)  # whoever ended the last attempt may have died before settling it
+        run = reconcile_run(services, run)  # the last attempt's worker may have died before reconciling it
     run = services.store.update(run, lambda it: it.take_lease(token, ends_at, services.now()))
     if run.lease is None or run.lease.token != token:
         return
@@ -155,7 +172,7 @@ def work_on_run(services: Services, key: Key, ends_at: datetime, step: Callable[
     try:
         _take_steps(worker, step)
     except (LeaseLost, Gone):
-        _clear_up(worker)
+        _clean_up(worker)
         return
     run = worker.run
     if run.queue_entry and run.queue_entry.resend_at:
@@ -177,12 +194,12 @@ def _take_steps(worker: Worker, step: Callable[[Worker], None]) -> None:
         worker.write(partial(Run.fail_attempt, failure=failure, now=clock()))
     except (LeaseLost, Gone):
         raise
-    except Exception as error:  # say so now, sooner than the lease would
+    except Exception as error:  # end the attempt now, without waiting for the lease to expire
         telemetry.fault("step failed", error, worker.run.key, task_id=worker.run.task_id)
         worker.write(lambda run: run.interrupt_attempt(clock()))
 
 
-def _clear_up(worker: Worker) -> None:
+def _clean_up(worker: Worker) -> None:
     """A cancel may have looked for the command, or the `prompt.due` signal, just before this worker made it."""
     command, stored = worker.run.command, worker.services.store.get(Run, worker.run.key)
     if worker.run.executor == "agent" and not (

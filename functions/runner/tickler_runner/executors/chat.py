@@ -10,29 +10,30 @@ from tickler.language.blocks import Block, Reply, read_reply, with_errors
 from tickler.language.scheduling_prompt import correction_request
 from tickler.records.step import Correction, ModelAnswer
 from tickler.text.truncation import cut
-from tickler_runner.model_requests import continue_conversation, open_conversation
+from tickler_runner.conversation import advance_conversation, open_conversation
 from tickler_runner.worker import SkipRun, Worker
 
 
 def step(worker: Worker) -> None:
-    match [each.content for each in worker.steps]:
-        case []:
-            open_conversation(worker, system_prompt(_caller(worker)), worker.run.job.text)
-        case [_]:
-            continue_conversation(worker)
-        case [_, ModelAnswer() as answer]:
-            _take_answer(worker, answer)
-        case [_, _, Correction() as correction]:
-            try:
-                continue_conversation(worker)
-            except (Failure, SkipRun):  # some blocks have taken effect, so the turn must not start again
-                _reply(worker, correction.reply, list(correction.errors))
-        case [_, _, Correction() as correction, ModelAnswer() as answer]:
-            reply, results = _execute_blocks(worker, answer)
-            uncorrected = correction.errors[len(results) :]
-            _reply(worker, reply.text or correction.reply or _confirmed(results), [*errors_in(results), *uncorrected])
-        case _:
-            raise Failure("the conversation's checkpoints are out of order")
+    correction = next((each.content for each in worker.steps if isinstance(each.content, Correction)), None)
+    if not worker.steps:
+        open_conversation(worker, system_prompt(_caller(worker)), worker.run.job.text)
+    elif correction:
+        _take_correction(worker, correction)
+    elif answer := advance_conversation(worker, ()):
+        _take_answer(worker, answer)
+
+
+def _take_correction(worker: Worker, correction: Correction) -> None:
+    try:
+        answer = advance_conversation(worker, ())
+    except (Failure, SkipRun):  # some blocks have taken effect, so the turn must not start again
+        _reply(worker, correction.reply, list(correction.errors))
+        return
+    if answer:
+        reply, results = _execute_blocks(worker, answer)
+        uncorrected = correction.errors[len(results) :]
+        _reply(worker, reply.text or correction.reply or _confirmed(results), [*errors_in(results), *uncorrected])
 
 
 def _take_answer(worker: Worker, answer: ModelAnswer) -> None:

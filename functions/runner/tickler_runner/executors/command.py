@@ -1,4 +1,4 @@
-"""Commands. One runs outside the function, and the run sleeps between looks at it."""
+"""Commands. One runs outside the function, and the run is suspended between polls of it."""
 
 from dataclasses import replace
 from datetime import timedelta
@@ -10,13 +10,15 @@ from tickler.errors import Failure
 from tickler.records.ids import derived_id
 from tickler.records.run import Command, Run
 from tickler.schedules import format_instant
+from tickler.text.escapes import as_displayed
 from tickler_runner import report
 from tickler_runner.worker import Deadline, OutOfTime, Suspend, Worker
 
-# The wait for the next look is a quarter of the command's age, so a short one is seen soon and a long one cheaply.
-SOONEST_LOOK = timedelta(seconds=1)
-LATEST_LOOK = timedelta(seconds=30)
-ERROR_TAIL_CHARACTERS = 1_000
+# The wait for the next poll is a quarter of the command's age, so a short one is seen soon and a long one cheaply.
+SHORTEST_POLL = timedelta(seconds=1)
+LONGEST_POLL = timedelta(seconds=30)
+ERROR_LINES = 15
+ERROR_CHARACTERS = 1_000
 # How a command exits when its back end, not the runner, stops it at the limit.
 KILLED = 137
 
@@ -26,9 +28,10 @@ def step(worker: Worker) -> None:
     ended = run_command(worker, worker.run.job.text, worker.limit("command", since))
     if ended.code:
         worker.write(lambda run: replace(run, output=ended.output))
-        tail = ended.output.strip()[-ERROR_TAIL_CHARACTERS:]
+        tail = _last_lines(ended.output)
         raise Failure(f"command exited with code {ended.code}{': ' if tail else ''}{tail}")
-    report.work_done(worker, read_run_output(worker.run, ended.output))
+    output = replace(read_run_output(worker.run, ended.output), killed_background=ended.killed_background)
+    report.finish_work(worker, output)
 
 
 def run_command(worker: Worker, text: str, limit: Deadline) -> Exit:
@@ -40,21 +43,31 @@ def run_command(worker: Worker, text: str, limit: Deadline) -> Exit:
     command = run.command
     if command is None:
         name = derived_id("run", run.session_ref.partition, run.id, len(run.attempts), len(run.steps), length=24)
-        command = _keep(worker, Command(name, now))
+        command = _save_command(worker, Command(name, now))
     handle = command.handle
     if handle is None:
         handle = commands.start(command.name, text, _variables(run), limit.at - now)
-        _keep(worker, replace(command, handle=handle))
+        _save_command(worker, replace(command, handle=handle))
     ended, now = commands.look(handle), worker.services.now()
     if now >= limit.at and (ended is None or ended.code == KILLED):
         raise OutOfTime(limit.error)
     if ended:
-        return ended
+        return replace(ended, output=as_displayed(ended.output))
     wait = timedelta(seconds=(now - command.started_at).total_seconds() // 4)
-    raise Suspend(min(now + max(SOONEST_LOOK, min(wait, LATEST_LOOK)), limit.at))
+    raise Suspend(min(now + max(SHORTEST_POLL, min(wait, LONGEST_POLL)), limit.at))
 
 
-def _keep(worker: Worker, command: Command) -> Command:
+def _last_lines(output: str) -> str:
+    """Whole lines, unless the last is too long by itself."""
+    output = output.strip()
+    lines = output.splitlines()[-ERROR_LINES:]
+    while len(lines) > 1 and len("\n".join(lines)) > ERROR_CHARACTERS:
+        del lines[0]
+    tail = "\n".join(lines)[-ERROR_CHARACTERS:]
+    return tail if len(tail) == len(output) else f"…\n{tail}"
+
+
+def _save_command(worker: Worker, command: Command) -> Command:
     worker.write(lambda run: replace(run, command=command))
     return command
 
@@ -65,5 +78,6 @@ def _variables(run: Run) -> dict[str, str]:
         "TICKLER_RUN_ID": run.id,
         "TICKLER_DUE_AT": format_instant(run.due_at),
         "TICKLER_PREVIOUS_ERROR": run.previous_error,
+        "TICKLER_INPUT": run.input,
     }
     return {name: value for name, value in variables.items() if value is not None}

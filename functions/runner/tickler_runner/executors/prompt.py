@@ -1,36 +1,28 @@
-"""A scheduled prompt: the loop of model requests and tool calls."""
+"""A scheduled prompt, run by Tickler's own model."""
 
-from tickler import limits
+from dataclasses import replace
+
 from tickler.actions.run_output import read_run_output
-from tickler.errors import Failure
-from tickler.language.instructions import run_note, with_previous_error
-from tickler.records.step import ModelAnswer, Step, ToolCall, ToolOutput
-from tickler_runner import report, tools
-from tickler_runner.model_requests import continue_conversation, open_conversation
+from tickler.actions.task_memory import NOTES, recall_memory
+from tickler.language.instructions import job_material, run_instructions, with_previous_error
+from tickler_runner import report
+from tickler_runner.conversation import advance_conversation, open_conversation
+from tickler_runner.tools import ToolSource
 from tickler_runner.tools.built_in import BuiltInTools
+from tickler_runner.tools.connections import McpTools, connections_note
+from tickler_runner.tools.memory import MemoryTools, latest_notes
 from tickler_runner.tools.skills import SkillTools
 from tickler_runner.worker import Worker
 
-TOOL_SOURCES: list[tools.ToolSource] = [BuiltInTools(), SkillTools()]
+TOOL_SOURCES: list[ToolSource] = [BuiltInTools(), MemoryTools(), SkillTools(), McpTools()]
 
 
 def step(worker: Worker) -> None:
-    run, steps = worker.run, worker.steps
-    if not steps:
-        open_conversation(worker, run_note(run, worker.services.now()), with_previous_error(run))
-    elif call := _unanswered(steps):
-        if sum(isinstance(each.content, ToolOutput) for each in steps) >= limits.TOOL_CALLS:
-            raise Failure(f"limit of {limits.TOOL_CALLS} tool calls exceeded")
-        tools.make_call(worker, TOOL_SOURCES, call)
-    elif isinstance(answer := steps[-1].content, ModelAnswer):
-        report.work_done(worker, read_run_output(run, answer.text))
-    else:
-        continue_conversation(worker, tools.list_tools(worker, TOOL_SOURCES))
-
-
-def _unanswered(steps: list[Step]) -> ToolCall | None:
-    """Calls are made in the order asked, each leaving one step."""
-    for made, each in enumerate(reversed(steps)):
-        if isinstance(each.content, ModelAnswer):
-            return each.content.calls[made] if made < len(each.content.calls) else None
-    return None
+    run, services = worker.run, worker.services
+    if not worker.steps:
+        system = run_instructions(run, services.now()) + connections_note(worker)
+        open_conversation(worker, system, with_previous_error(run), job_material(run, recall_memory(services, run)))
+    elif answer := advance_conversation(worker, TOOL_SOURCES):
+        notes = latest_notes(worker)
+        output = replace(read_run_output(run, answer.text), shortened=answer.shortened)
+        report.finish_work(worker, output if notes is None else replace(output, memos={NOTES: notes}))

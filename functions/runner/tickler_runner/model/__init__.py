@@ -10,6 +10,7 @@ from tickler_runner.model.types import (
     TimedOut,
     Tool,
     ToolCall,
+    TooLong,
     ToolResult,
     Turn,
 )
@@ -21,6 +22,7 @@ __all__ = [
     "Provider",
     "Said",
     "TimedOut",
+    "TooLong",
     "Tool",
     "ToolCall",
     "ToolResult",

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Sequence
+from typing import Any
 
 from pydantic_ai.direct import model_request
 from pydantic_ai.messages import ModelResponse
@@ -16,7 +17,7 @@ from tickler_runner.model.failures import explain
 from tickler_runner.model.messages import to_messages
 from tickler_runner.model.providers import Connect
 from tickler_runner.model.tool_names import ToolNames
-from tickler_runner.model.types import MAX_TOKENS, Answer, Provider, TimedOut, Tool, Turn
+from tickler_runner.model.types import Answer, Provider, TimedOut, Tool, ToolResult, Turn
 
 # The SDKs' own timeouts come after ours, so that running out of time is never taken for a broken connection.
 _SDK_MARGIN_SECONDS = 1
@@ -47,7 +48,7 @@ def exchange(
                 secrets = connection.secrets
                 if time.monotonic() >= ends:  # finding credentials took it all, and nobody awaits an answer
                     raise TimedOut
-                settings = ModelSettings(max_tokens=MAX_TOKENS)
+                settings = ModelSettings(max_tokens=provider.max_tokens)
                 if tools and connection.model.profile.get("openai_chat_function_tools_require_reasoning_off"):
                     settings["thinking"] = False
                 return await model_request(
@@ -62,4 +63,6 @@ def exchange(
             # The cause is left off, since a logged traceback would show whatever the server echoed.
             raise (TimedOut() if deadline.expired() else explain(error, provider, secrets)) from None
 
-    return read_answer(asyncio.run(request()), names)
+    schemas = {names.sent(turn.name): dict[str, Any]() for turn in turns if isinstance(turn, ToolResult)}
+    schemas |= {names.sent(tool.name): tool.schema for tool in tools}
+    return read_answer(asyncio.run(request()), names, schemas, provider.max_tokens)

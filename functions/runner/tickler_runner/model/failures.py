@@ -1,4 +1,4 @@
-"""A provider's error as a `Failure`: whether it may pass, its cure, and no secret."""
+"""A provider's error as a `Failure`: whether a retry may work, how to fix it, and no secret."""
 
 import math
 import re
@@ -20,20 +20,46 @@ from pydantic_ai.exceptions import (
 )
 
 from tickler.errors import Failure, quoted
-from tickler_runner.model.types import Provider
+from tickler_runner.model.types import NoAnswer, Provider, TooLong
 
 # 424 is Bedrock's "the model failed while working".
-_PASSING_STATUSES = (408, 409, 424, 429)
+_TEMPORARY_STATUSES = (408, 409, 424, 429)
 _SHOWN_CHARACTERS = 240
 # A word that shares this many characters in a row with a secret is an echo of it, though masked or cut short.
 _ECHO_CHARACTERS = 10
 # Far beyond any wait that the runner grants, and far below what overflows a `timedelta`.
 _LONGEST_WAIT_SECONDS = 86_400
 
-_BEDROCK_ACCESS = (
+_BEDROCK_SUBSCRIPTION = (
     "Open the model once in the Bedrock console as an administrator, to submit Anthropic's use-case form and accept "
-    "the Marketplace subscription, and allow bedrock:InvokeModel on its inference profile and foundation models."
+    "the Marketplace subscription."
 )
+_BEDROCK_PERMISSION = (
+    "Allow bedrock:InvokeModel on the model's inference profile, its foundation models and the account's "
+    "project/default, in the caller's IAM policy and in any service control policy."
+)
+_BEDROCK_QUOTA = (
+    "The account has reached a Bedrock quota, and a new account's may be zero. In the Service Quotas console, under "
+    "Amazon Bedrock, ask for more tokens or requests for this model in this Region."
+)
+_TOO_LONG_ADVICE = "Shorten the prompt, give it fewer tools, or pick a model with a larger window."
+
+# Servers have no common code for these three refusals, so they are known by their words.
+_OVER_WINDOW = re.compile(
+    r"context[ _](?:length|size|window|limit)|(?:prompt|input) is too (?:long|large)|too many input tokens"
+    r"|max(?:imum)?[ _](?:model|sequence|prompt)[ _]len|`inputs` tokens|input token count|reduce the length of the",
+    re.IGNORECASE,
+)
+_OVER_OUTPUT = re.compile(
+    r"(?:max_?(?:completion_|new_|output_?)?tokens|maximum tokens).{0,80}?"
+    r"(?:too large|exceed|less than|at most|range|>|<=)",
+    re.IGNORECASE,
+)
+_BROKEN_CALL = re.compile(r"pars\w+ (?:the )?tool.call|tool_use_failed|failed to call a function", re.IGNORECASE)
+_WINDOW = re.compile(
+    r"(?:context (?:length|size|window)(?: is| of)?(?: only)?|model length(?: of)?|>|<=) \(?(\d{3,8})\b", re.IGNORECASE
+)
+_NUMBER = re.compile(r"\b\d{3,8}\b")
 
 
 def explain(error: Exception, provider: Provider, secrets: Sequence[str]) -> Failure:
@@ -43,9 +69,14 @@ def explain(error: Exception, provider: Provider, secrets: Sequence[str]) -> Fai
     if 300 <= status < 400:
         return Failure(f"{model} answered {status}: {said}. Set its URL to where that redirects.", permanent=True)
     if isinstance(error, ModelHTTPError):
+        answered = f"{model} answered {error.status_code}: {said}."
+        if too_long := _as_too_long(error, answered, provider.max_tokens):
+            return too_long
+        if _BROKEN_CALL.search(_message(error)):
+            return NoAnswer(answered)
         return Failure(
-            f"{model} answered {error.status_code}: {said}. {_cure(error, provider)}".rstrip(),
-            permanent=not _may_pass(error),
+            f"{answered} {_advice(error, provider)}".rstrip(),
+            permanent=not _is_temporary(error),
             retry_after=_wait(error.retry_after),
         )
     if isinstance(error, ModelConnectionError):
@@ -55,11 +86,24 @@ def explain(error: Exception, provider: Provider, secrets: Sequence[str]) -> Fai
     return Failure(f"{model} gave no readable answer: {said}.")
 
 
-def _may_pass(error: ModelHTTPError) -> bool:
+def _as_too_long(error: ModelHTTPError, answered: str, max_tokens: int) -> TooLong | None:
+    message = _message(error)
+    if error.status_code not in (400, 413, 422, 500):
+        return None
+    if error.status_code == 413 or isinstance(error, ModelContextWindowExceededError) or _OVER_WINDOW.search(message):
+        window = _WINDOW.search(message)
+        return TooLong(f"{answered} {_TOO_LONG_ADVICE}", int(window[1]) if window else None, output_only=False)
+    if _OVER_OUTPUT.search(message):
+        lower = [number for number in map(int, _NUMBER.findall(message)) if number < max_tokens]
+        return TooLong(f"{answered} Lower TICKLER_MODEL_MAX_TOKENS.", max(lower, default=None), output_only=True)
+    return None
+
+
+def _is_temporary(error: ModelHTTPError) -> bool:
     if error.provider_error_code == "insufficient_quota":  # OpenAI's 429 for an account with no credit
         return False
     return (
-        error.status_code in _PASSING_STATUSES
+        error.status_code in _TEMPORARY_STATUSES
         or error.status_code >= 500
         or isinstance(error, ModelRateLimitError | ModelUnavailableError)
         or error.provider_error_code == "ServiceQuotaExceededException"  # Bedrock's, a 400 that says to try later
@@ -67,17 +111,27 @@ def _may_pass(error: ModelHTTPError) -> bool:
     )
 
 
-def _cure(error: ModelHTTPError, provider: Provider) -> str:
+def _advice(error: ModelHTTPError, provider: Provider) -> str:
     bedrock = provider.model.startswith("bedrock:")
-    if bedrock and (error.provider_error_code == "AccessDeniedException" or "use case" in _message(error)):
-        return _BEDROCK_ACCESS
+    if bedrock and (advice := _bedrock_advice(error.provider_error_code, _message(error).lower())):
+        return advice
     if isinstance(error, ModelAuthenticationError):
         return "Check the AWS credentials." if bedrock else "Check the model's key."
     if isinstance(error, ModelNotFoundError):
         return f"Check the model's id and {'Region' if bedrock else 'URL'}."
-    if isinstance(error, ModelContextWindowExceededError):
-        return "Shorten the prompt, use the isolated context, or pick a model with a larger window."
     return ""
+
+
+def _bedrock_advice(code: str | None, message: str) -> str | None:
+    if code in ("ThrottlingException", "ServiceQuotaExceededException"):
+        return _BEDROCK_QUOTA
+    if "use case" in message or "marketplace" in message:
+        return _BEDROCK_SUBSCRIPTION
+    if code != "AccessDeniedException":
+        return None
+    if "not authorized to perform" in message:
+        return _BEDROCK_PERMISSION
+    return f"{_BEDROCK_SUBSCRIPTION} {_BEDROCK_PERMISSION}"
 
 
 def _wait(seconds: float | None) -> timedelta | None:

@@ -1,12 +1,10 @@
-"""What the runner says to a model and hears back, in no provider's terms."""
+"""What the runner sends to a model and gets back, in no provider's terms."""
 
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from tickler.errors import Failure
-
-# Room to think and to answer, yet no more than most models allow: a higher figure is a 400, not a cap.
-MAX_TOKENS = 8192
+from tickler.runtime.settings import DEFAULT_MAX_TOKENS
 
 
 @dataclass(frozen=True)
@@ -15,6 +13,8 @@ class Provider:
     """`bedrock:ID`, `anthropic:ID` or `openai:ID`."""
     url: str | None = None
     key: str | None = field(default=None, repr=False)
+    max_tokens: int = DEFAULT_MAX_TOKENS
+    """The most that it may write in one answer, reasoning included."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class Answer:
-    """Has text, calls or both. Text that was cut off at `MAX_TOKENS` ends with a line that says so."""
+    """Has text, calls or both. Text that was cut off at `max_tokens` ends with a line that says so."""
 
     text: str
     calls: tuple[ToolCall, ...]
@@ -42,6 +42,7 @@ class Answer:
     input_tokens: int
     output_tokens: int
     cost_usd: float | None
+    cut_off: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,11 +72,21 @@ class TimedOut(Exception):
     """The request outlived its `timeout`. The caller knows which limit that was."""
 
 
-class NoAnswer(Failure):
-    """The model answered with nothing of use. Its tokens were still spent, and count against a daily limit."""
+class TooLong(Failure):
+    """The request does not fit the model's window or, with `output_only`, asks for more output than it can write."""
 
-    def __init__(self, detail: str, spent: Answer, *, permanent: bool = False) -> None:
+    def __init__(self, detail: str, limit: int | None, *, output_only: bool) -> None:
+        super().__init__(detail, permanent=True)
+        self.limit = limit
+        """In tokens, if the server named it."""
+        self.output_only = output_only
+
+
+class NoAnswer(Failure):
+    """The model's turn was empty or broken. Its tokens were still spent, and count against a daily limit."""
+
+    def __init__(self, detail: str, spent: Answer | None = None, *, permanent: bool = False) -> None:
         super().__init__(detail, permanent=permanent)
-        self.input_tokens = spent.input_tokens
-        self.output_tokens = spent.output_tokens
-        self.cost_usd = spent.cost_usd
+        self.input_tokens = spent.input_tokens if spent else 0
+        self.output_tokens = spent.output_tokens if spent else 0
+        self.cost_usd = spent.cost_usd if spent else None

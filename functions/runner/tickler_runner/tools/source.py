@@ -15,6 +15,8 @@ from tickler_runner.worker import OutOfTime, Worker
 # Each result is sent again with every later request, so its size is paid for many times.
 RESULT_BYTES = 30_000
 LONGEST_CALL = timedelta(seconds=30)
+# It comes with `memory`, so a task's `tools` need not name it.
+REMEMBER = "remember"
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,17 @@ class ToolSource(Protocol):
 
 
 def list_tools(worker: Worker, sources: Sequence[ToolSource]) -> list[Tool]:
-    """The tools that the run's job may use."""
-    return [tool for source in sources for tool in source.list(worker) if worker.run.job.may_use(tool.name)]
+    """The tools that the run's job may use. Of two with one name, the earlier source's is kept."""
+    job, tools = worker.run.job, dict[str, Tool]()
+    for source in sources:
+        for tool in source.list(worker):
+            if job.may_use(tool.name) or (tool.name == REMEMBER and job.memory and job.tools):
+                tools.setdefault(tool.name, tool)
+    return list(tools.values())
 
 
 def make_call(worker: Worker, sources: Sequence[ToolSource], call: ToolCall) -> None:
-    """Call the tool, and store what came of it as a checkpoint."""
+    """Call the tool, and store the result as a checkpoint."""
     timeout = worker.time_for(LONGEST_CALL, worker.limit("model"))
     try:
         source = _find_source(worker, sources, call.tool)

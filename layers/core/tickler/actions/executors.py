@@ -32,6 +32,11 @@ EXECUTORS: dict[ExecutorName, Executor] = {
 }
 
 
+def needs_worker(job: Job, executor: ExecutorName) -> bool:
+    """A worker also finishes a reminder that `notify` may silence."""
+    return EXECUTORS[executor].needs_worker or (executor == "reminder" and job.notify != "always")
+
+
 def choose_executor(job: Job, settings: Settings, session_model: str | None) -> ExecutorName:
     if job.kind != "prompt":
         return job.kind

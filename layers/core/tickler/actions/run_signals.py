@@ -4,24 +4,37 @@ from dataclasses import replace
 from datetime import datetime
 
 from tickler.actions.executors import EXECUTORS
+from tickler.actions.model_history import REMINDER_ENTRY
 from tickler.actions.signal_dispatch import raise_signal
 from tickler.actions.signal_repeats import dismiss_nag
+from tickler.engine.commands import BACKGROUND_KILLED, BACKGROUND_KILLED_LINE
 from tickler.errors import quoted
+from tickler.language.instructions import job_material
 from tickler.language.lateness import late_note
 from tickler.records.history import HistoryEntry
 from tickler.records.ids import derived_id
+from tickler.records.memo import Memory
+from tickler.records.outcome import Shortened
 from tickler.records.run import Run
 from tickler.records.signal import Signal, SignalKind, signal_id
 from tickler.records.task import FAILURES_TO_PAUSE
 from tickler.services import Services
+from tickler.text.escapes import strip_escapes
+
+_SHORTENED_NOTES: dict[Shortened, str] = {
+    "summary": "This is a summary. For the output itself: tickler show {run}",
+    "excerpt": "This is an excerpt. For the stored output: tickler show {run}",
+    "cut_off": "The model reached its length limit. Ask it for less, or raise TICKLER_MODEL_MAX_TOKENS.",
+}
 
 
 def report_outcome(services: Services, run: Run) -> None:
     """Raise the signal for a run that has ended, if it has one, and add its result to the history."""
     now = services.now()
     if run.status == "succeeded" and EXECUTORS[run.executor].enters_history and (result := _result(run)):
-        entry_id = derived_id("entry", run.id)
-        result = f"Reminder: {result}" if run.executor == "reminder" else result
+        is_reminder = run.executor == "reminder"
+        entry_id = derived_id(REMINDER_ENTRY if is_reminder else "entry", run.id)
+        result = f"Reminder: {result}" if is_reminder else result
         services.store.create(
             HistoryEntry(session_ref=run.session_ref, id=entry_id, role="assistant", text=result, created_at=now)
         )
@@ -58,9 +71,10 @@ def signal_about(run: Run, kind: SignalKind, text: str, now: datetime, *cause: o
     )
 
 
-def prompt_due(run: Run, now: datetime) -> Signal:
+def prompt_due(run: Run, now: datetime, memory: Memory | None = None) -> Signal:
     """The signal that hands the current attempt to the user's own agent."""
-    signal = signal_about(run, "prompt.due", run.job.text, now, "attempt", len(run.attempts))
+    text = "\n\n".join([run.job.text, *job_material(run, memory)])
+    signal = signal_about(run, "prompt.due", text, now, "attempt", len(run.attempts))
     return replace(signal, context=run.job.context, previous_error=run.previous_error)
 
 
@@ -71,7 +85,8 @@ def close_prompt_due(services: Services, run: Run) -> None:
 
 
 def _result(run: Run) -> str | None:
-    return None if run.silent else run.summary or run.output
+    result = (run.summary or run.output or "").removesuffix(BACKGROUND_KILLED_LINE)
+    return strip_escapes(result) if result.strip() and not run.silent else None
 
 
 def _outcome_signal(run: Run, now: datetime) -> Signal | None:
@@ -89,7 +104,24 @@ def _outcome_signal(run: Run, now: datetime) -> Signal | None:
         job = run.job
         nag_at = now + job.nag if job.nag else None
         return replace(signal, kind="schedule.fire" if job.call else kind, call=job.call, data=job.data, nag_at=nag_at)
-    return replace(signal, format="markdown") if EXECUTORS[run.executor].writes_markdown else signal
+    return _describe_result(signal, run)
+
+
+def _describe_result(signal: Signal, run: Run) -> Signal:
+    """Say who wrote the text, and how it falls short of the whole."""
+    shortened = _shortened(run)
+    by_model = EXECUTORS[run.executor].writes_markdown or shortened == "summary"
+    signal = replace(signal, format="markdown" if by_model and _result(run) else "text", shortened=shortened)
+    if (run.output or "").endswith(BACKGROUND_KILLED_LINE):
+        signal = signal.add_note(BACKGROUND_KILLED)
+    return signal.add_note(_SHORTENED_NOTES[shortened].format(run=run.id)) if shortened else signal
+
+
+def _shortened(run: Run) -> Shortened | None:
+    if run.summary is None or run.shortened == "summary":
+        return run.shortened
+    # What stands in for a summary quotes the output, and may hold all of it.
+    return None if (run.output or "").strip() in run.summary else "excerpt"
 
 
 def _with_lateness(signal: Signal, run: Run) -> Signal:

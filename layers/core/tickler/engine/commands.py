@@ -5,12 +5,18 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Protocol
 
+BACKGROUND_KILLED = "The command left a process running in the background, which was killed when the command ended."
+# It ends the stored output, so that it is seen with the run even when no signal is raised.
+BACKGROUND_KILLED_LINE = f"\n[{BACKGROUND_KILLED}]"
+
 
 @dataclass(frozen=True)
 class Exit:
     code: int
     output: str
     """Standard output and error together, already cut to the limit."""
+    killed_background: bool = False
+    """It left a process running, which was killed."""
 
 
 class Commands(Protocol):

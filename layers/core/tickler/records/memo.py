@@ -9,6 +9,14 @@ def memo_key(session_ref: SessionRef, task_id: str, name: str) -> Key:
     return session_ref.key("memo", task_id, name)
 
 
+@dataclass(frozen=True)
+class Memory:
+    """What a prompt with `memory` is told of its earlier runs. Each part is one memo."""
+
+    notes: str | None
+    last_result: str | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Memo(Record):
     session_ref: SessionRef
@@ -25,3 +33,7 @@ class Memo(Record):
     def save(self, text: str, run_number: int) -> "Memo":
         """An earlier run that ends later does not replace it."""
         return replace(self, text=text, run_number=run_number) if run_number > self.run_number else self
+
+    def clear(self, run_number: int) -> "Memo":
+        """Empty it, so that only a run after `run_number` can fill it again."""
+        return replace(self, text="", run_number=max(run_number, self.run_number))

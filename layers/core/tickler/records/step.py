@@ -7,6 +7,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from tickler import limits
+from tickler.records.outcome import Shortened
 from tickler.records.record import Key, Record, SessionRef
 
 # A run's retention counts from its end, which comes after its steps.
@@ -30,12 +31,17 @@ class Opening(_Content, frozen=True, tag="opening"):
 
     system: str
     said: tuple[tuple[Literal["user", "assistant"], str], ...]
+    """The history, and last the job or the user's message."""
+    material: tuple[str, ...] = ()
+    """What the job is given to work on."""
 
 
 class ModelAnswer(_Content, frozen=True, tag="model"):
     text: str
     calls: tuple[ToolCall, ...]
     raw: str
+    """The provider's own form of it, which later requests repeat."""
+    shortened: Shortened | None = None
 
 
 class ToolOutput(_Content, frozen=True, tag="tool"):
@@ -53,7 +59,13 @@ class Correction(_Content, frozen=True, tag="correction"):
     errors: tuple[str, ...]
 
 
-Content = Opening | ModelAnswer | ToolOutput | Correction
+class Instruction(_Content, frozen=True, tag="instruction"):
+    """Asks the model to go on after a turn that was empty or broken, or to finish at the tool limit."""
+
+    text: str
+
+
+Content = Opening | ModelAnswer | ToolOutput | Correction | Instruction
 
 
 @dataclass(frozen=True, kw_only=True)

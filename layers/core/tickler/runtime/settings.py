@@ -7,6 +7,8 @@ PROVIDERS = ("bedrock", "anthropic", "openai")
 # Where a model can be named, users write these two for "my own agent" and "no model".
 EXTERNAL = "external"
 NONE = "none"
+# Room to think and to answer, yet no more than most models allow.
+DEFAULT_MAX_TOKENS = 8192
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,6 +21,8 @@ class Settings:
     model_key_parameter: str | None
     tenant_daily_tokens: int
     allow_private_hosts: bool
+    model_max_tokens: int = DEFAULT_MAX_TOKENS
+    """The most that a model may write in one answer, reasoning included."""
     public_url: str | None = None
     """Where people can reach the API, for links in messages."""
     deployed: bool = False
@@ -36,6 +40,7 @@ class Settings:
             model_url=optional("TICKLER_MODEL_URL"),
             model_key=optional("TICKLER_MODEL_KEY"),
             model_key_parameter=optional("TICKLER_MODEL_KEY_PARAMETER"),
+            model_max_tokens=int(optional("TICKLER_MODEL_MAX_TOKENS") or DEFAULT_MAX_TOKENS),
             tenant_daily_tokens=int(environment["TICKLER_TENANT_DAILY_TOKENS"]),
             allow_private_hosts=optional("TICKLER_ALLOW_PRIVATE_HOSTS") == "true",
             public_url=(optional("TICKLER_PUBLIC_URL") or "").rstrip("/") or None,

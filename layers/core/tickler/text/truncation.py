@@ -6,7 +6,8 @@ import re
 from tickler import limits
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_EXCERPT_BYTES = 800  # with its mark, about as long as output that needs no summary
+_EXCERPT_BYTES = 800
+_CUT_MARK = re.compile(r"\n\[… [^\n]{0,80}\bcut\b[^\n]{0,80} …\]\n")
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 
@@ -20,6 +21,11 @@ def cut(text: str, limit: int = limits.OUTPUT_BYTES) -> str:
     collector = Collector(limit)
     collector.add(well_formed(text).encode())
     return collector.text()
+
+
+def was_cut(output: str) -> bool:
+    """Whether output lost its middle to the limit on what is stored."""
+    return len(output) > _EXCERPT_BYTES and bool(_CUT_MARK.search(output))
 
 
 def excerpt(output: str, why: str) -> str:

@@ -16,6 +16,9 @@ from tickler_runner.model.types import Provider
 
 # OpenAI's reasoning models refuse `max_tokens`, and Ollama ignores `max_completion_tokens`.
 _OPENAIS_HOSTS = (".openai.com", ".azure.com")
+# The library's handling of <think> loses an answer that only mentions the tag, and keeps reasoning that has no opening
+# tag. It cannot be turned off, so it is given tags that no model writes, and text/reasoning.py does the work.
+_UNUSED_THINKING_TAGS = ("<earlier-reasoning>", "</earlier-reasoning>")
 
 
 class _ChatModel(OpenAIChatModel):
@@ -54,7 +57,8 @@ async def connect(provider: Provider, timeout: float) -> AsyncIterator[Connectio
         api_key=key, base_url=url, timeout=timeout, max_retries=0, http_client=http
     ) as client:
         profile = OpenAIModelProfile(
-            openai_chat_supports_max_completion_tokens=client.base_url.host.endswith(_OPENAIS_HOSTS)
+            openai_chat_supports_max_completion_tokens=client.base_url.host.endswith(_OPENAIS_HOSTS),
+            thinking_tags=_UNUSED_THINKING_TAGS,
         )
         yield Connection(
             _ChatModel(model_id(provider), provider=OpenAIProvider(openai_client=client), profile=profile), [key]

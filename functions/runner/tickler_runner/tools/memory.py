@@ -1,0 +1,51 @@
+"""The `remember` tool, with which a prompt that has `memory` rewrites its notes."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+from tickler.actions.task_memory import NOTES_BYTES
+from tickler.errors import Failure
+from tickler.records.step import ToolOutput
+from tickler_runner.model import Tool
+from tickler_runner.tools.source import REMEMBER, ToolResult
+from tickler_runner.worker import Worker
+
+_TOOL = Tool(
+    REMEMBER,
+    "Save notes for the later runs of this task. They replace the old notes, so include all that is still needed. "
+    "The user does not see them.",
+    {
+        "type": "object",
+        "properties": {"notes": {"type": "string", "description": f"At most {NOTES_BYTES:,} bytes."}},
+        "required": ["notes"],
+    },
+)
+
+
+class MemoryTools:
+    def list(self, worker: Worker) -> Sequence[Tool]:
+        return [_TOOL] if worker.run.job.memory else []
+
+    def call(self, worker: Worker, name: str, arguments: dict[str, Any], timeout: timedelta) -> ToolResult:
+        """Only checks the notes. The call's checkpoint holds them until the run ends."""
+        size = len(_notes_in(arguments).encode())
+        if size > NOTES_BYTES:
+            raise Failure(f"the notes are {size:,} bytes, and the limit is {NOTES_BYTES:,}. Shorten them")
+        return ToolResult("Saved. Now finish the job.")
+
+
+def latest_notes(worker: Worker) -> str | None:
+    """What this conversation last asked to remember. An attempt that failed had another, so its notes are dropped."""
+    outputs = (step.content for step in reversed(worker.steps) if isinstance(step.content, ToolOutput))
+    accepted = (each.call for each in outputs if each.call.tool == REMEMBER and not each.failed)
+    call = next(accepted, None) if worker.run.job.memory else None
+    return _notes_in(call.input or {}) if call else None
+
+
+def _notes_in(arguments: dict[str, Any]) -> str:
+    """Small models rename a tool's only argument."""
+    notes = next(iter(arguments.values())) if len(arguments) == 1 else arguments.get("notes")
+    if not isinstance(notes, str):
+        raise Failure("notes is required, as a string")
+    return notes
