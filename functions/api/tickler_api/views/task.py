@@ -82,6 +82,7 @@ class TaskView(View):
     channels: list[str] | None
     watch: WatchView | None
     memory: bool
+    cwd: str | None
     metadata: dict[str, Any] | None
     created_at: datetime
     duplicate: bool = Field(description="In answer to a create: the task was there already.")
@@ -141,6 +142,7 @@ class TaskView(View):
             channels=None if job.channels is None else list(job.channels),
             watch=job.watch and WatchView(**vars(job.watch)),
             memory=job.memory,
+            cwd=job.cwd,
             metadata=job.metadata,
             created_at=task.created_at,
             duplicate=duplicate,

@@ -12,6 +12,7 @@ from tickler.actions.reconcile import change_task, reconcile_task
 from tickler.actions.signal_repeats import cancel_repeat, list_repeats
 from tickler.actions.task_admission import ID_LENGTH, admit_task
 from tickler.actions.task_checks import check_job, check_task, may_use_commands, require_commands
+from tickler.drafts.definition import new_definition
 from tickler.drafts.job import new_job, revised_job
 from tickler.drafts.schedule import names_count, new_schedule, refuse_habitual_z, revised_schedule
 from tickler.engine.errors import Corrupt
@@ -66,11 +67,15 @@ def read_schedule(caller: Caller, fields: ScheduleFields) -> Schedule:
     return new_schedule(fields, caller.session.timezone, caller.request.received_at)
 
 
+def grants_shell(caller: Caller) -> bool:
+    """Whether a prompt that this caller creates may use the shell without asking for it."""
+    return caller.shell_by_default and may_use_commands(caller)
+
+
 def create_task(caller: Caller, fields: TaskFields, data: dict[str, Any] | None = None) -> tuple[Task, bool]:
     """The task, and whether it was there already."""
     services = caller.services
-    shell = caller.shell_by_default and may_use_commands(caller)
-    job = check_job(caller, replace(new_job(fields), data=data, shell_granted=shell), fields)
+    job = check_job(caller, replace(new_job(fields), data=data, shell_granted=grants_shell(caller)), fields)
     schedule = read_schedule(caller, fields)
     task = Task(
         session_ref=caller.session_ref,
@@ -82,6 +87,7 @@ def create_task(caller: Caller, fields: TaskFields, data: dict[str, Any] | None 
         catch_up=fields.catch_up or "latest",
         overlap=fields.overlap or "skip",
         created_at=services.now(),
+        definition=new_definition(fields, caller.request.received_at) if job.name else None,
         next_time=first_due(schedule, caller.request.received_at),
     )
     check_task(caller, task)
@@ -120,16 +126,21 @@ def edit_task(caller: Caller, task_id: str, fields: TaskFields) -> Task:
         schedule = revised_schedule(task.schedule, fields, caller.session.timezone, now, task.next_time)
         if _sets_new_count(task.schedule, schedule, fields, now):
             new = replace(new, counted_runs=0)
-        if replace(schedule, zone_named=task.schedule.zone_named) == task.schedule:
-            new = replace(new, schedule=schedule)
-        else:
-            new = new.reschedule(schedule, describe(schedule), now)
-        check_task(caller, new)
-        if new.job.name and new.job.name != task.job.name:
-            _reserve_name(caller, new.job.name, task.id)
-        return task if new == task else new.next_revision()
+        return finish_edit(caller, task, new, schedule, now)
 
     return change_task(caller.services, find_task(caller, task_id), edited)
+
+
+def finish_edit(caller: Caller, old: Task, new: Task, schedule: Schedule, now: datetime) -> Task:
+    """The task to store: `new` on that schedule, checked, and with its name reserved if that has changed."""
+    if replace(schedule, zone_named=old.schedule.zone_named) == old.schedule:
+        new = replace(new, schedule=schedule)
+    else:
+        new = new.reschedule(schedule, describe(schedule), now)
+    check_task(caller, new)
+    if new.job.name and new.job.name != old.job.name:
+        _reserve_name(caller, new.job.name, old.id)
+    return old if new == old else new.next_revision()
 
 
 def _sets_new_count(old: Schedule, new: Schedule, fields: TaskFields, now: datetime) -> bool:

@@ -42,6 +42,7 @@ def revised_job(job: Job, fields: TaskFields) -> Job:
         "model_timeout": _time_limit(fields.model_timeout, "model_timeout"),
         "tools": None if fields.tools is None else tuple(dict.fromkeys(fields.tools)),
         "channels": None if fields.channels is None else tuple(sorted(set(fields.channels))),
+        "cwd": None if fields.cwd == "." else fields.cwd,
         "nag": _nag(fields.nag),
         "watch": fields.watch and _watch(fields.watch),
     }
@@ -85,6 +86,7 @@ def _checked(job: Job) -> Job:
     for option, value, kinds in [
         ("on_fire", job.call, ["reminder"]),
         ("nag", job.nag, ["reminder"]),
+        ("cwd", job.cwd, ["command"]),
         ("memory", job.memory, ["prompt"]),
         ("watch", job.watch, ["prompt", "reminder"]),
     ]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field
@@ -41,6 +42,13 @@ def _task_name(name: str) -> str:
     return name
 
 
+def _workspace_folder(text: str) -> str:
+    path = PurePosixPath(text)
+    if path.is_absolute() or text.startswith("~") or ".." in path.parts or not text.isprintable():
+        raise ValueError('must be a folder inside the workspace, written relative to it and without "..", such as site')
+    return str(path)
+
+
 NotBlank = Annotated[str, Field(min_length=1), AfterValidator(_not_blank)]
 JobText = Annotated[str, Field(min_length=1, max_length=limits.JOB_CHARACTERS), AfterValidator(_not_blank)]
 Title = Annotated[str, Field(min_length=1, max_length=limits.TITLE_CHARACTERS), AfterValidator(_not_blank)]
@@ -49,6 +57,7 @@ Short = Annotated[str, Field(min_length=1, max_length=256)]
 SkillInput = Annotated[dict[str, Any], _at_most(limits.SKILL_INPUT_BYTES)]
 Metadata = Annotated[dict[str, Any], _at_most(limits.METADATA_BYTES)]
 TaskName = Annotated[str, AfterValidator(_task_name)]
+Folder = Annotated[Short, AfterValidator(_not_blank), AfterValidator(_workspace_folder)]
 Model = Annotated[Short, AfterValidator(_one_word)]
 TokenLimit = Annotated[int, Field(ge=0, le=10**12)]
 
@@ -113,6 +122,7 @@ class TaskFields(ScheduleFields):
     channels: list[Short] | None = Field(None, max_length=2 * limits.CHANNELS, description="The only channels to use.")
     watch: WatchFields | None = Field(None, description="Run only when this source has changed.")
     memory: bool | None = Field(None, description="For a prompt: give each run the last result, and its own notes.")
+    cwd: Folder | None = Field(None, description="For a command: its folder, relative to the workspace.")
 
 
 class PauseFields(Fields):
