@@ -4,11 +4,21 @@ from datetime import UTC, datetime, timedelta
 
 from tickler.drafts.phrase import read_phrase, take_zone
 from tickler.errors import Invalid, quoted
-from tickler.language.phrases.facts import Ahead, Clocks, Facts, Instant, Marks, Parts, Relative, SameTime, Year
+from tickler.language.phrases.facts import (
+    Clocks,
+    DayParts,
+    Facts,
+    FromNow,
+    Instant,
+    MinutesPast,
+    Relative,
+    SameTime,
+    Year,
+)
 from tickler.language.phrases.grammar import longest_phrase
-from tickler.language.phrases.meaning.dates import Stretch
-from tickler.language.phrases.meaning.doubts import NoSense
-from tickler.language.phrases.meaning.once import Present, all_used, days_of, instant_of
+from tickler.language.phrases.meaning.dates import DateRange
+from tickler.language.phrases.meaning.errors import NotUnderstood
+from tickler.language.phrases.meaning.instants import ReferenceTime, require_all_used, resolve_instant, take_date_range
 from tickler.language.phrases.reader import Reader
 from tickler.language.phrases.tokens import tokenize
 from tickler.schedules import format_local, to_wall
@@ -22,8 +32,8 @@ def read_day(phrase: str, *, timezone: str, now: datetime) -> tuple[datetime, da
         facts, present = _read_moment(text, timezone, now)
         if _has_time(facts):
             # "This morning" still names today once nine o'clock has passed.
-            day = to_wall(instant_of(facts, present), present.timezone).date()
-            days = Stretch(day, day)
+            day = to_wall(resolve_instant(facts, present), present.timezone).date()
+            days = DateRange(day, day)
         else:
             days = _days(facts, present)
         end = resolve(days.last + timedelta(1), present.timezone)
@@ -38,13 +48,15 @@ def read_until(phrase: str, *, timezone: str, now: datetime) -> datetime:
 
     def read(text: str) -> datetime:
         facts, present = _read_moment(text, timezone, now)
-        if _has_time(facts) or facts.kinds() == {Ahead}:
-            end = instant_of(facts, present)
+        if _has_time(facts) or facts.kinds() == {FromNow}:
+            end = resolve_instant(facts, present)
         else:
             first = _days(facts, present).first
             if first == present.today and not facts.kinds() & {Relative, Year}:
                 # Said on a Monday, "Monday" is the next one. A date, such as "13 January", does not wait a year.
-                following = _days(facts, Present(resolve(first + timedelta(1), present.timezone), present.timezone))
+                following = _days(
+                    facts, ReferenceTime(resolve(first + timedelta(1), present.timezone), present.timezone)
+                )
                 first = following.first if (following.first - first).days <= 31 else first
             end = resolve(first, present.timezone)
         _check_ahead(end, text, present)
@@ -53,30 +65,30 @@ def read_until(phrase: str, *, timezone: str, now: datetime) -> datetime:
     return read_phrase(phrase, read, field="until", examples='"Monday", "tomorrow at 9am" or "for 2 hours"')
 
 
-def _read_moment(text: str, timezone: str, now: datetime) -> tuple[Facts, Present]:
+def _read_moment(text: str, timezone: str, now: datetime) -> tuple[Facts, ReferenceTime]:
     reader = Reader(tokenize(text.rstrip(".?")))
     reader.take_words("until", "up until", "for the next", "for")
     facts, end, recurring = longest_phrase(reader, reader.at)
     if recurring or end < len(reader.tokens) or not facts:
-        raise NoSense("it is not one day or time")
-    return facts, Present(now.astimezone(UTC).replace(microsecond=0), take_zone(facts, timezone) or timezone)
+        raise NotUnderstood("it is not one day or time")
+    return facts, ReferenceTime(now.astimezone(UTC).replace(microsecond=0), take_zone(facts, timezone) or timezone)
 
 
 def _has_time(facts: Facts) -> bool:
-    ahead = facts.get(Ahead)
-    return bool(facts.kinds() & {Clocks, Parts, Instant, Marks, SameTime} or (ahead and ahead.span.seconds))
+    ahead = facts.get(FromNow)
+    return bool(facts.kinds() & {Clocks, DayParts, Instant, MinutesPast, SameTime} or (ahead and ahead.span.seconds))
 
 
-def _days(said: Facts, present: Present) -> Stretch:
+def _days(said: Facts, present: ReferenceTime) -> DateRange:
     facts = said.copy()
-    days = days_of(facts, present.today)
-    all_used(facts)
+    days = take_date_range(facts, present.today)
+    require_all_used(facts)
     if days is None:
-        raise NoSense("it names no day or time")
+        raise NotUnderstood("it names no day or time")
     return days
 
 
-def _check_ahead(end: datetime, text: str, present: Present) -> None:
+def _check_ahead(end: datetime, text: str, present: ReferenceTime) -> None:
     if end.year > YEARS[-1]:
         raise OverflowError
     if end <= present.now:

@@ -6,7 +6,7 @@ from typing import TypeVar
 from tickler import limits
 from tickler.errors import Invalid, quoted
 from tickler.language.phrases.facts import Facts, Zone
-from tickler.language.phrases.meaning.doubts import Doubt, Edit, NoSense
+from tickler.language.phrases.meaning.errors import Ambiguity, Edit, NotUnderstood
 from tickler.language.phrases.tokens import plain
 from tickler.schedules import find_zone
 
@@ -24,14 +24,14 @@ def read_phrase(text: str, read: Callable[[str], T], *, field: str, examples: st
     text = plain(text).strip(_WRAPPING)
     try:
         return read(text)
-    except Doubt as doubt:
+    except Ambiguity as doubt:
         candidates, refusal = _candidates(text, doubt, read)
         if not candidates:
             raise refusal or Invalid("not_understood", f"{quoted(text)} is unclear: {doubt}. Try {examples}.") from None
         choices = " or ".join(quoted(candidate, limits.WHEN_CHARACTERS) for candidate in candidates)
         detail = f"{quoted(text)} is ambiguous: {doubt}. Say {choices}."
         raise Invalid("ambiguous", detail, phrase=text, candidates=candidates) from None
-    except NoSense as reason:
+    except NotUnderstood as reason:
         raise Invalid("not_understood", f"{quoted(text)} was not understood: {reason}. Try {examples}.") from None
     except OverflowError:
         raise Invalid("out_of_range", f"{quoted(text)} is too far from now. Give a nearer time.") from None
@@ -41,11 +41,11 @@ def take_zone(facts: Facts, own_zone: str) -> str | None:
     """The zone that the phrase names, if any. "My time" is `own_zone`."""
     named = facts.take(Zone)
     if named and len(named.names) > 1:
-        raise Doubt.about(named.place, "several zones have that abbreviation", named.names)
+        raise Ambiguity.about(named.place, "several zones have that abbreviation", named.names)
     return None if named is None else find_zone(named.names[0] if named.names else own_zone)
 
 
-def _candidates(text: str, doubt: Doubt, read: Callable[[str], object]) -> tuple[list[str], Invalid | None]:
+def _candidates(text: str, doubt: Ambiguity, read: Callable[[str], object]) -> tuple[list[str], Invalid | None]:
     """The rewordings that work, and the first refusal among those that don't."""
     waiting = [_edited(text, edits) for edits in doubt.readings]
     candidates: list[str] = []
@@ -56,11 +56,11 @@ def _candidates(text: str, doubt: Doubt, read: Callable[[str], object]) -> tuple
         candidate = waiting.pop(0)
         try:
             read(candidate)
-        except Doubt as further:
+        except Ambiguity as further:
             waiting[:0] = [_edited(candidate, edits) for edits in further.readings]
         except Invalid as refusal:
             first_refusal = first_refusal or refusal
-        except (NoSense, OverflowError):
+        except (NotUnderstood, OverflowError):
             continue
         else:
             candidates += [candidate] if len(candidate) <= limits.WHEN_CHARACTERS else []

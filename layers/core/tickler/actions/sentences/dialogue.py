@@ -12,11 +12,11 @@ from tickler.actions.sentences.steps import Outcome, carry_out
 from tickler.actions.sentences.undo import states_before
 from tickler.actions.task_requests import MessageResult, Result
 from tickler.errors import Conflict, Refusal
-from tickler.language.sentences.follow_ups import Dropped, read_follow_up
+from tickler.language.sentences.dialogue.follow_ups import Dropped, read_follow_up
+from tickler.language.sentences.dialogue.questions import OpenQuestion, Question
+from tickler.language.sentences.dialogue.resolution import resolve
 from tickler.language.sentences.intents import ChatMessage, Intent, Undo
-from tickler.language.sentences.questions import OpenQuestion, Question
 from tickler.language.sentences.reading import read_intent
-from tickler.language.sentences.resolution import resolve
 from tickler.records.conversation import QUESTION_KEPT, AskedQuestion, Context, Conversation, Plan
 
 _DROPPED = "OK, I'll leave it."

@@ -10,8 +10,8 @@ from tickler.actions.signal_answers import find_signal
 from tickler.actions.signal_repeats import list_repeats, newest_nag
 from tickler.actions.tasks import list_tasks
 from tickler.errors import Invalid, NotFound
+from tickler.language.sentences.dialogue.resolution import Situation
 from tickler.language.sentences.intents import ChatMessage, Intent, NewTask, Undo
-from tickler.language.sentences.resolution import Situation
 from tickler.records.conversation import TOPIC_KEPT, Context
 from tickler.records.signal import Signal
 from tickler.records.task import Task

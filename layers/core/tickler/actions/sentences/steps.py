@@ -15,11 +15,11 @@ from tickler.actions.task_requests import MessageResult, Result, execute_request
 from tickler.errors import Invalid, Refusal, quoted
 from tickler.language import confirmations
 from tickler.language.phrases import read_when
+from tickler.language.sentences.dialogue.query_answers import answer_query
+from tickler.language.sentences.dialogue.questions import OpenQuestion, ask_to_move_tasks, ask_which_time
+from tickler.language.sentences.dialogue.resolution import DEFAULT_SNOOZE
 from tickler.language.sentences.direct_requests import change_request, create_request
 from tickler.language.sentences.intents import Intent, NewTask, SignalAnswer, TaskChange, TaskQuery, Undo, ZoneChange
-from tickler.language.sentences.query_answers import answer_query
-from tickler.language.sentences.questions import OpenQuestion, ask_to_move_tasks, ask_which_time
-from tickler.language.sentences.resolution import DEFAULT_SNOOZE
 from tickler.records.conversation import Context, LastChange, Plan, TaskBefore
 from tickler.requests import CancelAll, Reword, SessionFields
 from tickler.schedules import to_wall

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from tickler.drafts.move.timetable import first_occurrence
-from tickler.language.phrases.facts import Ahead, Clocks, During, Endless, Facts, Instant, Parts, Start
+from tickler.language.phrases.facts import Clocks, DayParts, During, Endless, Facts, FromNow, Instant, Start
 from tickler.language.phrases.meaning.bounds import Bounds
 from tickler.schedules import Schedule, parse_duration, rrule, to_instant, to_wall
 from tickler.schedules.expansion import Expansion
@@ -17,7 +17,7 @@ def with_bounds(schedule: Schedule, facts: Facts, named: Bounds, now: datetime) 
     endless = Endless in facts
     start = facts.get(Start)
     if start or During in facts or (endless and schedule.start_at):
-        timed = start is not None and bool(start.moment.kinds() & {Clocks, Parts, Instant, Ahead})
+        timed = start is not None and bool(start.moment.kinds() & {Clocks, DayParts, Instant, FromNow})
         schedule = _with_start(schedule, named.start_at, now, sets_phase=timed)
     if schedule.type == "rrule":
         rule = rrule.parse(schedule.value)

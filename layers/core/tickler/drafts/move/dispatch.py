@@ -11,9 +11,9 @@ from tickler.drafts.move.replacement import future_start, replace_series
 from tickler.drafts.phrase import read_phrase, take_zone
 from tickler.drafts.schedule import read_when_field
 from tickler.errors import Invalid, quoted
-from tickler.language.phrases.facts import Clocks, Count, Endless, Parts, Start
+from tickler.language.phrases.facts import Clocks, Count, DayParts, Endless, Start
 from tickler.language.phrases.meaning.bounds import Bounds, take_bounds
-from tickler.language.phrases.meaning.once import Present
+from tickler.language.phrases.meaning.instants import ReferenceTime
 from tickler.schedules import Schedule, in_zone, make_schedule, next_after, to_instant, to_wall
 
 _EXAMPLES = '"8am", "Monday", "an hour later" or "until Friday"'
@@ -52,13 +52,13 @@ def _apply(old: Schedule, move: Move, next_time: datetime | None, now: datetime,
         if old.type != "interval":
             current = current if timezone == old.timezone else to_instant(to_wall(current, old.timezone), timezone)
         old = replace(in_zone(replace(old, absolute=False), timezone, now), zone_named=True)
-    present = Present(now, old.timezone)
+    present = ReferenceTime(now, old.timezone)
     if move.kind == "series":
         new, named = replace_series(old, move, current, present)
         return with_bounds(with_end_of(old, new), move.facts, named, now)
     if old.type == "once" or move.kind == "once":
         return move_once(old, move, current, present)
-    if move.kind == "moment" and not move.facts.kinds() <= {Clocks, Parts}:
+    if move.kind == "moment" and not move.facts.kinds() <= {Clocks, DayParts}:
         raise one_date(move)
     facts = move.facts.copy()
     kept = Bounds(start_at=None if facts.kinds() & {Start, Endless} else future_start(old, now))

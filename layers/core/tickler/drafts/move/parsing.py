@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from tickler.language.phrases.facts import Ahead, Clocks, Count, During, Facts, Once, Place, Recurs, Span
+from tickler.language.phrases.facts import Clocks, Count, Duration, During, Facts, FromNow, Once, Recurs, TextRange
 from tickler.language.phrases.grammar import longest_phrase, series_clauses
-from tickler.language.phrases.meaning.doubts import Doubt
-from tickler.language.phrases.meaning.hours import DAY, HOUR, said_as
+from tickler.language.phrases.meaning.errors import Ambiguity
+from tickler.language.phrases.meaning.hours import DAY, HOUR, with_meridiem
 from tickler.language.phrases.reader import Reader
 from tickler.language.phrases.rules.clocks import clock
 from tickler.language.phrases.rules.durations import duration
@@ -25,22 +25,22 @@ class Move:
     kind: Literal["moment", "once", "series", "parts"]
     """A day or time; one said with "once"; a series, with a word such as "every"; or a series' days, end or so."""
     facts: Facts
-    shift: Span | None
+    shift: Duration | None
     """How much later, or earlier if negative."""
     text: str
     """The phrase, less a leading "to" or "only"."""
     only: bool
     """Whether it began with "only", so that one time or day may replace several."""
-    place: Place
+    place: TextRange
     """Where the whole phrase is, for a rewording."""
 
-    def doubt_about_days(self, why: str, *, monthly: bool = False) -> Doubt:
+    def doubt_about_days(self, why: str, *, monthly: bool = False) -> Ambiguity:
         """For days that could be the task's new days, its start or its only day."""
         series = f"every {'month on ' if monthly else ''}{self.text.removeprefix('on ')}"
         return self.doubt(why, series, f"starting {self.text}", f"once {self.text}")
 
-    def doubt(self, why: str, *rewordings: str) -> Doubt:
-        return Doubt.about(self.place, why, rewordings)
+    def doubt(self, why: str, *rewordings: str) -> Ambiguity:
+        return Ambiguity.about(self.place, why, rewordings)
 
 
 def parse_move(text: str, *, recurring: bool) -> Move | None:
@@ -70,8 +70,8 @@ def parse_move(text: str, *, recurring: bool) -> Move | None:
     # In a series "tomorrow" is a bound, and "13 January 2027" a date in a year. Here each is a day to move to.
     are_parts = parts.end == length and During not in parts.facts and Recurs not in parts.facts
     if phrase.end == length and not (recurring and are_parts):
-        if phrase.facts.kinds() == {Ahead} and not shift and _is_bare_duration(reader, start):
-            raise Doubt.about(
+        if phrase.facts.kinds() == {FromNow} and not shift and _is_bare_duration(reader, start):
+            raise Ambiguity.about(
                 place, "it could count from now or from the task's time", [f"in {words}", f"{words} later"]
             )
         return Move(
@@ -87,7 +87,7 @@ def check_half_of_day(facts: Facts, current: int | None) -> None:
         return
     distance = DAY if current is None else abs(said.hour * HOUR + said.rest - current)
     if not said.rest or min(distance, abs(DAY - distance)) >= 6 * HOUR or current is None:
-        raise Doubt("it does not say am or pm", ([said_as(said, half)] for half in (0, 12)))
+        raise Ambiguity("it does not say am or pm", ([with_meridiem(said, half)] for half in (0, 12)))
 
 
 def _without_more(tokens: list[Token]) -> list[Token]:
@@ -98,7 +98,7 @@ def _without_more(tokens: list[Token]) -> list[Token]:
     ]
 
 
-def _shift(reader: Reader, text: str) -> Span | None:
+def _shift(reader: Reader, text: str) -> Duration | None:
     """an hour later, back a day, earlier by 30 minutes, by 2 hours, +15m. The cursor moves only if there is one."""
     start = reader.at
     before = reader.look_up(_DIRECTIONS | _SIGNS)
@@ -112,7 +112,7 @@ def _shift(reader: Reader, text: str) -> Span | None:
         reader.at = start
         return None
     if not direction:
-        raise Doubt.about(reader.place(start), "it could mean either way", [f"{length} earlier", f"{length} later"])
+        raise Ambiguity.about(reader.place(start), "it could mean either way", [f"{length} earlier", f"{length} later"])
     return span.times(direction)
 
 

@@ -16,11 +16,11 @@ from tickler.drafts.move.timetable import (
     with_timetable,
 )
 from tickler.errors import Invalid
-from tickler.language.phrases.facts import Days, Facts, Parts, Span, Window
-from tickler.language.phrases.meaning.doubts import Doubt, NoSense
-from tickler.language.phrases.meaning.hours import DAY, take_times, times_of
-from tickler.language.phrases.meaning.once import Present
-from tickler.language.phrases.meaning.patterns import take_calendar
+from tickler.language.phrases.facts import DayParts, Days, Duration, Facts, Window
+from tickler.language.phrases.meaning.calendars import take_calendar
+from tickler.language.phrases.meaning.errors import Ambiguity, NotUnderstood
+from tickler.language.phrases.meaning.hours import DAY, resolve_times, take_times
+from tickler.language.phrases.meaning.instants import ReferenceTime
 from tickler.schedules import Schedule, parse_duration, rrule, to_instant, to_wall
 from tickler.schedules.expansion import Expansion
 from tickler.schedules.rrule import Rule
@@ -29,7 +29,7 @@ from tickler.schedules.rule_parts import counts_days
 _WEEK = 7 * DAY
 
 
-def move_parts(old: Schedule, move: Move, facts: Facts, current: datetime, present: Present) -> Schedule:
+def move_parts(old: Schedule, move: Move, facts: Facts, current: datetime, present: ReferenceTime) -> Schedule:
     """`facts` are the move's, less its bounds. `current` is the next occurrence. The result has not been checked."""
     if not facts and not move.shift:
         return old
@@ -54,7 +54,7 @@ def move_parts(old: Schedule, move: Move, facts: Facts, current: datetime, prese
     return old if table == timetable_of(old) else with_timetable(old, table)
 
 
-def one_date(move: Move) -> Doubt:
+def one_date(move: Move) -> Ambiguity:
     why = "the task repeats, and that could be its start or its only time"
     return move.doubt(why, f"starting {move.text}", f"once {move.text}")
 
@@ -66,14 +66,14 @@ def even_step(times: tuple[int, ...]) -> int | None:
 
 
 def _take_times(facts: Facts, current: int | None) -> list[int]:
-    if Parts not in facts:
+    if DayParts not in facts:
         check_half_of_day(facts, current)
     return take_times(facts)
 
 
 def _check_nothing_left(facts: Facts) -> None:
     if facts:
-        raise NoSense("that part cannot be changed alone, so say the whole schedule")
+        raise NotUnderstood("that part cannot be changed alone, so say the whole schedule")
 
 
 def _several_times(move: Move, table: Timetable, time: int) -> Exception:
@@ -90,7 +90,7 @@ def _clock(seconds: int) -> str:
     return f"{on_day(date.min, seconds % DAY):%H:%M:%S}".removesuffix(":00")
 
 
-def _shift(table: Timetable, span: Span) -> Timetable:
+def _shift(table: Timetable, span: Duration) -> Timetable:
     if span.months or span.workdays:
         raise cannot_shift()
     shifted = shift_timetable(table, span.days * DAY + span.seconds)
@@ -102,13 +102,13 @@ def _shift(table: Timetable, span: Span) -> Timetable:
 
 def _in_window(table: Timetable, window: Window) -> Timetable:
     step = even_step(table.times)
-    opens, closes = times_of(window)
+    opens, closes = resolve_times(window)
     if not step or (closes <= opens and not table.every_day):
-        raise NoSense("those hours do not fit the task's times, so say the whole schedule")
+        raise NotUnderstood("those hours do not fit the task's times, so say the whole schedule")
     return at_times(table, [time % DAY for time in range(opens, closes + DAY * (closes <= opens) + 1, step)])
 
 
-def _on_days(table: Timetable, move: Move, facts: Facts, present: Present) -> Timetable:
+def _on_days(table: Timetable, move: Move, facts: Facts, present: ReferenceTime) -> Timetable:
     """The named days replace days of the same kind, and the rule stays in its weeks, months or years."""
     old, calendar = table.days, take_calendar(facts, None, present.today)
     new = calendar.rule
@@ -153,7 +153,7 @@ def _period_start(day: date, period: str, first_weekday: int) -> date:
     return {"day": day, "month": day.replace(day=1), "year": day.replace(month=1, day=1)}[period]
 
 
-def _move_interval(old: Schedule, move: Move, facts: Facts, current: datetime, present: Present) -> Schedule:
+def _move_interval(old: Schedule, move: Move, facts: Facts, current: datetime, present: ReferenceTime) -> Schedule:
     """An interval has only a phase. A time of day is one for whole days, and a weekday for whole weeks."""
     step, timezone = int(parse_duration(old.value).total_seconds()), old.timezone
     if move.shift:
@@ -181,7 +181,7 @@ def _move_irregular_rule(old: Schedule, move: Move, facts: Facts) -> Schedule:
     """For a rule whose times differ from day to day. It can be shifted if it is a plain step, such as every 5 hours."""
     rule = rrule.parse(old.value)
     if facts or not move.shift:
-        raise NoSense("the task's times differ from day to day, so say the whole schedule")
+        raise NotUnderstood("the task's times differ from day to day, so say the whole schedule")
     plain_step = Rule(rule.freq, rule.interval, rule.count, dtstart=rule.dtstart)
     if rule != plain_step or move.shift.months or move.shift.workdays:
         raise cannot_shift()

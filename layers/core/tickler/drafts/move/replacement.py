@@ -11,36 +11,36 @@ from tickler.language.phrases.facts import (
     Clock,
     Clocks,
     Count,
+    DayParts,
     Days,
     During,
     End,
     Endless,
     Facts,
-    Lasting,
-    Marks,
+    ForDuration,
+    MinutesPast,
     Months,
-    Parts,
     Recurs,
     Start,
     Weeks,
     Window,
 )
 from tickler.language.phrases.meaning.bounds import Bounds, take_bounds
-from tickler.language.phrases.meaning.doubts import NoSense
+from tickler.language.phrases.meaning.errors import NotUnderstood
 from tickler.language.phrases.meaning.hours import DAY, HOUR
-from tickler.language.phrases.meaning.once import Present
-from tickler.language.phrases.meaning.series import series_of
+from tickler.language.phrases.meaning.instants import ReferenceTime
+from tickler.language.phrases.meaning.series import resolve_series
 from tickler.schedules import Schedule, format_duration, parse_duration, to_wall
 from tickler.schedules.expansion import Expansion
 from tickler.schedules.rule_parts import counts_days
 
-BOUND_FACTS = {Start, End, During, Lasting, Count, Endless}
+BOUND_FACTS = {Start, End, During, ForDuration, Count, Endless}
 
 
-def replace_series(old: Schedule, move: Move, current: datetime, present: Present) -> tuple[Schedule, Bounds]:
+def replace_series(old: Schedule, move: Move, current: datetime, present: ReferenceTime) -> tuple[Schedule, Bounds]:
     """The new times with the old bounds, unchecked, and the bounds that the phrase names."""
     if move.shift:
-        raise NoSense("it both shifts the task and says how often it repeats")
+        raise NotUnderstood("it both shifts the task and says how often it repeats")
     facts, table = move.facts.copy(), timetable_of(old)
     wall = to_wall(current, old.timezone)
     restarts = bool(facts.kinds() & {Start, During, Endless})
@@ -50,7 +50,7 @@ def replace_series(old: Schedule, move: Move, current: datetime, present: Presen
         if table and facts.kinds() <= {Recurs, Cadence, *BOUND_FACTS} and (faster := _in_same_hours(table, cadence)):
             return with_timetable(old, faster), take_bounds(facts, present, kept, interval=False)
         kept_times = None
-    elif facts.kinds() & {Clocks, Parts, Window, Marks}:
+    elif facts.kinds() & {Clocks, DayParts, Window, MinutesPast}:
         kept_times = None
     else:
         kept_times = table.times if table else _times_of_day(old, wall)
@@ -58,7 +58,7 @@ def replace_series(old: Schedule, move: Move, current: datetime, present: Presen
         facts.add([Clocks(tuple(clocks))])
     if cadence and not restarts and not facts.kinds() & {Days, Months, Weeks}:
         _add_current_day(facts, cadence, table, wall.date())
-    kind, value, bounds = series_of(facts, present, kept)
+    kind, value, bounds = resolve_series(facts, present, kept)
     new = replace(old, type=kind, value=value, anchor=present.now, start_at=kept.start_at, absolute=False)
     if kind == "interval":
         step = parse_duration(value)
@@ -80,7 +80,7 @@ def _times_of_day(old: Schedule, wall: datetime) -> tuple[int, ...]:
     """Those of a one-shot, or of an interval that has the same times each day."""
     step = int(parse_duration(old.value).total_seconds()) if old.type == "interval" else DAY
     if old.type == "rrule" or (step % DAY and DAY % step):
-        raise NoSense("the task's times differ from day to day, so say the time of day too")
+        raise NotUnderstood("the task's times differ from day to day, so say the time of day too")
     return tuple(range(seconds_of(wall) % step, DAY, step))
 
 
@@ -107,7 +107,7 @@ def _add_current_day(facts: Facts, cadence: Cadence, table: Timetable | None, da
         facts.add([Months(frozenset({day.month}))] if cadence.unit == "year" else [])
 
 
-def _carry_over(old: Timetable, new: Timetable, present: Present, *, keep_phase: bool) -> Timetable:
+def _carry_over(old: Timetable, new: Timetable, present: ReferenceTime, *, keep_phase: bool) -> Timetable:
     """Days that were left out stay out, and a fortnightly task that stays fortnightly keeps its weeks."""
     left_out = (day for day in old.days.exdates if not isinstance(day, datetime) and day >= present.today)
     days = replace(new.days, exdates=tuple(dict.fromkeys([*new.days.exdates, *left_out])))

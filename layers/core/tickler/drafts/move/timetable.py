@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 
 from tickler.errors import Invalid
+from tickler.language.phrases.meaning.calendars import Calendar
 from tickler.language.phrases.meaning.notation import as_cron, with_times
-from tickler.language.phrases.meaning.patterns import Calendar
 from tickler.schedules import Schedule, cron, rrule, to_instant, to_wall
 from tickler.schedules.expansion import Expansion
 from tickler.schedules.instants import resolve

@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple, TypeVar, cast
 from tickler.language.phrases.words import PartOfDay, Unit
 
 T = TypeVar("T")
-Place = tuple[int, int]
+TextRange = tuple[int, int]
 """Where in the text something was said."""
 
 
-class Span(NamedTuple):
+class Duration(NamedTuple):
     """A length of time. Seconds are elapsed; the rest follow the wall clock."""
 
     months: int = 0
@@ -22,10 +22,10 @@ class Span(NamedTuple):
     @property
     def in_weeks(self) -> bool:
         """Whole weeks, and nothing else."""
-        return bool(self.days) and self == Span(days=self.days // 7 * 7)
+        return bool(self.days) and self == Duration(days=self.days // 7 * 7)
 
-    def times(self, factor: int) -> "Span":
-        return Span(*(amount * factor for amount in self))
+    def times(self, factor: int) -> "Duration":
+        return Duration(*(amount * factor for amount in self))
 
 
 class Clock(NamedTuple):
@@ -34,21 +34,21 @@ class Clock(NamedTuple):
     rest: int
     """Seconds after that hour. Negative for "quarter to"."""
     form: Literal["exact", "am/pm", "padded", "bare", "midnight"]
-    place: Place
+    place: TextRange
 
 
 class Clocks(NamedTuple):
     each: tuple[Clock, ...]
 
 
-class Parts(NamedTuple):
+class DayParts(NamedTuple):
     each: tuple[PartOfDay, ...]
 
 
 class Zone(NamedTuple):
     names: tuple[str, ...]
     """More than one if the abbreviation has several meanings, and none for "local time"."""
-    place: Place
+    place: TextRange
 
 
 # One time.
@@ -58,19 +58,19 @@ class Instant(NamedTuple):
     iso: str
 
 
-class Ahead(NamedTuple):
+class FromNow(NamedTuple):
     """So long from now."""
 
-    span: Span
+    span: Duration
 
 
 class Shift(NamedTuple):
     """So long after what the other facts name, or before it if negative."""
 
-    span: Span
+    span: Duration
 
 
-class Beside(NamedTuple):
+class WeekdayOffset(NamedTuple):
     """The nth such weekday after the day that the other facts name, or before it if negative."""
 
     weekday: int
@@ -80,7 +80,7 @@ class Beside(NamedTuple):
 class Next(NamedTuple):
     """As in "next Christmas", which may skip this year's."""
 
-    place: Place
+    place: TextRange
 
 
 class Once(NamedTuple):
@@ -93,26 +93,26 @@ class SameTime(NamedTuple):
 
 class Relative(NamedTuple):
     days: int
-    place: Place
+    place: TextRange
 
 
 class Weekday(NamedTuple):
     number: int
     which: Literal["", "this", "next", "coming", "after next"]
-    place: Place
+    place: TextRange
 
 
 class Date(NamedTuple):
     day: int
     month: int | None
-    place: Place
+    place: TextRange
     reversible: bool = False
-    """Written in figures that do not show which is the day and which the month."""
+    """Written in digits that do not show which is the day and which the month."""
 
 
 class Month(NamedTuple):
     number: int
-    place: Place
+    place: TextRange
 
 
 class Year(NamedTuple):
@@ -130,7 +130,7 @@ class Period(NamedTuple):
 
     unit: Unit | Literal["weekend"]
     ahead: int | None
-    place: Place
+    place: TextRange
 
 
 class Nth(NamedTuple):
@@ -216,7 +216,7 @@ class Window(NamedTuple):
     closes: Clock
 
 
-class Marks(NamedTuple):
+class MinutesPast(NamedTuple):
     """Minutes past the hour. Empty for "on the clock", which leaves them to the cadence."""
 
     minutes: frozenset[int]
@@ -236,8 +236,8 @@ class During(NamedTuple):
     moment: "Facts"
 
 
-class Lasting(NamedTuple):
-    span: Span
+class ForDuration(NamedTuple):
+    span: Duration
 
 
 class Count(NamedTuple):
@@ -250,21 +250,21 @@ class Endless(NamedTuple):
     """As in "forever". It only confirms that there is no end."""
 
 
-class Unsure(NamedTuple):
+class AmbiguousWords(NamedTuple):
     """Words that have several meanings whatever else the phrase says."""
 
-    place: Place
+    place: TextRange
     meanings: tuple[str, ...]
 
 
-class UnsureAlone(NamedTuple):
+class AmbiguousAlone(NamedTuple):
     """As in "every 2nd Tuesday", which is clear only with "of the month" or the like."""
 
-    place: Place
+    place: TextRange
     meanings: tuple[str, ...]
 
 
-Found = list[object]
+ClauseFacts = list[object]
 """The facts of one clause."""
 
 
@@ -282,7 +282,7 @@ class Facts:
     def __len__(self) -> int:
         return len(self._by_kind)
 
-    def add(self, found: Found) -> bool:
+    def add(self, found: ClauseFacts) -> bool:
         """Adds all of `found`, or none of it if that would say something twice."""
         if any(type(fact) in self._by_kind and type(fact) is not Recurs for fact in found):
             return False

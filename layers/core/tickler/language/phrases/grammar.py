@@ -2,34 +2,41 @@
 
 from typing import NamedTuple
 
-from tickler.language.phrases.facts import Facts, Found, Recurs
+from tickler.language.phrases.facts import ClauseFacts, Facts, Recurs
 from tickler.language.phrases.reader import Reader, Rule
-from tickler.language.phrases.rules import bounds, cadences, clocks, days, exceptions, patterns, zones
+from tickler.language.phrases.rules import bounds, cadences, clocks, day_sets, days, exceptions, zones
 from tickler.language.phrases.rules.moments import MOMENT, clauses
 
-_ONE_TIME: tuple[Rule[Found], ...] = (*MOMENT, zones.zone, days.once, clocks.top_of_the_hour)
-BOUNDS: tuple[Rule[Found], ...] = (bounds.start, bounds.endless, bounds.end, bounds.count, bounds.lasting, zones.zone)
-_SERIES: tuple[Rule[Found], ...] = (
+_ONE_TIME: tuple[Rule[ClauseFacts], ...] = (*MOMENT, zones.zone, days.once, clocks.top_of_the_hour)
+BOUNDS: tuple[Rule[ClauseFacts], ...] = (
+    bounds.start,
+    bounds.endless,
+    bounds.end,
+    bounds.count,
+    bounds.lasting,
+    zones.zone,
+)
+_SERIES: tuple[Rule[ClauseFacts], ...] = (
     cadences.times_per,
     cadences.every,
     cadences.adverb,
     cadences.at_intervals,
     bounds.next_few,
     bounds.dates_in_a_month,
-    patterns.before_the_end,
-    patterns.on_dates,
-    patterns.on_nth_of_days,
-    patterns.on_days,
+    day_sets.before_the_end,
+    day_sets.on_dates,
+    day_sets.on_nth_of_days,
+    day_sets.on_days,
     cadences.marks,
     bounds.window,
     clocks.times_in_parts,
     clocks.times_of_day,
     clocks.part_of_day,
     cadences.plural_parts_of_day,
-    patterns.in_months,
-    patterns.within,
-    patterns.in_weeks,
-    patterns.only_on,
+    day_sets.in_months,
+    day_sets.within,
+    day_sets.in_weeks,
+    day_sets.only_on,
     exceptions.exceptions,
     exceptions.excepted_dates,
     *BOUNDS,

@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 
 from tickler import limits
 from tickler.errors import Invalid, quoted
-from tickler.language.phrases.facts import Ahead, Facts, Instant, Once, Zone
+from tickler.language.phrases.facts import Facts, FromNow, Instant, Once, Zone
 from tickler.language.phrases.grammar import BOUNDS, longest_phrase, series_clauses
 from tickler.language.phrases.meaning.bounds import Bounds, take_bounds
-from tickler.language.phrases.meaning.doubts import Doubt, Edit, NoSense
-from tickler.language.phrases.meaning.once import Present, instant_of
-from tickler.language.phrases.meaning.series import series_of
+from tickler.language.phrases.meaning.errors import Ambiguity, Edit, NotUnderstood
+from tickler.language.phrases.meaning.instants import ReferenceTime, resolve_instant
+from tickler.language.phrases.meaning.series import resolve_series
 from tickler.language.phrases.reader import Reader
 from tickler.language.phrases.rules.moments import clauses
 from tickler.language.phrases.tokens import plain, tokenize
@@ -27,7 +27,7 @@ _CRON = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _RRULE = re.compile(r"RRULE:|FREQ=|DTSTART[:;]", re.IGNORECASE)
-# Doubts multiply ("next Friday at 5 IST" has twelve readings), and each candidate is checked by reading it.
+# Ambiguities multiply ("next Friday at 5 IST" has twelve readings), and each candidate is checked by reading it.
 _MOST_CANDIDATES = 6
 _MOST_READINGS = 24
 
@@ -48,10 +48,10 @@ def read_when(
     now, given = now.astimezone(UTC).replace(microsecond=0), Bounds(start_at, until, max_runs)
     try:
         return _read(text, timezone, now, given)
-    except Doubt as doubt:
-        candidates = _candidates(text, doubt, timezone, now, given)
+    except Ambiguity as ambiguity:
+        candidates = _candidates(text, ambiguity, timezone, now, given)
         choices = " or ".join(quoted(candidate, limits.WHEN_CHARACTERS) for candidate in candidates)
-        detail = f"{quoted(text)} is ambiguous: {doubt}. Say {choices}."
+        detail = f"{quoted(text)} is ambiguous: {ambiguity}. Say {choices}."
         raise Invalid("ambiguous", detail, phrase=text, candidates=candidates) from None
 
 
@@ -62,7 +62,7 @@ def _read(text: str, timezone: str, now: datetime, given: Bounds) -> Schedule:
         if cron := _CRON.match(text):
             return _read_cron(text, cron, timezone, now, given)
         return _read_english(text, timezone, now, given)
-    except NoSense as reason:
+    except NotUnderstood as reason:
         raise Invalid("not_understood", f"{quoted(text)} was not understood: {reason}. Try {_EXAMPLES}.") from None
     except OverflowError:
         raise Invalid("out_of_range", f"{quoted(text)} is too far from now. Give a nearer time.") from None
@@ -88,30 +88,30 @@ def _read_english(text: str, timezone: str, now: datetime, given: Bounds) -> Sch
         raise _unread(text, reader, end)
     present, named = _take_zone(facts, timezone, now)
     if recurring:
-        kind, value, bounds = series_of(facts, present, given)
+        kind, value, bounds = resolve_series(facts, present, given)
     elif len(facts) == 1 and (iso := facts.get(Instant)):
         kind, value, bounds, named = "once", iso.iso, given, True
     else:
-        local = instant_of(facts, present).astimezone(zone(present.timezone))
+        local = resolve_instant(facts, present).astimezone(zone(present.timezone))
         kind, value, bounds = "once", (local if local.fold else local.replace(tzinfo=None)).isoformat(), given
     schedule = make_schedule(kind, value, timezone=present.timezone, now=now, **bounds._asdict())
-    elapsed = not recurring and (ahead := facts.get(Ahead)) is not None and ahead.span.seconds > 0
+    elapsed = not recurring and (ahead := facts.get(FromNow)) is not None and ahead.span.seconds > 0
     return replace(schedule, zone_named=named, absolute=elapsed or (schedule.absolute and Instant in facts))
 
 
-def _take_zone(facts: Facts, timezone: str, now: datetime) -> tuple[Present, bool]:
+def _take_zone(facts: Facts, timezone: str, now: datetime) -> tuple[ReferenceTime, bool]:
     named = facts.take(Zone)
     if named and len(named.names) > 1:
-        raise Doubt.about(named.place, "several zones have that abbreviation", named.names)
+        raise Ambiguity.about(named.place, "several zones have that abbreviation", named.names)
     name = named.names[0] if named and named.names else None
-    return Present(now, find_zone(name or timezone)), name is not None
+    return ReferenceTime(now, find_zone(name or timezone)), name is not None
 
 
 def _unread(text: str, reader: Reader, end: int) -> Exception:
     if not reader.tokens:
-        return NoSense("it names no day or time")
+        return NotUnderstood("it names no day or time")
     if series_clauses(reader, 0).end == len(reader.tokens):
-        return NoSense('it is not one time, and does not say "every"')
+        return NotUnderstood('it is not one time, and does not say "every"')
     while end + 1 < len(reader.tokens) and reader.words[end] == ",":
         end += 1
     rest = quoted(text[reader.tokens[end].start :])
@@ -119,9 +119,9 @@ def _unread(text: str, reader: Reader, end: int) -> Exception:
     return Invalid("not_understood", f"{rest} was not understood{where}. Try {_EXAMPLES}.")
 
 
-def _candidates(text: str, doubt: Doubt, timezone: str, now: datetime, given: Bounds) -> list[str]:
+def _candidates(text: str, ambiguity: Ambiguity, timezone: str, now: datetime, given: Bounds) -> list[str]:
     """Rewordings that each give a schedule. If none does, the refusal of the first is the answer."""
-    waiting = deque(_edited(text, edits) for edits in doubt.readings)
+    waiting = deque(_edited(text, edits) for edits in ambiguity.readings)
     candidates: list[str] = []
     refusals: list[Invalid] = []
     for _ in range(_MOST_READINGS):
@@ -130,7 +130,7 @@ def _candidates(text: str, doubt: Doubt, timezone: str, now: datetime, given: Bo
         candidate = waiting.popleft()
         try:
             _read(candidate, timezone, now, given)
-        except Doubt as further:
+        except Ambiguity as further:
             waiting.extendleft(_edited(candidate, edits) for edits in reversed(further.readings))
         except Invalid as refusal:
             refusals.append(refusal)

@@ -1,7 +1,8 @@
 """Messages that need no model. What is not plainly one of these requests is a chat turn.
 
-`reading.read_intent` reads a message into one of the `intents`. `actions.messages` finds the tasks that it names, asks
-what is missing, and carries it out.
+`reading.read_intent` reads a message into one of the `intents`, by the patterns in `creating` and `managing`, which
+work on `text`. `dialogue` finds the tasks that an intent names or asks what is missing, and `actions.sentences`
+carries it out.
 """
 
 from datetime import datetime

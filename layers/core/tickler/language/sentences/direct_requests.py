@@ -5,9 +5,9 @@ from datetime import datetime
 from tickler.errors import Invalid, quoted
 from tickler.language.confirmations import UNTITLED
 from tickler.language.phrases import read_when
-from tickler.language.sentences.commands import command_in, unquoted
+from tickler.language.sentences.dialogue.questions import check_time
 from tickler.language.sentences.intents import Intent, NewTask, Target, TaskChange, TaskQuery
-from tickler.language.sentences.questions import check_time
+from tickler.language.sentences.text.commands import command_in, unquoted
 from tickler.requests import (
     Cancel,
     CancelAll,

@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from tickler import limits
 from tickler.errors import Invalid
-from tickler.language.sentences.courtesy import without_courtesy, without_full_stop
+from tickler.language.sentences.creating.new_tasks import read_new_task
 from tickler.language.sentences.intents import Intent, TaskChange
-from tickler.language.sentences.management import read_change
-from tickler.language.sentences.new_tasks import read_new_task
-from tickler.language.sentences.queries import read_query
-from tickler.language.sentences.sentence import Sentence
-from tickler.language.sentences.short_replies import read_short_reply
+from tickler.language.sentences.managing.changes import read_change
+from tickler.language.sentences.managing.queries import read_query
+from tickler.language.sentences.managing.short_replies import read_short_reply
+from tickler.language.sentences.text.courtesy import without_courtesy, without_full_stop
+from tickler.language.sentences.text.sentence import Sentence
 
 _END = 2 * limits.WHEN_CHARACTERS  # room for a time and the words around it
 _LONGEST = limits.JOB_CHARACTERS + _END

@@ -5,29 +5,29 @@ from typing import NamedTuple, TypeVar
 
 from tickler.errors import Invalid
 from tickler.language.phrases.facts import (
-    Ahead,
     Clocks,
     Count,
     Date,
+    DayParts,
+    Duration,
     During,
     End,
     Endless,
     ExceptDates,
     Facts,
+    ForDuration,
+    FromNow,
     Instant,
-    Lasting,
     Next,
-    Parts,
     Period,
     Relative,
-    Span,
     Start,
     Year,
 )
-from tickler.language.phrases.meaning.dates import Stretch
-from tickler.language.phrases.meaning.doubts import NoSense
+from tickler.language.phrases.meaning.dates import DateRange
+from tickler.language.phrases.meaning.errors import NotUnderstood
 from tickler.language.phrases.meaning.hours import DAY_WITH_NO_TIME
-from tickler.language.phrases.meaning.once import Present, all_used, days_of, instant_of
+from tickler.language.phrases.meaning.instants import ReferenceTime, require_all_used, resolve_instant, take_date_range
 from tickler.schedules import to_instant
 
 T = TypeVar("T")
@@ -41,7 +41,9 @@ class Bounds(NamedTuple):
     max_runs: int | None = None
 
 
-def take_bounds(facts: Facts, present: Present, given: Bounds, *, interval: bool, overnight: bool = False) -> Bounds:
+def take_bounds(
+    facts: Facts, present: ReferenceTime, given: Bounds, *, interval: bool, overnight: bool = False
+) -> Bounds:
     """The phrase's bounds together with the request's.
 
     An `interval` first runs at its start, so that has an hour. An `overnight` series runs after the midnight that ends
@@ -49,12 +51,12 @@ def take_bounds(facts: Facts, present: Present, given: Bounds, *, interval: bool
     """
     late = timedelta(days=overnight)
     start, end, during = facts.take(Start), facts.take(End), facts.take(During)
-    lasting, count = facts.take(Lasting), facts.take(Count)
+    lasting, count = facts.take(ForDuration), facts.take(Count)
     endless = facts.take(Endless) is not None
     if (during and (start or end or lasting)) or (end and lasting) or (endless and (during or end or lasting or count)):
-        raise NoSense("it says twice when to start or stop")
+        raise NotUnderstood("it says twice when to start or stop")
     if count and count.of_days:
-        raise NoSense('it counts days that have several runs each, so say "until" the last of them')
+        raise NotUnderstood('it counts days that have several runs each, so say "until" the last of them')
     start_at = _start(start.moment, present, interval, late) if start else None
     until = None
     if during:
@@ -63,7 +65,7 @@ def take_bounds(facts: Facts, present: Present, given: Bounds, *, interval: bool
         until = _day_begins(days.last + timedelta(1) + late, present) - _SECOND
     start_at = _agreed("start_at", start_at, given.start_at)
     # The end is counted from the start, as in "from November until June".
-    first = Present(start_at, present.timezone) if start_at and start_at > present.now else present
+    first = ReferenceTime(start_at, present.timezone) if start_at and start_at > present.now else present
     if end:
         until = _end(end, present, late)
         if until < first.now:
@@ -71,7 +73,7 @@ def take_bounds(facts: Facts, present: Present, given: Bounds, *, interval: bool
     if lasting:
         # A series may run at its start, but never at the moment it is made.
         until = (
-            Present(start_at, present.timezone).after(lasting.span) - _SECOND
+            ReferenceTime(start_at, present.timezone).after(lasting.span) - _SECOND
             if start_at
             else present.after(lasting.span)
         )
@@ -89,30 +91,30 @@ def _agreed(field: str, said: T | None, given: T | None) -> T | None:
 
 
 def _has_a_time(moment: Facts) -> bool:
-    ahead = moment.get(Ahead)
-    return bool(moment.kinds() & {Clocks, Parts, Instant} or (ahead and ahead.span.seconds))
+    ahead = moment.get(FromNow)
+    return bool(moment.kinds() & {Clocks, DayParts, Instant} or (ahead and ahead.span.seconds))
 
 
-def _days(moment: Facts, present: Present) -> Stretch:
+def _days(moment: Facts, present: ReferenceTime) -> DateRange:
     facts = moment.copy()
-    days = days_of(facts, present.today)
-    all_used(facts)
+    days = take_date_range(facts, present.today)
+    require_all_used(facts)
     if days is None:
-        raise NoSense("it names no day to start or stop on")
+        raise NotUnderstood("it names no day to start or stop on")
     return days
 
 
-def _day_begins(day: date, present: Present) -> datetime:
+def _day_begins(day: date, present: ReferenceTime) -> datetime:
     return to_instant(datetime(day.year, day.month, day.day), present.timezone)
 
 
-def _start(moment: Facts, present: Present, interval: bool, late: timedelta) -> datetime | None:
-    if moment.get(Ahead) == Ahead(Span()) and len(moment) == 1:
+def _start(moment: Facts, present: ReferenceTime, interval: bool, late: timedelta) -> datetime | None:
+    if moment.get(FromNow) == FromNow(Duration()) and len(moment) == 1:
         return None
     if _has_just_passed(moment, present.today):
-        raise NoSense('its start has just passed, so give the year or say "from today"')
-    if _has_a_time(moment) or (interval and Ahead in moment):
-        return instant_of(moment, present)
+        raise NotUnderstood('its start has just passed, so give the year or say "from today"')
+    if _has_a_time(moment) or (interval and FromNow in moment):
+        return resolve_instant(moment, present)
     day = _days(moment, present).first
     if not interval:
         return _day_begins(day if day == present.today else day + late, present)
@@ -128,20 +130,20 @@ def _has_just_passed(moment: Facts, today: date) -> bool:
     return any((day.day, day.month, day.year) == (named.day, named.month, today.year) for day in recent)
 
 
-def _end(end: End, present: Present, late: timedelta) -> datetime:
+def _end(end: End, present: ReferenceTime, late: timedelta) -> datetime:
     """A day that is named is part of the series. So is a month, after "through" but not after "until"."""
     if _has_a_time(end.moment):
-        return instant_of(end.moment, present)
+        return resolve_instant(end.moment, present)
     days = _days(end.moment, present)
     if end.through or days.first == days.last:
         return _day_begins(days.last + timedelta(1) + late, present) - _SECOND
     return _day_begins(days.first + late, present) - _SECOND
 
 
-def take_excepted_dates(facts: Facts, present: Present, until: datetime | None) -> tuple[date, ...]:
+def take_excepted_dates(facts: Facts, present: ReferenceTime, until: datetime | None) -> tuple[date, ...]:
     excepted = facts.take(ExceptDates)
     moments = excepted.each if excepted else ()
     within_a_year = until is not None and until - present.now < timedelta(365)
     if not within_a_year and any(not moment.kinds() & {Year, Relative} for moment in moments):
-        raise NoSense("a date cannot be left out of every year, so give its year")
+        raise NotUnderstood("a date cannot be left out of every year, so give its year")
     return tuple(sorted({_days(moment, present).first for moment in moments}))

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from tickler.language.phrases.facts import Clock, Clocks, Facts, Parts
-from tickler.language.phrases.meaning.doubts import Doubt, Edit, NoSense
+from tickler.language.phrases.facts import Clock, Clocks, DayParts, Facts
+from tickler.language.phrases.meaning.errors import Ambiguity, Edit, NotUnderstood
 from tickler.language.phrases.words import PartOfDay
 
 HOUR = 3600
@@ -27,26 +27,26 @@ _NO_HALF = "it does not say am or pm"
 
 def take_times(facts: Facts) -> list[int]:
     """The times of day that the facts give, if any."""
-    clocks, parts = facts.take(Clocks), facts.take(Parts)
+    clocks, parts = facts.take(Clocks), facts.take(DayParts)
     if not clocks:
         return [PART_TIMES[part] for part in parts.each] if parts else []
     if not parts:
-        return times_of(clocks.each)
+        return resolve_times(clocks.each)
     if len(parts.each) == 1:
         return [_in_part(clock, parts.each[0]) for clock in clocks.each]
     if len(parts.each) == len(clocks.each):
         return [_in_part(clock, part) for clock, part in zip(clocks.each, parts.each, strict=True)]
-    raise NoSense("its times do not pair up with its parts of the day")
+    raise NotUnderstood("its times do not pair up with its parts of the day")
 
 
-def times_of(clocks: Sequence[Clock]) -> list[int]:
+def resolve_times(clocks: Sequence[Clock]) -> list[int]:
     unsure = [
         clock
         for previous, clock, following in zip([None, *clocks[:-1]], clocks, [*clocks[1:], None], strict=True)
         if clock.form == "bare" and (clock.hour <= 6 or _may_share_pm(clock, following) or _falls(previous, clock))
     ]
     if unsure:
-        raise Doubt(_NO_HALF, ([said_as(clock, half) for clock in unsure] for half in (0, 12)))
+        raise Ambiguity(_NO_HALF, ([with_meridiem(clock, half) for clock in unsure] for half in (0, 12)))
     return [_seconds(clock.hour, clock.rest) for clock in clocks]
 
 
@@ -70,7 +70,7 @@ def _in_part(clock: Clock, part: PartOfDay) -> int:
     if clock.form not in ("bare", "padded"):
         hours = [clock.hour, clock.hour + 24]
     elif (clock.form, clock.hour, part) == ("bare", 4, "night"):
-        raise Doubt(_NO_HALF, ([said_as(clock, half)] for half in (0, 12)))
+        raise Ambiguity(_NO_HALF, ([with_meridiem(clock, half)] for half in (0, 12)))
     elif (clock.form, part) == ("padded", "night") and clock.hour < 6:
         hours = [clock.hour + 24]
     elif (clock.hour, part) == (12, "morning") and clock.rest <= 0:
@@ -80,10 +80,10 @@ def _in_part(clock: Clock, part: PartOfDay) -> int:
     for hour in hours:
         if hour in _PART_HOURS[part] or (hour * HOUR + clock.rest) // HOUR in _PART_HOURS[part]:
             return _seconds(hour, clock.rest)
-    raise NoSense(f"its time is not in the {part}")
+    raise NotUnderstood(f"its time is not in the {part}")
 
 
-def said_as(clock: Clock, half: int) -> Edit:
+def with_meridiem(clock: Clock, half: int) -> Edit:
     """The clock's words with am (0) or pm (12) made plain."""
     seconds = _seconds(clock.hour % 12 + half, clock.rest)
     hour, minute, second = seconds // HOUR, seconds // 60 % 60, seconds % 60

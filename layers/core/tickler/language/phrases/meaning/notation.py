@@ -5,8 +5,8 @@ from datetime import datetime, time, timedelta
 from itertools import product
 
 from tickler import limits
+from tickler.language.phrases.meaning.calendars import Calendar
 from tickler.language.phrases.meaning.hours import HOUR
-from tickler.language.phrases.meaning.patterns import Calendar
 from tickler.schedules import rrule
 from tickler.schedules.expansion import Expansion
 from tickler.schedules.rrule import Rule

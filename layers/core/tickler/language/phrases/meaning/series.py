@@ -4,32 +4,32 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from tickler.language.phrases.facts import (
+    AmbiguousWords,
     Cadence,
     Clocks,
     Count,
+    DayParts,
     Days,
     End,
     Except,
     ExceptDates,
     Facts,
-    Marks,
+    MinutesPast,
     Months,
-    Parts,
     Recurs,
     Start,
     TimesPer,
-    Unsure,
     Weeks,
     Window,
     Within,
     Year,
 )
 from tickler.language.phrases.meaning.bounds import Bounds, take_bounds, take_excepted_dates
-from tickler.language.phrases.meaning.doubts import Doubt, NoSense
-from tickler.language.phrases.meaning.hours import DAY, DAY_WITH_NO_TIME, HOUR, take_times, times_of
+from tickler.language.phrases.meaning.calendars import Calendar, take_calendar
+from tickler.language.phrases.meaning.errors import Ambiguity, NotUnderstood
+from tickler.language.phrases.meaning.hours import DAY, DAY_WITH_NO_TIME, HOUR, resolve_times, take_times
+from tickler.language.phrases.meaning.instants import ReferenceTime, require_all_used
 from tickler.language.phrases.meaning.notation import anchored, as_cron, with_times
-from tickler.language.phrases.meaning.once import Present, all_used
-from tickler.language.phrases.meaning.patterns import Calendar, take_calendar
 from tickler.schedules import ScheduleType, to_wall
 from tickler.schedules.rrule import Rule
 
@@ -37,31 +37,31 @@ Series = tuple[ScheduleType, str, Bounds]
 
 _SECOND = timedelta(seconds=1)
 _DAILY = Cadence("day", 1)
-_FILTERS = {Days, Months, Weeks, Except, ExceptDates, Window, Marks}
+_FILTERS = {Days, Months, Weeks, Except, ExceptDates, Window, MinutesPast}
 _TWO_TASKS = "no one schedule has just those days and times, so make it two tasks"
 
 
-def series_of(said: Facts, present: Present, given: Bounds) -> Series:
+def resolve_series(said: Facts, present: ReferenceTime, given: Bounds) -> Series:
     facts = said.copy()
     facts.take(Recurs)
-    if unsure := facts.take(Unsure):
-        raise Doubt.about(unsure.place, "it has more than one meaning", unsure.meanings)
+    if unsure := facts.take(AmbiguousWords):
+        raise Ambiguity.about(unsure.place, "it has more than one meaning", unsure.meanings)
     cadence = facts.take(Cadence)
     if cadence and cadence.unit == "second":
         series = _within_days(facts, cadence.step, present, given)
     else:
         series = _by_the_calendar(facts, cadence, present, given)
-    all_used(facts)
+    require_all_used(facts)
     return series
 
 
-def _by_the_calendar(facts: Facts, cadence: Cadence | None, present: Present, given: Bounds) -> Series:
+def _by_the_calendar(facts: Facts, cadence: Cadence | None, present: ReferenceTime, given: Bounds) -> Series:
     _claim_time_from_bound(facts)
     if cadence is None and not facts.kinds() & {Days, Weeks}:
-        if Parts in facts or (Clocks in facts and Months not in facts):
+        if DayParts in facts or (Clocks in facts and Months not in facts):
             cadence = _DAILY
         elif Months not in facts:
-            raise NoSense("it does not say how often")
+            raise NotUnderstood("it does not say how often")
     _check_bounds_are_not_days(facts, cadence)
     times = take_times(facts) or [DAY_WITH_NO_TIME]
     if len(times) == 1 and (count := facts.take(Count)):
@@ -73,28 +73,28 @@ def _by_the_calendar(facts: Facts, cadence: Cadence | None, present: Present, gi
         calendar = _past_midnight(calendar, min(times) >= DAY and cadence != _DAILY)
     times = sorted({time % DAY for time in times})
     if (per := facts.take(TimesPer)) and cadence and per.runs != _runs_per(cadence, calendar.rule, len(times)):
-        raise NoSense('it must list each time or day, as in "every day at 9am and 5pm"')
-    if not (written := _written(calendar, times, present, bounds, steps=False)):
-        raise NoSense(_TWO_TASKS)
-    return written
+        raise NotUnderstood('it must list each time or day, as in "every day at 9am and 5pm"')
+    if not (format_day := _written(calendar, times, present, bounds, steps=False)):
+        raise NotUnderstood(_TWO_TASKS)
+    return format_day
 
 
 def _check_bounds_are_not_days(facts: Facts, cadence: Cadence | None) -> None:
     """Dates may pick days or bound the series, as in "yearly from March 3 to 5" and "daily, the first 3 days"."""
     start, end, days = facts.get(Start), facts.get(End), facts.get(Days)
     if cadence and cadence.unit == "year" and start and end and Year not in end.moment:
-        raise NoSense("its dates could come each year or bound the series, so list the days or give the year")
+        raise NotUnderstood("its dates could come each year or bound the series, so list the days or give the year")
     if cadence == _DAILY and days and days.called_days and not facts.kinds() & {Within, Months}:
-        raise NoSense('it does not say what its days are counted in, as "of each month" would')
+        raise NotUnderstood('it does not say what its days are counted in, as "of each month" would')
 
 
 def _claim_time_from_bound(facts: Facts) -> None:
     """In "daily until March 3 at 5pm", 5pm is when it runs."""
     for bound in (facts.get(Start), facts.get(End)):
-        timed = bound.moment.kinds() & {Clocks, Parts} if bound else set()
+        timed = bound.moment.kinds() & {Clocks, DayParts} if bound else set()
         if bound and Clocks in facts and Clocks in timed and bound.moment.kinds() == timed:
-            raise NoSense("it gives a time to start or stop, but no day")
-        if isinstance(bound, End) and timed == {Parts}:
+            raise NotUnderstood("it gives a time to start or stop, but no day")
+        if isinstance(bound, End) and timed == {DayParts}:
             continue  # "until Friday evening"
         if bound and timed and Clocks not in facts and not facts.kinds() & timed:
             day = bound.moment.copy()
@@ -103,10 +103,10 @@ def _claim_time_from_bound(facts: Facts) -> None:
             if day:
                 facts.add([bound._replace(moment=day)])
             elif isinstance(bound, End):
-                raise NoSense("it gives a time to stop, but no day")
+                raise NotUnderstood("it gives a time to stop, but no day")
 
 
-def _take_days(facts: Facts, cadence: Cadence | None, present: Present, bounds: Bounds) -> Calendar:
+def _take_days(facts: Facts, cadence: Cadence | None, present: ReferenceTime, bounds: Bounds) -> Calendar:
     first_day = to_wall(bounds.start_at, present.timezone).date() if bounds.start_at else present.today
     calendar = take_calendar(facts, cadence, first_day)
     exdates = take_excepted_dates(facts, present, bounds.until)
@@ -119,7 +119,9 @@ def _past_midnight(calendar: Calendar, may_move: bool) -> Calendar:
     if rule == Rule("DAILY", rule.interval):
         return calendar
     if not may_move or rule != Rule(rule.freq, rule.interval, byday=rule.byday) or any(n for _, n in rule.byday):
-        raise NoSense("a time after midnight is on the next day, so give the days and times as the calendar has them")
+        raise NotUnderstood(
+            "a time after midnight is on the next day, so give the days and times as the calendar has them"
+        )
     byday = tuple(sorted(((weekday + 1) % 7, 0) for weekday, _ in rule.byday))
     return calendar._replace(rule=replace(rule, byday=byday))
 
@@ -131,7 +133,9 @@ def _runs_per(cadence: Cadence, rule: Rule, times: int) -> int:
     return times * days * (len(rule.bymonth) or 1 if cadence.unit == "year" else 1)
 
 
-def _written(calendar: Calendar, times: list[int], present: Present, bounds: Bounds, *, steps: bool) -> Series | None:
+def _written(
+    calendar: Calendar, times: list[int], present: ReferenceTime, bounds: Bounds, *, steps: bool
+) -> Series | None:
     if expression := as_cron(calendar, times, steps=steps):
         return "cron", expression, bounds
     if calendar.either_day or not (rule := with_times(calendar.rule, times)):
@@ -144,18 +148,18 @@ def _written(calendar: Calendar, times: list[int], present: Present, bounds: Bou
     return "rrule", anchored(rule, earliest), bounds
 
 
-def _within_days(facts: Facts, step: int, present: Present, given: Bounds) -> Series:
+def _within_days(facts: Facts, step: int, present: ReferenceTime, given: Bounds) -> Series:
     """Every so many hours, minutes or seconds: elapsed time, unless the phrase ties it to the clock or the calendar."""
     if not facts.kinds() & _FILTERS or step < 1:
         bounds = take_bounds(facts, present, given, interval=True)
         return "interval", f"{step}s", bounds
     start, end = facts.get(Start), facts.get(End)
     timed_start = bool(start and Clocks in start.moment)
-    if Days in facts and any(bound and bound.moment.kinds() <= {Clocks, Parts} for bound in (start, end)):
-        raise NoSense('it gives one end of each day\'s hours: give both, as in "from 9am to 5pm"')
-    window, marks = facts.take(Window), facts.take(Marks)
+    if Days in facts and any(bound and bound.moment.kinds() <= {Clocks, DayParts} for bound in (start, end)):
+        raise NotUnderstood('it gives one end of each day\'s hours: give both, as in "from 9am to 5pm"')
+    window, marks = facts.take(Window), facts.take(MinutesPast)
     if marks and marks.minutes and step % HOUR and (HOUR % step or marks.minutes != {0}):
-        raise NoSense("only whole hours can repeat at minutes past the hour")
+        raise NotUnderstood("only whole hours can repeat at minutes past the hour")
     minutes = sorted(marks.minutes) if marks and not step % HOUR else []
     bounds = take_bounds(facts, present, given, interval=False)
     calendar = _take_days(facts, _DAILY, present, bounds)
@@ -166,23 +170,23 @@ def _within_days(facts: Facts, step: int, present: Present, given: Bounds) -> Se
     else:
         return "rrule", _unaligned(calendar, step, minutes, present, bounds.start_at), bounds
     steps = not window or step < HOUR
-    written = _written(calendar, sorted(times), present, bounds, steps=steps)
-    if not written and window and len(times) > 1 and not times[-1] % HOUR:
+    format_day = _written(calendar, sorted(times), present, bounds, steps=steps)
+    if not format_day and window and len(times) > 1 and not times[-1] % HOUR:
         # Too many times to pick out one by one. Without the closing one they are whole hours, as the description shows.
-        written = _written(calendar, sorted(times[:-1]), present, bounds, steps=steps)
-    if not written:
-        raise NoSense(_TWO_TASKS)
-    return written
+        format_day = _written(calendar, sorted(times[:-1]), present, bounds, steps=steps)
+    if not format_day:
+        raise NotUnderstood(_TWO_TASKS)
+    return format_day
 
 
 def _in_window(window: Window, step: int, minutes: list[int], calendar: Calendar) -> list[int]:
     """From the opening time to the closing one, both included, in the order in which they come."""
-    opens, closes = times_of(window)
+    opens, closes = resolve_times(window)
     if closes <= opens:
         closes += DAY
     if calendar.rule != Rule("DAILY"):
         if closes > DAY:
-            raise NoSense("its hours run past midnight into other days, so make it two tasks")
+            raise NotUnderstood("its hours run past midnight into other days, so make it two tasks")
         closes = min(closes, DAY - 1)
     closes = min(closes, opens + DAY - 1)
     if minutes:
@@ -191,15 +195,17 @@ def _in_window(window: Window, step: int, minutes: list[int], calendar: Calendar
     else:
         times = list(range(opens, closes + 1, step))
     if not times:
-        raise NoSense("none of its times is within its hours")
+        raise NotUnderstood("none of its times is within its hours")
     return [time % DAY for time in times]
 
 
-def _unaligned(calendar: Calendar, step: int, minutes: list[int], present: Present, start_at: datetime | None) -> str:
+def _unaligned(
+    calendar: Calendar, step: int, minutes: list[int], present: ReferenceTime, start_at: datetime | None
+) -> str:
     """For a step that does not come back to the same times each day."""
     rule = calendar.rule
     if calendar.either_day or rule.bysetpos or rule.byweekno or any(n for _, n in rule.byday):
-        raise NoSense(_TWO_TASKS)
+        raise NotUnderstood(_TWO_TASKS)
     freq, size = next(pair for pair in (("HOURLY", HOUR), ("MINUTELY", 60), ("SECONDLY", 1)) if not step % pair[1])
     start = to_wall(start_at or present.now.replace(second=0) + timedelta(seconds=step), present.timezone)
     return str(replace(rule, freq=freq, interval=step // size, byminute=tuple(minutes), dtstart=start))

@@ -1,21 +1,21 @@
 """Where a series starts and ends, overall and within each day."""
 
 from tickler.language.phrases.facts import (
+    ClauseFacts,
     Count,
     Date,
+    DayParts,
     Days,
+    Duration,
     During,
     End,
     Endless,
     Facts,
-    Found,
-    Lasting,
+    ForDuration,
     Month,
-    Parts,
     Recurs,
     Relative,
     Shift,
-    Span,
     Start,
     Weekday,
     Window,
@@ -25,14 +25,14 @@ from tickler.language.phrases.reader import Reader, rule
 from tickler.language.phrases.rules import days
 from tickler.language.phrases.rules.cadences import times
 from tickler.language.phrases.rules.clocks import plain_clock
-from tickler.language.phrases.rules.durations import duration, span_of, unit
+from tickler.language.phrases.rules.durations import duration, duration_of, unit
 from tickler.language.phrases.rules.moments import moment
 from tickler.language.phrases.rules.numbers import cardinal
 from tickler.language.phrases.words import MONTHS, PLURAL_PARTS_OF_DAY, PLURAL_WEEKDAYS
 
 
 @rule
-def window(reader: Reader) -> Found | None:
+def window(reader: Reader) -> ClauseFacts | None:
     """from 9am to 5pm, between 9:00 and 17:00, 9am-5pm."""
     lead = reader.take("from", "between")
     if not (opens := plain_clock(reader)):
@@ -44,7 +44,7 @@ def window(reader: Reader) -> Found | None:
 
 
 @rule
-def start(reader: Reader) -> Found | None:
+def start(reader: Reader) -> ClauseFacts | None:
     """starting tomorrow, from March 3 to April 5, between June 1 and June 9."""
     lead = reader.take_words("starting from", "starting", "beginning", "start", "from", "as of", "between")
     if not lead or not (first := moment(reader)):
@@ -60,7 +60,7 @@ def start(reader: Reader) -> Found | None:
 
 
 @rule
-def end(reader: Reader) -> Found | None:
+def end(reader: Reader) -> ClauseFacts | None:
     """until March 3, through June."""
     reader.take("and")
     lead = reader.take_words("until", "up until", "up to and including", "up to", "through", "ending", "ends")
@@ -71,7 +71,7 @@ def end(reader: Reader) -> Found | None:
 
 
 @rule
-def beyond(reader: Reader) -> Found | None:
+def beyond(reader: Reader) -> ClauseFacts | None:
     """after March 3, before tomorrow. The day itself is left out."""
     # "The first Monday after March 3" and "Fridays after the 15th" pick days, and bound nothing.
     follows_a_series = reader.peek(-2) == "every" or reader.peek(-1) in ("daily", "am", "pm", *PLURAL_WEEKDAYS)
@@ -81,12 +81,12 @@ def beyond(reader: Reader) -> Found | None:
     named = day.get(Date)
     if not day.kinds() <= {Date, Year, Relative} or (named and not named.month):
         return None
-    day.add([Shift(Span(days=side))])
+    day.add([Shift(Duration(days=side))])
     return [Start(day) if side > 0 else End(day, through=True)]
 
 
 @rule
-def dates_in_a_month(reader: Reader) -> Found | None:
+def dates_in_a_month(reader: Reader) -> ClauseFacts | None:
     """from March 3 to 9, Jan 14-16."""
     if reader.peek(-1) == "every":  # "every March 3-5" comes each year
         return None
@@ -101,7 +101,7 @@ def dates_in_a_month(reader: Reader) -> Found | None:
 
 
 @rule
-def next_few(reader: Reader) -> Found | None:
+def next_few(reader: Reader) -> ClauseFacts | None:
     """the next 3 Fridays, for the next five mornings."""
     reader.take("for", "on")
     if not reader.take_words("the next", "next") or not (runs := cardinal(reader)):
@@ -109,16 +109,16 @@ def next_few(reader: Reader) -> Found | None:
     if weekday := reader.look_up(PLURAL_WEEKDAYS):
         return [Recurs(), Days(frozenset({weekday})), Count(runs, of_days=True)]
     if part := reader.look_up(PLURAL_PARTS_OF_DAY):
-        return [Recurs(), Parts((part,)), Count(runs, of_days=True)]
+        return [Recurs(), DayParts((part,)), Count(runs, of_days=True)]
     return None
 
 
-def endless(reader: Reader) -> Found | None:
+def endless(reader: Reader) -> ClauseFacts | None:
     return [Endless()] if reader.take_words("forever", "indefinitely", "until further notice") else None
 
 
 @rule
-def count(reader: Reader) -> Found | None:
+def count(reader: Reader) -> ClauseFacts | None:
     """for 10 occurrences, 4 times, twice."""
     lead = reader.take_words(
         "for a total of", "for", "at most", "max", "up to", "ending after", "stop after", "stopping after"
@@ -130,19 +130,19 @@ def count(reader: Reader) -> Found | None:
 
 
 @rule
-def lasting(reader: Reader) -> Found | None:
+def lasting(reader: Reader) -> ClauseFacts | None:
     """for 3 weeks, for the next month."""
     if not reader.take("for", "over"):
         return None
     ahead = reader.take_words("the next", "next", "the coming")
     span = duration(reader)
     if not span and ahead and (one := unit(reader)):
-        span = span_of(*one)
-    return [Lasting(span)] if span else None
+        span = duration_of(*one)
+    return [ForDuration(span)] if span else None
 
 
 @rule
-def during(reader: Reader) -> Found | None:
+def during(reader: Reader) -> ClauseFacts | None:
     """today, next week, this Friday, in 2028, for the rest of the month."""
     begins = reader.at
     if reader.take_words("for the rest of the day"):

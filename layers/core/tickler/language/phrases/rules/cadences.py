@@ -1,9 +1,19 @@
 """How often: "every 20 minutes", "every other week", "monthly", "twice a day"."""
 
-from tickler.language.phrases.facts import Cadence, Found, Marks, Parts, Recurs, Span, TimesPer, Unsure, UnsureAlone
+from tickler.language.phrases.facts import (
+    AmbiguousAlone,
+    AmbiguousWords,
+    Cadence,
+    ClauseFacts,
+    DayParts,
+    Duration,
+    MinutesPast,
+    Recurs,
+    TimesPer,
+)
 from tickler.language.phrases.reader import Reader, listed, rule
 from tickler.language.phrases.rules.clocks import plain_clock
-from tickler.language.phrases.rules.durations import duration, one_and_a_share, span_of, unit
+from tickler.language.phrases.rules.durations import duration, duration_of, one_and_a_fraction, unit
 from tickler.language.phrases.rules.numbers import cardinal, ordinal
 from tickler.language.phrases.words import PARTS_OF_DAY, PLURAL_PARTS_OF_DAY, PLURAL_WEEKDAYS, WEEKDAYS
 
@@ -32,13 +42,13 @@ _HALF_YEARLY = ADVERBS["semiannually"]
 _WEEKLY = frozenset({*WEEKDAYS, *PLURAL_WEEKDAYS, "weekend", "weekends"})
 
 
-def _of_span(span: Span | None) -> Cadence | None:
+def _of_span(span: Duration | None) -> Cadence | None:
     match span:
-        case Span(0, days, 0, seconds) if seconds or not days:
+        case Duration(0, days, 0, seconds) if seconds or not days:
             return Cadence("second", days * 86_400 + seconds)
-        case Span(0, days, 0, 0):
+        case Duration(0, days, 0, 0):
             return Cadence("day", days) if days % 7 else Cadence("week", days // 7)
-        case Span(months, 0, 0, 0):
+        case Duration(months, 0, 0, 0):
             return Cadence("month", months) if months % 12 else Cadence("year", months // 12)
     return None
 
@@ -47,14 +57,14 @@ def _of_span(span: Span | None) -> Cadence | None:
 def _units(reader: Reader) -> Cadence | None:
     """The "hour" of "every hour". "Every Mons" and "every Mo-Fr" name no month."""
     monday = reader.peek() == "mons" or (reader.peek() == "mo" and reader.peek(1) in ("-", "/", ","))
-    return None if monday else _of_span(one_and_a_share(reader)) or _stepped(reader, 1)
+    return None if monday else _of_span(one_and_a_fraction(reader)) or _stepped(reader, 1)
 
 
 def _stepped(reader: Reader, step: int) -> Cadence | None:
     if not (found := unit(reader)):
         return None
     size, name = found
-    return Cadence(name, 1) if (name, step) == ("quarter", 1) else _of_span(span_of(size * step, name))
+    return Cadence(name, 1) if (name, step) == ("quarter", 1) else _of_span(duration_of(size * step, name))
 
 
 @rule
@@ -81,19 +91,19 @@ def _skipping(reader: Reader) -> Cadence | None:
     return None if reader.peek() == "of" or (reader.peek(), reader.peek(1)) == ("in", "the") else found
 
 
-def _nth_or_every(reader: Reader) -> Found:
+def _nth_or_every(reader: Reader) -> ClauseFacts:
     start = reader.at
     step, name = ordinal(reader), reader.peek()
-    found: Found = []
+    found: ClauseFacts = []
     if step and step > 1 and reader.look_up(WEEKDAYS):
         meanings = f"month on the {reader.words[start]} {name.title()}", f"{step} weeks on {name.title()}"
-        found = [UnsureAlone(reader.place(start), meanings)]
+        found = [AmbiguousAlone(reader.place(start), meanings)]
     reader.at = start
     return found
 
 
 @rule
-def every(reader: Reader) -> Found | None:
+def every(reader: Reader) -> ClauseFacts | None:
     """Reads "every", and a cadence if one follows. Days that follow are another clause."""
     reader.take("repeat", "repeating", "recurring")
     reader.take("once", "on", "of", "in")
@@ -111,7 +121,7 @@ def every(reader: Reader) -> Found | None:
 
 
 @rule
-def _within_a_day(reader: Reader) -> Found | None:
+def _within_a_day(reader: Reader) -> ClauseFacts | None:
     """The rest of "every day, every 2 hours"."""
     reader.take(",")
     cadence = _length(reader) or _units(reader) if reader.take("every") else None
@@ -119,7 +129,7 @@ def _within_a_day(reader: Reader) -> Found | None:
 
 
 @rule
-def at_intervals(reader: Reader) -> Found | None:
+def at_intervals(reader: Reader) -> ClauseFacts | None:
     """at 30 minute intervals, at intervals of 2 hours."""
     if not reader.take("at", "in"):
         return None
@@ -148,10 +158,10 @@ def _as_a_basis(reader: Reader) -> Cadence | None:
 
 
 @rule
-def adverb(reader: Reader) -> Found | None:
+def adverb(reader: Reader) -> ClauseFacts | None:
     start = reader.at
     if reader.take("nightly"):
-        return [Recurs(), Cadence("day", 1), Parts(("night",))]
+        return [Recurs(), Cadence("day", 1), DayParts(("night",))]
     if cadence := _scaled_adverb(reader) or _as_a_basis(reader):
         return [Recurs(), cadence]
     if reader.peek().startswith("bi"):
@@ -160,7 +170,7 @@ def adverb(reader: Reader) -> Found | None:
         on = reader.peek() == "on"
         if meanings == _BI["weekly"] and reader.peek(on) in _WEEKLY and reader.peek(on + 1) in ("", "at"):
             return [Recurs(), Cadence("week", 2)]  # one weekday cannot come twice a week
-        return [Recurs(), Unsure(reader.place(start), meanings)] if meanings else None
+        return [Recurs(), AmbiguousWords(reader.place(start), meanings)] if meanings else None
     reader.take("repeat", "repeating", "recurring")
     cadence = reader.look_up(ADVERBS)
     return [Recurs(), cadence] if cadence else None
@@ -177,7 +187,7 @@ def times(reader: Reader) -> int | None:
 
 
 @rule
-def times_per(reader: Reader) -> Found | None:
+def times_per(reader: Reader) -> ClauseFacts | None:
     """once a week, twice daily."""
     if not (count := times(reader)):
         return None
@@ -189,10 +199,10 @@ def times_per(reader: Reader) -> Found | None:
 
 
 @rule
-def plural_parts_of_day(reader: Reader) -> Found | None:
+def plural_parts_of_day(reader: Reader) -> ClauseFacts | None:
     reader.take_words("on", "in the")
     parts = listed(reader, lambda reader: reader.look_up(PLURAL_PARTS_OF_DAY))
-    return [Recurs(), Parts(tuple(parts))] if parts else None
+    return [Recurs(), DayParts(tuple(parts))] if parts else None
 
 
 @rule
@@ -203,15 +213,15 @@ def _minute(reader: Reader) -> int | None:
 
 
 @rule
-def marks(reader: Reader) -> Found | None:
+def marks(reader: Reader) -> ClauseFacts | None:
     """on the hour, at 5 and 35 minutes past, at :15."""
     if reader.take_words("on the clock"):
-        return [Marks(frozenset())]
+        return [MinutesPast(frozenset())]
     if reader.take_words("at the top of every hour", "at the start of every hour"):
         reader.at -= 2  # which are the cadence
-        return [Marks(frozenset({0}))]
+        return [MinutesPast(frozenset({0}))]
     if named := reader.take_words("on the hour", "at the top of the hour", "on the half hour"):
-        return [Marks(frozenset({30 if "half" in named else 0}))]
+        return [MinutesPast(frozenset({30 if "half" in named else 0}))]
     reader.take("at")
     evident = reader.peek() in (":", "xx") or bool(reader.take("minute"))
     if not (minutes := listed(reader, _minute)):
@@ -220,8 +230,8 @@ def marks(reader: Reader) -> Found | None:
     if reader.take("past"):
         evident = bool(reader.take_words("the hour")) or not plain_clock(reader)
     elif side := _beside_the_hour(reader):
-        return [Marks(frozenset(side * minute % 60 for minute in minutes))]
-    return [Marks(frozenset(minutes))] if evident else None
+        return [MinutesPast(frozenset(side * minute % 60 for minute in minutes))]
+    return [MinutesPast(frozenset(minutes))] if evident else None
 
 
 @rule

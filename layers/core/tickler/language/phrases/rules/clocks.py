@@ -2,17 +2,17 @@
 
 from typing import Literal
 
-from tickler.language.phrases.facts import Clock, Clocks, Found, Marks, Parts, Relative
+from tickler.language.phrases.facts import ClauseFacts, Clock, Clocks, DayParts, MinutesPast, Relative
 from tickler.language.phrases.reader import Reader, listed, rule
+from tickler.language.phrases.rules.clock_digits import COUNTED, DAY_WORDS, follows_a_day, hour_and_minutes
 from tickler.language.phrases.rules.days import relative_day
-from tickler.language.phrases.rules.faces import COUNTED, DAY_WORDS, face, follows_a_day
 from tickler.language.phrases.rules.numbers import cardinal, may_be_an_amount
 from tickler.language.phrases.words import MONTHS, PARTS_OF_DAY, SMALL_NUMBERS, UNITS, WEEKDAYS, PartOfDay
 
 _MERIDIEMS = {"am": 0, "pm": 12}
 _HALVES: dict[str, PartOfDay] = {"am": "morning", "pm": "afternoon"}
 _NAMES = ("noon", "noonish", "high", "mid", "midnight", "oh")
-# Without "at" or am or pm, four figures in this range are a year.
+# Without "at" or am or pm, four digits in this range are a year.
 _YEARS = range(1900, 2200)
 
 
@@ -61,7 +61,7 @@ def plain_clock(reader: Reader) -> Clock | None:
     if named := _named(reader):
         reader.take_words("sharp", "exactly", "on the dot", "- ish")
         return Clock(named[0], 0, named[1], reader.place(start))
-    if not (found := face(reader)):
+    if not (found := hour_and_minutes(reader)):
         return None
     hour, rest, padded = found
     reader.take_words("oclock", "o clock", "ish", "- ish")
@@ -98,7 +98,7 @@ def clock(reader: Reader) -> Clock | None:
 
 
 @rule
-def evident_clock(reader: Reader) -> Clock | None:
+def unmistakable_clock(reader: Reader) -> Clock | None:
     """A time of day that could be nothing else: 9am, 9:30, noon, 1730, "8 tonight"."""
     start = reader.at
     if not (found := clock(reader)) or reader.peek() in UNITS:
@@ -135,27 +135,29 @@ def _listed_clock(reader: Reader) -> Clock | None:
     found = clock(reader)
     # In "at 9am, 3 March" and "at 9am, 2030" the number starts a date.
     if found and reader.at == start + 1 and reader.words[start - 1] == ",":
-        figures = reader.words[start]
-        if reader.peek() in MONTHS or (len(figures) == 4 and figures.isdecimal() and int(figures) in _YEARS):
+        digits = reader.words[start]
+        if reader.peek() in MONTHS or (len(digits) == 4 and digits.isdecimal() and int(digits) in _YEARS):
             return None
     return found
 
 
 @rule
-def times_of_day(reader: Reader) -> Found | None:
+def times_of_day(reader: Reader) -> ClauseFacts | None:
     """at 9, around 7pm, 9am and 5pm, at 10, 12 and 17."""
     lead = reader.take("at", "t") or (reader.take("about") if reader.at == 0 else None)
     lead = reader.take("around", "exactly") or (lead and (reader.take("about") or lead))
     start = reader.at
-    found = listed(reader, lambda reader: _listed_clock(reader) if lead or reader.at > start else evident_clock(reader))
+    found = listed(
+        reader, lambda reader: _listed_clock(reader) if lead or reader.at > start else unmistakable_clock(reader)
+    )
     return [Clocks(tuple(found))] if found else None
 
 
 @rule
-def top_of_the_hour(reader: Reader) -> Found | None:
+def top_of_the_hour(reader: Reader) -> ClauseFacts | None:
     reader.take("at")
     reader.take("the")
-    return [Marks(frozenset({0}))] if reader.take_words("top of the hour", "top of the next hour") else None
+    return [MinutesPast(frozenset({0}))] if reader.take_words("top of the hour", "top of the next hour") else None
 
 
 @rule
@@ -183,29 +185,29 @@ def _part_with_a_time(reader: Reader) -> tuple[Clock, PartOfDay] | None:
 
 
 @rule
-def times_in_parts(reader: Reader) -> Found | None:
+def times_in_parts(reader: Reader) -> ClauseFacts | None:
     """at 8 in the morning and 6 in the evening; morning at 8 and evening at 6."""
     pairs = listed(reader, _time_in_a_part) or listed(reader, _part_with_a_time)
-    return [Clocks(tuple(time for time, _ in pairs)), Parts(tuple(part for _, part in pairs))] if pairs[1:] else None
+    return [Clocks(tuple(time for time, _ in pairs)), DayParts(tuple(part for _, part in pairs))] if pairs[1:] else None
 
 
 @rule
-def part_of_day(reader: Reader) -> Found | None:
+def part_of_day(reader: Reader) -> ClauseFacts | None:
     """in the morning, at night, this evening, tonight."""
     start = reader.at
     if reader.peek(-1) in ("today", "tomorrow", *WEEKDAYS) and (half := reader.look_up(_HALVES)):
-        return [Parts((half,))]
+        return [DayParts((half,))]
     if reader.take_words("tonight", "later tonight"):
-        return [Relative(0, reader.place(start)), Parts(("night",))]
+        return [Relative(0, reader.place(start)), DayParts(("night",))]
     if reader.take_words("this", "later this"):
         part = reader.look_up(PARTS_OF_DAY)
-        return [Relative(0, reader.place(start)), Parts((part,))] if part else None
+        return [Relative(0, reader.place(start)), DayParts((part,))] if part else None
     parts = listed(reader, _part)
-    return [Parts(tuple(parts))] if parts else None
+    return [DayParts(tuple(parts))] if parts else None
 
 
 @rule
-def qualified_part_of_day(reader: Reader) -> Found | None:
+def qualified_part_of_day(reader: Reader) -> ClauseFacts | None:
     """late evening at 10. "Early" and "late" name no hour, so they are read only beside one."""
     after_a_time = reader.kinds[reader.at - 1] in ("number", "clock", "meridiem")
     reader.take_words("in the", "at")

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from tickler.language.phrases.facts import Date, Found, Month, Next, Nth, Once, Period, Relative, Weekday, Year
+from tickler.language.phrases.facts import ClauseFacts, Date, Month, Next, Nth, Once, Period, Relative, Weekday, Year
 from tickler.language.phrases.reader import Reader, rule
 from tickler.language.phrases.rules.durations import unit
-from tickler.language.phrases.rules.figures import NOT_AFTER_A_DAY, full_year
 from tickler.language.phrases.rules.numbers import cardinal, ordinal, position
+from tickler.language.phrases.rules.numeric_dates import NOT_AFTER_A_DAY, full_year
 from tickler.language.phrases.words import MONTHS, WEEKDAYS, WHOLE_WEEK, WORKWEEK, Unit
 
 _RELATIVE = {
@@ -44,7 +44,7 @@ _MARKS = ("-", "/", ".", ",")
 
 
 @rule
-def once(reader: Reader) -> Found | None:
+def once(reader: Reader) -> ClauseFacts | None:
     """The start of "once, on Friday", but not of "once a week"."""
     reader.take("just", "only")
     said = reader.take_words("once", "one time")
@@ -52,7 +52,7 @@ def once(reader: Reader) -> Found | None:
 
 
 @rule
-def relative_day(reader: Reader) -> Found | None:
+def relative_day(reader: Reader) -> ClauseFacts | None:
     if reader.at == 0:  # elsewhere, "on" may end a job: "turn the heating on tomorrow"
         reader.take("on")
     start = reader.at
@@ -61,7 +61,7 @@ def relative_day(reader: Reader) -> Found | None:
 
 
 @rule
-def weekday(reader: Reader) -> Found | None:
+def weekday(reader: Reader) -> ClauseFacts | None:
     """on Friday, next Tuesday, the Monday after next."""
     reader.take("on")
     start = reader.at
@@ -89,18 +89,18 @@ def day_number(reader: Reader) -> int | None:
 
 @rule
 def _year(reader: Reader) -> Year | None:
-    """The year after a date. Two figures need a mark, or they could be the hour."""
+    """The year after a date. Two digits need a mark, or they could be the hour."""
     mark = reader.take(*_MARKS, "of", "in")
     reader.take_words("the year", "year", "ad")
     mark = reader.take("'") or mark
     if spoken := _spoken_year(reader):
         return spoken
-    figures = reader.take_kind("number") or ""
-    if not figures.isdecimal() or reader.peek() in NOT_AFTER_A_DAY:
+    digits = reader.take_kind("number") or ""
+    if not digits.isdecimal() or reader.peek() in NOT_AFTER_A_DAY:
         return None
     joined = mark == "'" or (mark in ("-", "/", ".") and reader.peek(-4) == mark)
-    no_hour = reader.peek(-2) in MONTHS and reader.kinds[reader.at - 3] in ("number", "ordinal") and int(figures) > 24
-    return full_year(figures) if len(figures) == 4 or joined or no_hour else None
+    no_hour = reader.peek(-2) in MONTHS and reader.kinds[reader.at - 3] in ("number", "ordinal") and int(digits) > 24
+    return full_year(digits) if len(digits) == 4 or joined or no_hour else None
 
 
 @rule
@@ -131,7 +131,7 @@ def day_then_month(reader: Reader) -> tuple[int, int] | None:
 
 
 @rule
-def written_date(reader: Reader) -> Found | None:
+def written_date(reader: Reader) -> ClauseFacts | None:
     """March 3, the 3rd of March 2027, 3-Mar-27, 2027 Mar 3."""
     if MONTHS.keys().isdisjoint(reader.words[reader.at : reader.at + _WORDS_UP_TO_A_MONTH]):
         return None
@@ -153,7 +153,7 @@ def written_date(reader: Reader) -> Found | None:
 
 
 @rule
-def nth_day(reader: Reader) -> Found | None:
+def nth_day(reader: Reader) -> ClauseFacts | None:
     """the first Monday, the last business day, the end: of a month or period that another clause names."""
     reader.take("on", "at")
     reader.take("the")
@@ -173,7 +173,7 @@ def nth_day(reader: Reader) -> Found | None:
 
 
 @rule
-def day_of_month(reader: Reader) -> Found | None:
+def day_of_month(reader: Reader) -> ClauseFacts | None:
     """the 18th, on the 15, the 21 of "Monday 21"."""
     after_weekday = reader.peek(-1 - (reader.peek(-1) == ",")) in WEEKDAYS
     reader.take("on")
@@ -190,7 +190,7 @@ def day_of_month(reader: Reader) -> Found | None:
 
 
 @rule
-def period(reader: Reader) -> Found | None:
+def period(reader: Reader) -> ClauseFacts | None:
     """next week, of this month, the month, the week after next, in March, in 2028."""
     start = reader.at
     lead = reader.take("of", "in")

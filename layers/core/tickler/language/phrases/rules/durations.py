@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from fractions import Fraction
 
-from tickler.language.phrases.facts import Ahead, Found, SameTime, Shift, Span
+from tickler.language.phrases.facts import ClauseFacts, Duration, FromNow, SameTime, Shift
 from tickler.language.phrases.reader import Reader, rule
 from tickler.language.phrases.rules.numbers import cardinal, may_be_an_amount
 from tickler.language.phrases.words import SECONDS_IN, UNITS, WEEKDAYS, Unit
@@ -60,16 +60,16 @@ def _and_a_half(reader: Reader) -> Fraction | None:
 @rule
 def _thousands(reader: Reader) -> str | None:
     """The ",400" of "5,400"."""
-    figures = reader.take_kind("number") if reader.take(",") and reader.joined else None
-    return figures if figures and len(figures) == 3 and figures.isdecimal() else None
+    digits = reader.take_kind("number") if reader.take(",") and reader.joined else None
+    return digits if digits and len(digits) == 3 and digits.isdecimal() else None
 
 
 def _amount(reader: Reader) -> Amount | None:
     if reader.kinds[reader.at] == "number":
-        figures = reader.take_kind("number") or ""
-        if "." in figures:
-            return Fraction(figures)
-        return int(figures + (_thousands(reader) or "")) + (_and_a_half(reader) or 0)
+        digits = reader.take_kind("number") or ""
+        if "." in digits:
+            return Fraction(digits)
+        return int(digits + (_thousands(reader) or "")) + (_and_a_half(reader) or 0)
     if share := _fraction(reader):
         return share
     if reader.take_words("a couple of", "a couple", "couple of"):
@@ -92,29 +92,29 @@ def _term(reader: Reader) -> tuple[Amount, Unit] | None:
     return (amount + (_and_a_half(reader) or 0)) * found[0], found[1]
 
 
-def span_of(amount: Amount, of: Unit) -> Span | None:
+def duration_of(amount: Amount, of: Unit) -> Duration | None:
     """None for a share of a unit that has no exact length, such as 1.4 months."""
     if of in SECONDS_IN:
-        return Span(seconds=round(amount * SECONDS_IN[of]))
+        return Duration(seconds=round(amount * SECONDS_IN[of]))
     if of in ("day", "week"):
         days, share = divmod(amount * (7 if of == "week" else 1), 1)
-        return Span(days=int(days), seconds=round(share * 86_400))
+        return Duration(days=int(days), seconds=round(share * 86_400))
     whole, share = divmod(amount * _MONTHS_IN.get(of, 1), 1)
     if share:
         return None
-    return Span(workdays=int(whole)) if of == "workday" else Span(months=int(whole))
+    return Duration(workdays=int(whole)) if of == "workday" else Duration(months=int(whole))
 
 
 @rule
-def duration(reader: Reader) -> Span | None:
+def duration(reader: Reader) -> Duration | None:
     """90 minutes, 1h30m, an hour and a half, 2 weeks and 3 days. Units go from large to small."""
     if not may_be_an_amount(reader):
         return _iso_duration(reader)
-    spans: list[Span] = []
+    spans: list[Duration] = []
     smaller: tuple[str, ...] = _LARGEST_FIRST
     end = reader.at
     while (term := _term(reader)) and term[1] in smaller:
-        if (span := span_of(*term)) is None:
+        if (span := duration_of(*term)) is None:
             return None
         spans.append(span)
         smaller, end = smaller[smaller.index(term[1]) + 1 :], reader.at
@@ -122,19 +122,19 @@ def duration(reader: Reader) -> Span | None:
         reader.take("and")
     reader.at = end
     if spans and smaller == ("minute", "second") and (minutes := _bare_minutes(reader)):
-        spans.append(Span(seconds=60 * minutes))
-    return Span(*map(sum, zip(*spans, strict=True))) if spans else None
+        spans.append(Duration(seconds=60 * minutes))
+    return Duration(*map(sum, zip(*spans, strict=True))) if spans else None
 
 
-def _iso_duration(reader: Reader) -> Span | None:
+def _iso_duration(reader: Reader) -> Duration | None:
     """P1DT2H, in which M is months before the T and minutes after it."""
     if not (written := reader.take_kind("duration")):
         return None
     calendar, clock = (
-        defaultdict(int, {letter: int(figures) for figures, letter in _ISO_TERM.findall(half)})
+        defaultdict(int, {letter: int(digits) for digits, letter in _ISO_TERM.findall(half)})
         for half in written.partition("t")[::2]
     )
-    return Span(
+    return Duration(
         months=12 * calendar["y"] + calendar["m"],
         days=7 * calendar["w"] + calendar["d"],
         seconds=3600 * clock["h"] + 60 * clock["m"] + clock["s"],
@@ -144,12 +144,12 @@ def _iso_duration(reader: Reader) -> Span | None:
 @rule
 def _bare_minutes(reader: Reader) -> int | None:
     """The 30 of "1h30" and "2 hours 30"."""
-    figures = (reader.take_kind("number") if reader.joined or not reader.peek(1) else None) or ""
-    return int(figures) if len(figures) == 2 and figures.isdecimal() and figures < "60" else None
+    digits = (reader.take_kind("number") if reader.joined or not reader.peek(1) else None) or ""
+    return int(digits) if len(digits) == 2 and digits.isdecimal() and digits < "60" else None
 
 
 @rule
-def offset(reader: Reader) -> Found | None:
+def offset(reader: Reader) -> ClauseFacts | None:
     """in 5 minutes, +2h, 3 weeks later, 5m; or the start of "2 days before Friday"."""
     lead = reader.take_words("in", "within", "after", "+", "now +", "now plus")
     reader.take("about", "around", "exactly", "just")
@@ -160,9 +160,9 @@ def offset(reader: Reader) -> Found | None:
     if reader.take_words(
         "from now", "from right now", "after now", "later", "afterwards", "hence", "out", "time", "' time"
     ):
-        return [Ahead(span)]
+        return [FromNow(span)]
     if reader.take("ago"):
-        return None if lead else [Ahead(span.times(-1))]
+        return None if lead else [FromNow(span.times(-1))]
     if not lead and span.in_weeks and (reader.take("on") or reader.peek() in ("today", "tomorrow")):
         return [Shift(span)]
     if reader.take("from", "after") or (not lead and reader.take("past")):
@@ -170,12 +170,12 @@ def offset(reader: Reader) -> Found | None:
     elif not lead and reader.take_words("before", "prior to", "ahead of"):
         direction = -1
     else:
-        return [Ahead(span)]
+        return [FromNow(span)]
     # "An hour before, at 8pm" counts from something that it does not name.
     return None if reader.peek() in (",", "at", "around", "on") else [Shift(span.times(direction))]
 
 
-def _one_more(reader: Reader) -> Span | None:
+def _one_more(reader: Reader) -> Duration | None:
     """The "hour" of "another hour", and the "day" of "the day before Christmas"."""
     another = reader.peek(-1) == "another"
     reader.take("the")
@@ -183,20 +183,20 @@ def _one_more(reader: Reader) -> Span | None:
         return None
     beside = found[1] in ("day", "workday", "week") and reader.peek() in ("before", "after")
     after_next = reader.peek(1) == "next" and reader.peek(2) not in WEEKDAYS
-    return span_of(*found) if another or (beside and not after_next) else None
+    return duration_of(*found) if another or (beside and not after_next) else None
 
 
 @rule
-def one_and_a_share(reader: Reader) -> Span | None:
+def one_and_a_fraction(reader: Reader) -> Duration | None:
     """The "hour and a half" of "every hour and a half"."""
     found = unit(reader)
     share = _and_a_half(reader) if found else None
-    return span_of(found[0] * (1 + share), found[1]) if found and share else None
+    return duration_of(found[0] * (1 + share), found[1]) if found and share else None
 
 
-def now(reader: Reader) -> Found | None:
+def now(reader: Reader) -> ClauseFacts | None:
     if reader.take_words("now", "right now", "right away", "immediately", "asap", "as soon as possible"):
-        return [Ahead(Span())]
+        return [FromNow(Duration())]
     if reader.take_words("at this time", "this time", "at the same time", "the same time", "same time"):
         return [SameTime()]
     return None

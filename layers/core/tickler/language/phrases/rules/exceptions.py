@@ -1,13 +1,13 @@
 """Days that a series leaves out."""
 
-from tickler.language.phrases.facts import Except, ExceptDates, Facts, Found
+from tickler.language.phrases.facts import ClauseFacts, Except, ExceptDates, Facts
 from tickler.language.phrases.reader import Reader, listed, rule
 from tickler.language.phrases.rules import days
 from tickler.language.phrases.rules.cadences import plural_parts_of_day
 from tickler.language.phrases.rules.clocks import part_of_day
-from tickler.language.phrases.rules.figures import date_in_figures
+from tickler.language.phrases.rules.day_sets import in_months, month_set, on_days, position_set, union, weekday_set
 from tickler.language.phrases.rules.holidays import on_holiday
-from tickler.language.phrases.rules.patterns import in_months, month_set, on_days, position_set, union, weekday_set
+from tickler.language.phrases.rules.numeric_dates import numeric_date
 
 
 def _but(reader: Reader) -> bool:
@@ -28,7 +28,7 @@ def _exception(reader: Reader) -> Except | None:
 
 
 @rule
-def exceptions(reader: Reader) -> Found | None:
+def exceptions(reader: Reader) -> ClauseFacts | None:
     """except on weekends, but not in August, except the 13th."""
     if not _but(reader) or not (items := listed(reader, _exception)):
         return None
@@ -41,11 +41,11 @@ def exceptions(reader: Reader) -> Found | None:
 @rule
 def _excepted_date(reader: Reader) -> Facts | None:
     weekday = days.weekday(reader) or []
-    found = days.relative_day(reader) or days.written_date(reader) or date_in_figures(reader) or on_holiday(reader)
+    found = days.relative_day(reader) or days.written_date(reader) or numeric_date(reader) or on_holiday(reader)
     return Facts(weekday + found) if found else None
 
 
 @rule
-def excepted_dates(reader: Reader) -> Found | None:
+def excepted_dates(reader: Reader) -> ClauseFacts | None:
     dates = listed(reader, _excepted_date) if _but(reader) else []
     return [ExceptDates(tuple(dates))] if dates else None

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 from dateutil.easter import easter
 
-from tickler.language.phrases.facts import Days, Found, Holiday, Months, Next
+from tickler.language.phrases.facts import ClauseFacts, Days, Holiday, Months, Next
 from tickler.language.phrases.reader import Reader, rule
 
 _MONDAY, _THURSDAY, _SUNDAY = 1, 4, 7
@@ -86,7 +86,7 @@ def holiday(reader: Reader) -> Holiday | None:
 
 
 @rule
-def on_holiday(reader: Reader) -> Found | None:
+def on_holiday(reader: Reader) -> ClauseFacts | None:
     reader.take("on", "at")
     start = reader.at
     which = reader.take("this", "next")

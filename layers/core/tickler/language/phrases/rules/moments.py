@@ -2,31 +2,31 @@
 
 from collections.abc import Sequence
 
-from tickler.language.phrases.facts import Beside, Facts, Found, Shift
+from tickler.language.phrases.facts import ClauseFacts, Facts, Shift, WeekdayOffset
 from tickler.language.phrases.reader import Reader, Rule
-from tickler.language.phrases.rules import clocks, days, durations, figures, holidays, neighbours
+from tickler.language.phrases.rules import clocks, days, durations, holidays, numeric_dates, relative_days
 from tickler.language.phrases.words import MONTHS, PARTS_OF_DAY, WEEKDAYS
 
 # Where two rules could start on the same words, the one that needs more of them comes first.
-MOMENT: tuple[Rule[Found], ...] = (
+MOMENT: tuple[Rule[ClauseFacts], ...] = (
     days.relative_day,
     holidays.on_holiday,
-    neighbours.nth_beside,
+    relative_days.nth_day_from,
     days.weekday,
     days.written_date,
-    figures.week_date,
-    figures.date_in_figures,
+    numeric_dates.week_date,
+    numeric_dates.numeric_date,
     clocks.times_of_day,
-    neighbours.a_week_on,
+    relative_days.a_week_on,
     durations.offset,
-    neighbours.part_beside,
+    relative_days.day_part_from,
     clocks.part_of_day,
-    neighbours.counted_weekdays,
+    relative_days.counted_weekdays,
     days.nth_day,
     days.day_of_month,
     days.period,
-    neighbours.next_workday,
-    figures.instant,
+    relative_days.next_workday,
+    numeric_dates.instant,
     durations.now,
     clocks.qualified_part_of_day,
 )
@@ -35,7 +35,7 @@ _BETWEEN_CLAUSES = (",", "(", "[", ";")
 _AFTER_A_CLAUSE = (")", "]")
 
 
-def clauses(reader: Reader, rules: Sequence[Rule[Found]]) -> Facts:
+def clauses(reader: Reader, rules: Sequence[Rule[ClauseFacts]]) -> Facts:
     """Reads clauses until none fits or one repeats a fact, and leaves the cursor after the last.
 
     There are only so many kinds of fact, so there are only so many clauses, and the work is linear.
@@ -50,7 +50,7 @@ def clauses(reader: Reader, rules: Sequence[Rule[Found]]) -> Facts:
             break
         reader.take(*_AFTER_A_CLAUSE)
         end = reader.at
-        if reader.done and isinstance(found[0], Shift | Beside) and reader.peek(-1) not in ("week", "fortnight"):
+        if reader.done and isinstance(found[0], Shift | WeekdayOffset) and reader.peek(-1) not in ("week", "fortnight"):
             # "2 hours before" what?
             reader.at -= 1
             return facts
@@ -77,7 +77,7 @@ def _skip_punctuation(reader: Reader) -> None:
         reader.at += 1  # "the evening of May 5"
 
 
-def _first(reader: Reader, rules: Sequence[Rule[Found]]) -> Found | None:
+def _first(reader: Reader, rules: Sequence[Rule[ClauseFacts]]) -> ClauseFacts | None:
     for read in rules:
         if (found := read(reader)) is not None:
             return found

@@ -1,4 +1,4 @@
-"""Numbers, in figures or words."""
+"""Numbers, in digits or words."""
 
 from tickler.language.phrases.reader import Reader, rule
 from tickler.language.phrases.words import ORDINALS, SMALL_NUMBERS, TENS
@@ -48,8 +48,8 @@ def _remainder(reader: Reader) -> int | None:
 @rule
 def ordinal(reader: Reader) -> int | None:
     """3rd, third, twenty-first."""
-    if figures := reader.take_kind("ordinal"):
-        return int(figures[:-2]) or None
+    if digits := reader.take_kind("ordinal"):
+        return int(digits[:-2]) or None
     if tens := reader.look_up(TENS):
         reader.take("-")
         ones = reader.look_up(ORDINALS)

@@ -3,7 +3,7 @@
 from functools import cache
 from importlib.resources import files
 
-from tickler.language.phrases.facts import Found, Zone
+from tickler.language.phrases.facts import ClauseFacts, Zone
 from tickler.language.phrases.reader import Reader, rule
 from tickler.schedules.zones import ABBREVIATIONS, AMBIGUOUS
 
@@ -83,8 +83,8 @@ def _signed_offset(reader: Reader) -> str | None:
     spaced = not reader.joined and reader.kinds[reader.at - 1] == "clock" and reader.peek(1) < reader.peek(-1).zfill(5)
     sign = reader.take("+", "-")
     if sign and len(reader.peek()) == 4 and reader.peek().isdecimal():
-        figures = reader.take_kind("number") or ""
-        return f"utc{sign}{figures[:2]}:{figures[2:]}"
+        digits = reader.take_kind("number") or ""
+        return f"utc{sign}{digits[:2]}:{digits[2:]}"
     clock = (
         reader.take_kind("clock") if sign == "+" or (sign and (with_seconds or (spaced and reader.joined))) else None
     )
@@ -92,7 +92,7 @@ def _signed_offset(reader: Reader) -> str | None:
 
 
 @rule
-def zone(reader: Reader) -> Found | None:
+def zone(reader: Reader) -> ClauseFacts | None:
     start = reader.at
     if reader.take_words("local time", "my time", "in my time zone", "in my timezone"):
         return [Zone((), reader.place(start))]

@@ -1,0 +1,1 @@
+"""Sentences that make a task. `new_tasks` is the way in."""

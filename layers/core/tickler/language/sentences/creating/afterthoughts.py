@@ -1,0 +1,63 @@
+"""Refuses a job that still holds words about the request itself, which acting on it would pass over."""
+
+from tickler.errors import Invalid, quoted
+from tickler.language.phrases.words import word_set
+from tickler.language.sentences.text.mentions import find_mentions
+from tickler.language.sentences.text.sentence import Sentence
+
+_BREAKS = (",", ".", ";", "!", "?", "(", ")", "or", "but", "then", "though")
+_LONGEST_AFTERTHOUGHT = 12
+_WORDS_SEARCHED = 80
+_ABOUT_THE_REQUEST = word_set(
+    """
+    - a about actually after again also and at be better can could do dont end fine for from hmm i in instead is it its
+    just lets make maybe me my need no not of oh ok on only perhaps please prefer rather repeat run say send should skip
+    start stop that thats the this time to too until use wait want we works you
+    """
+)
+_CHANGES_THE_REQUEST = word_set("instead stop want")
+_REQUESTS = """
+    (, | . | ; | ! | - | <open>) (and | but)? (actually | never mind | nevermind | scratch that | no wait | i mean
+    | or rather | on second (thought | thoughts) | (im | i am | i live) in _{1,3} (. | $) | my (timezone
+    | time zone) | (stop | end) (after | on | in | at) _{0,3} (# | ~day | ~days | week | weeks | month | months))
+    | (and | . | ; | ,) (then | also)? (remind me (to | at | in | on | every | tomorrow) | (cancel | delete
+    | pause | move | set) _{1,4} (reminder | alarm | timer)) | actually make (it | that) | (.
+    | ;) _{0,4} # times ($ | .) | (. | ; | but) (skip | pause | not | never | except) _{0,2} (~days
+    | weekends | holidays)
+"""
+_AN_END_WITH_NO_DATE = """
+    (?! days | weeks | long | left | time) _ (until (my | our | i | im | we) | while (im | i am | were))
+"""
+
+
+def refuse_afterthoughts(job: Sentence, *, recurring: bool) -> None:
+    found = job.search(_REQUESTS)
+    start = found.start if found else _find_afterthought(job)
+    if start is None and recurring and (found := job.search(_AN_END_WITH_NO_DATE)):
+        start = found.start + 1
+    if start is not None:
+        words = job.said(job.skip(start, (",", ".", ";")), job.length)
+        raise Invalid(
+            "not_understood",
+            f"{quoted(words)} seems to change the request, but was not understood. Say it again as one request. "
+            "If the words are part of the job, put the job in quotes.",
+        )
+
+
+def _find_afterthought(job: Sentence) -> int | None:
+    """A short clause that has nothing of a job in it: "Hmm, let's do 9am", "or maybe 9"."""
+    first = max(job.last - _WORDS_SEARCHED, 1)
+    breaks = [at for at in range(first, job.last) if job.words[at] in _BREAKS]
+    for start, end in zip(breaks, [*breaks[1:], job.last], strict=False):
+        if not 0 < end - start - 1 <= _LONGEST_AFTERTHOUGHT:
+            continue
+        clause = job.part(start + 1, end)
+        timed = {at for time in find_mentions(clause) if time.facts for at in range(time.start, time.end)}
+        others = [token for at, token in enumerate(clause.reader.tokens) if at not in timed]
+        if not all(token.word in _ABOUT_THE_REQUEST or token.kind == "number" for token in others):
+            continue
+        words = {token.word for token in others}
+        has_an_hour = bool(words & _ABOUT_THE_REQUEST - {"and"}) and any(token.kind == "number" for token in others)
+        if timed or has_an_hour or (words & _CHANGES_THE_REQUEST and job.words[start] != "then"):
+            return start
+    return None

@@ -1,0 +1,163 @@
+"""Sentences that make a task: a reminder, an order or a page to watch, and the clauses that adjust it."""
+
+import re
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from tickler import limits
+from tickler.errors import Invalid, quoted
+from tickler.language.phrases.facts import Recurs
+from tickler.language.sentences.creating.afterthoughts import refuse_afterthoughts
+from tickler.language.sentences.creating.options import Adjustments, interval_of, take_adjustments
+from tickler.language.sentences.creating.prompts import read_order
+from tickler.language.sentences.creating.reminders import read_reminder
+from tickler.language.sentences.intents import NewTask, Options
+from tickler.language.sentences.text.commands import command_in, split_timeouts, unclear_command, unquoted
+from tickler.language.sentences.text.corrections import amend
+from tickler.language.sentences.text.courtesy import without_full_stop
+from tickler.language.sentences.text.mentions import find_mentions
+from tickler.language.sentences.text.sentence import Sentence, parse_phrase
+
+_OPTION = re.compile(r"--?[a-zA-Z][\w-]*+")
+_NOT_IN_A_NAME = re.compile(r"[^a-z0-9]+")
+_LONGEST_NAME = 64
+_LONGEST_WATCH = 40
+_TELL_ME = "((tell | notify | alert | ping | message | text | email | warn) me | let me know)"
+_PAGE = "((the | this) (page | site | website | feed) (at | :)?)? <url>"
+_CHANGES = "(changes | has changed | is updated | gets updated | updates | changed | is different)"
+_WATCH = f"""
+    ({_TELL_ME} (when | whenever | if) (anything | something) {_CHANGES} (on | at) {_PAGE}
+    | {_TELL_ME} (when | whenever | if) {_PAGE} (has | gets) a? new (post | posts | entry | entries | item | items)
+    | {_TELL_ME} (when | whenever | if | every time | as soon as) ((anything | something) (on
+    | at))? {_PAGE} {_CHANGES} | {_TELL_ME} (of | about) any? (changes | updates) (to | on | at) {_PAGE}
+    | {_TELL_ME} (when | whenever | if) (theres | there is | there are) (a | any)? (change | changes) (to | on
+    | at) {_PAGE} | (watch | monitor | track | keep an eye on) {_PAGE} $ | (watch | monitor | track | check
+    | poll | keep an eye on) {_PAGE} (for any? (changes | updates) (,? and {_TELL_ME})? | ,? (and
+    | but)? only? {_TELL_ME} only? ((when | whenever | if) (it | the page | anything | something) {_CHANGES}
+    | (of | about) any? changes))) $
+"""
+_WATCH_FOR = f"""
+    (watch | monitor | keep an eye on) {_PAGE} (for | ,? and only? {_TELL_ME}) | {_TELL_ME} (when | whenever
+    | as soon as) {_PAGE} _
+"""
+_NEEDS_MEMORY = """
+    only (if | when) | only _{1,3} (if | when) | changed | changes | new (?! york | zealand | jersey | delhi
+    | mexico | orleans | year | years) | since (the)? last (time | run | check) | dont repeat
+"""
+_CHECKS = "check | see | monitor | watch | test | verify | ping | look | fetch | poll | make sure | confirm | keep"
+
+
+def read_new_task(sentence: Sentence) -> NewTask | None:
+    if watch := _read_watch(sentence):
+        return watch
+    request, adjustments = take_adjustments(sentence)
+    task = read_reminder(request) or _read_work(request, adjustments)
+    if task is None:
+        return None
+    in_quotes = any(f"{task.job}{mark}" in request.text for mark in "\"”'")
+    if task.kind != "command" and not in_quotes and task.certainty != "unlikely":
+        parsed = parse_phrase(task.when)
+        refuse_afterthoughts(sentence.with_text(task.job), recurring=parsed is not None and parsed.recurring)
+    if len(task.job) > limits.JOB_CHARACTERS:
+        raise Invalid("too_long", f"The job is over the limit of {limits.JOB_CHARACTERS:,} characters.")
+    return _adjusted(task, adjustments)
+
+
+def _read_watch(sentence: Sentence) -> NewTask | None:
+    """ "Tell me when URL changes", which needs no model."""
+    if "<url>" not in sentence.words or sentence.length > _LONGEST_WATCH:
+        return None
+    request = sentence
+    if checking := sentence.search(
+        "(, | . | ; | -)* (check | checking) it? (?= every | hourly | daily | once | twice)"
+    ):
+        request = sentence.with_text(sentence.without((checking.start, checking.end)))
+    times = [time for time in find_mentions(request) if time.facts]
+    rest = request.with_text(request.without(*((time.start, time.end) for time in times)))
+    any_change = rest.match(_WATCH)
+    if not any_change and (times or not rest.match(_WATCH_FOR)):
+        return None
+    when = " ".join(time.phrase for time in times)
+    parsed = parse_phrase(when)
+    if when and not (parsed and parsed.recurring):
+        return None
+    at = rest.words.index("<url>")
+    url = rest.said(at, at + 1).strip("<>")
+    url = url if "://" in url else f"https://{url}"
+    when = when if parsed and Recurs in parsed.facts else f"every hour {when}".strip()
+    if not any_change:  # a model has to judge each change
+        return NewTask(
+            "prompt", rest.text, when, options={"watch": {"url": url}, "memory": True, "context": "isolated"}
+        )
+    return NewTask("reminder", f"{url} has changed", when, options={"watch": {"url": url}})
+
+
+def _read_work(sentence: Sentence, adjustments: Adjustments) -> NewTask | None:
+    text, timeouts = split_timeouts(sentence.text)
+    if not (order := read_order(sentence.with_text(text) if timeouts else sentence)):
+        return None
+    split = order.split
+    job, inner_timeouts = split_timeouts(split.job)
+    options: Options = {**inner_timeouts, **timeouts}
+    task = NewTask("prompt", job, split.when, split.needs_time, split.readings, split.doubt, options, order.certainty)
+    if (command := command_in(job)) is not None:
+        if _takes_the_time(sentence, job, split.when):
+            raise unclear_command(f"{command} {split.when}")
+        return replace(task, kind="command", job=command, certainty="sure")
+    # In "check the build and tell me only if it fails", it is the build that fails, which only the model can tell.
+    failures = adjustments.options.get("notify") == "failures" and not sentence.with_text(job).search(_CHECKS, 0, 3)
+    if adjustments.condition and not failures:
+        job += adjustments.condition
+        del adjustments.options["notify"]
+    parsed = parse_phrase(split.when)
+    if parsed and parsed.recurring and sentence.with_text(job).search(_NEEDS_MEMORY):
+        options["memory"] = True
+    return replace(task, job=unquoted(without_full_stop(job)), options=options | {"context": "isolated"})
+
+
+def _takes_the_time(sentence: Sentence, job: str, when: str) -> bool:
+    """Whether the time's first word could be the value of an option, as in "./report.sh --period daily at 5pm"."""
+    option, first = job.split()[-1], when.partition(" ")[0]
+    wants_a_value = _OPTION.fullmatch(option) and first.lower() not in ("at", "every", "in", "on")
+    return bool(wants_a_value) and (option, first) in pairwise(sentence.text.split())
+
+
+def _adjusted(task: NewTask, adjustments: Adjustments) -> NewTask:
+    options = task.options | adjustments.options
+    if "nag" in options and task.kind != "reminder":
+        raise Invalid("not_understood", 'Only a reminder can repeat until it is done. Say "Remind me to …".')
+    if "notify" in options and task.kind == "reminder":
+        raise Invalid(
+            "not_understood",
+            f"A reminder is always sent, so {quoted(adjustments.condition.strip(' ,.'))} cannot apply.",
+        )
+    if "nag" in adjustments.options:
+        task, options = _with_nag(task, options)
+    if adjustments.label and task.kind == "reminder":
+        task = replace(task, job=f"{task.job}: {adjustments.label}" if task.job else adjustments.label)
+    elif adjustments.label:
+        options["name"] = _NOT_IN_A_NAME.sub("-", adjustments.label.lower()).strip("-")[:_LONGEST_NAME]
+    when = _adjusted_time(task.when, adjustments)
+    readings = tuple(_adjusted_time(reading, adjustments) for reading in task.readings)
+    parsed = parse_phrase(when)
+    has_a_time = bool(adjustments.corrections) or (not task.when and parsed is not None and Recurs in parsed.facts)
+    return replace(task, when=when, readings=readings, options=options, needs_time=task.needs_time and not has_a_time)
+
+
+def _with_nag(task: NewTask, options: Options) -> tuple[NewTask, Options]:
+    """ "Every 10 minutes until I mark it done" is one reminder that nags, and not a series with no end."""
+    if interval := interval_of(task.when):
+        return replace(task, when=f"in {interval}"), options | {"nag": interval}
+    return task, options
+
+
+def _adjusted_time(when: str, adjustments: Adjustments) -> str:
+    for correction in adjustments.corrections:
+        if (amended := amend(when, correction)) is None:
+            detail = (
+                f"It is not clear how {quoted(correction)} changes {quoted(when)}. Say it again with the whole time."
+            )
+            raise Invalid("not_understood", detail)
+        when = amended
+    return " ".join([when, *adjustments.bounds]).strip()

@@ -1,0 +1,211 @@
+"""Clauses that adjust a request: "until I mark it done", "Stop after 30 days", "I'm in London"."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import timedelta
+
+from tickler.language.phrases.facts import Cadence, End, ForDuration, FromNow, Recurs, Start, Zone
+from tickler.language.sentences.intents import Options
+from tickler.language.sentences.text.commands import unquoted
+from tickler.language.sentences.text.corrections import as_time
+from tickler.language.sentences.text.mentions import time_at
+from tickler.language.sentences.text.sentence import Match, Sentence, parse_phrase
+from tickler.schedules import format_duration
+
+DEFAULT_NAG = "10m"
+_WORDS_SEARCHED = 60
+_MOST_CLAUSES = 6
+
+_BREAK = r"(, | . | ; | ! | \? | - | <open>)"
+_JOIN = f"{_BREAK}* (and | but)? (then | please | also)?"
+_APART = f"({_BREAK}+ (and | but)? | and | but) (then | please | also)?"
+_TELL_ME = """((tell | notify | alert | ping | message | text | email | warn | bother | bug | wake | page | update) me
+    | let me know | report back? | say something | speak up)"""
+_UNTIL_DONE = """
+    until ((i | ive | i have) (mark | marked | tick | ticked | check | say | tell you | do | did | done
+    | confirm | acknowledge | respond | reply | answer | dismiss | take | taken | finish | finished | complete
+    | press | hit | actually) _{0,4} | (its | it is | it gets | im | i am)? marked? as? (done | complete
+    | completed | finished | acknowledged | confirmed))
+"""
+_KEEP_ON = """(keep on? (reminding | nagging | bugging | pinging | pestering | asking | at) me?
+    | (nag | bug | pester | ping | remind) me again? | repeat it?) (about it)?"""
+NAG = f"""({_KEEP_ON})? (every: every _{{1,3}})? {_UNTIL_DONE}
+    | (nag | pester | keep (nagging | bugging | reminding)) me (about it)? (each: every _{{1,3}})?"""
+_IT = "(it | that | this | the (run | job | task | command | script | _ (?= fails)))"
+_FAILS = f"""((if | when) ({_IT} (fails | errors | breaks | crashes | goes wrong | doesnt (work | succeed)
+    | exits non -? zero) | (something | anything) (fails | goes wrong | breaks)
+    | (theres | there is | there are) (an | a)? (error | errors | failure | failures | problem))
+    | (on | about | of) (failure | failures | error | errors))"""
+_OUTPUT = """(if | when) ((theres | there is | it (has | produces)) (any | some)? output
+    | it (prints | outputs | says | finds) (anything | something))"""
+_CHANGES = """((if | when) ((it | the output | the result | something | anything) (changes | has changed | changed
+    | differs | is different) | its (changed | different)) | (on | about | of) (change | changes))"""
+_CONDITION = f"((failures: {_FAILS}) | (output: {_OUTPUT}) | (changes: {_CHANGES}))"
+NOTIFY = f"""(only {_TELL_ME} | {_TELL_ME} only? | (notify | alert) only | only (notify | alert)?
+    | (stay | be | keep) (quiet | silent) (?= unless)) {_CONDITION.replace("(if | when)", "(if | when | unless)")}"""
+ZONE = """
+    ((im | i am | were | we are | i live) (now | currently | based | living)? (in | on) | ive moved to
+    | i moved to | (set | change | switch | update)? (my | the)? (timezone | time zone) (is now? | to | :) | thats
+    | use | switch to) (place: _{1,4}?) (now | this week | today | time | timezone | time zone | by the way | btw)*
+"""
+_CORRECTION = """
+    ((actually | sorry | oops | no | wait | no wait | on second (thought | thoughts) | or rather
+    | scratch that) ,?)+ (lets)? (make (it | that) | change (it | that) to | do it | i meant? | say)? | make (it
+    | that) | i (mean | meant)
+"""
+
+
+@dataclass
+class Adjustments:
+    options: Options = field(default_factory=dict)
+    bounds: list[str] = field(default_factory=list)
+    """Words to add to the phrase."""
+    corrections: list[str] = field(default_factory=list)
+    label: str = ""
+    condition: str = ""
+    """The words that gave `notify`. A prompt may need them back."""
+
+
+def take_adjustments(sentence: Sentence) -> tuple[Sentence, Adjustments]:
+    """The request without the clauses that adjust it, and what those say."""
+    found = Adjustments()
+    if start := _take_opening_bound(sentence, found):
+        sentence = sentence.part(start)
+    for _ in range(_MOST_CLAUSES):
+        clause = next(filter(None, (_take(sentence, found, *clause) for clause in _CLAUSES)), None)
+        if clause is None:
+            break
+        rest = sentence.said(clause.end, sentence.length) if clause.end < sentence.last else ""
+        sentence = sentence.with_text(sentence.said(0, clause.start) + rest)
+    return sentence, found
+
+
+def _take_opening_bound(sentence: Sentence, found: Adjustments) -> int:
+    """Where the request begins, after "For the next two weeks," or "From now on"."""
+    if always := sentence.match("(from now on | going forward) ,?"):
+        found.bounds.append("forever")
+        return always.end
+    time = time_at(sentence, 0)
+    if not time or time.whole or not time.facts.kinds() <= {Start, End, ForDuration}:
+        return 0
+    found.bounds.append(time.phrase)
+    return sentence.skip(time.end, (",",))
+
+
+def find_zone_named(place: str) -> str | None:
+    """The phrase for the zone of "London" or "EST"."""
+    for phrase in (f"{place.removeprefix('the ')} time", place):
+        parsed = parse_phrase(phrase)
+        if parsed and parsed.facts.kinds() == {Zone}:
+            return phrase
+    return None
+
+
+def interval_of(phrase: str) -> str | None:
+    """The "10m" of "every 10 minutes", if that is all it says and is under a day."""
+    parsed = parse_phrase(phrase)
+    cadence = parsed.facts.get(Cadence) if parsed and parsed.facts.kinds() == {Recurs, Cadence} else None
+    return format_duration(timedelta(seconds=cadence.step)) if cadence and cadence.unit == "second" else None
+
+
+_Apply = Callable[[Sentence, Match, Adjustments], bool]
+
+
+def _take(sentence: Sentence, found: Adjustments, pattern: str, apply: _Apply) -> Match | None:
+    """A clause that ends the text, or one of its last sentences."""
+    at = max(sentence.last - _WORDS_SEARCHED, 1)
+    ending = "$" if apply in (_notify, _label) else "($ | (?= . (?! /)))"
+    while match := sentence.search(f"({pattern}) <close>? {ending}", at):
+        if apply(sentence, match, found):
+            return match
+        at = match.start + 1
+    return None
+
+
+def _nag(sentence: Sentence, match: Match, found: Adjustments) -> bool:
+    every = sentence.group(match, "every") or sentence.group(match, "each")
+    interval = interval_of(every) if every else DEFAULT_NAG
+    if interval:
+        found.options["nag"] = interval
+    return interval is not None
+
+
+def _notify(sentence: Sentence, match: Match, found: Adjustments) -> bool:
+    found.options["notify"] = next(name for name in ("failures", "output", "changes") if name in match.groups)
+    found.condition = sentence.text[sentence.reader.tokens[match.start - 1].end :]
+    return True
+
+
+def _zone(sentence: Sentence, match: Match, found: Adjustments) -> bool:
+    phrase = find_zone_named(sentence.group(match, "place"))
+    found.bounds += [phrase] if phrase else []
+    return phrase is not None
+
+
+def _correction(sentence: Sentence, match: Match, found: Adjustments) -> bool:
+    phrase = as_time(sentence.group(match, "time"))
+    found.corrections[:0] = [phrase] if phrase else []
+    return phrase is not None
+
+
+def _bound(*forms: str) -> _Apply:
+    """Adds the first of `forms` that makes a phrase of the clause's time."""
+
+    def apply(sentence: Sentence, match: Match, found: Adjustments) -> bool:
+        phrases = (form.format(sentence.group(match, "time")) for form in forms)
+        phrase = next((phrase for phrase in phrases if _is_a_bound(phrase)), None)
+        found.bounds += [phrase] if phrase else []
+        return phrase is not None
+
+    return apply
+
+
+def _is_a_bound(phrase: str) -> bool:
+    parsed = parse_phrase(phrase)
+    return parsed is not None and parsed.recurring and FromNow not in parsed.facts
+
+
+def _label(sentence: Sentence, match: Match, found: Adjustments) -> bool:
+    found.label = unquoted(sentence.group(match, "label"))
+    return True
+
+
+def _urgent(sentence: Sentence, match: Match, found: Adjustments) -> bool:
+    found.options["urgent"] = True
+    return True
+
+
+_TIME = "(time: _{1,10}?)"
+_CLAUSES: tuple[tuple[str, _Apply], ...] = (
+    (f"{_JOIN} until i (say | tell you to) (stop | otherwise | so)", _bound("forever")),
+    (f"{_JOIN} ({NAG})", _nag),
+    (f"{_JOIN} {NOTIFY}", _notify),
+    (f"{_APART} {ZONE}", _zone),
+    (f"({_BREAK}+ | (?= actually | no wait)) ({_CORRECTION}) {_TIME} instead?", _correction),
+    (
+        f"{_APART} (stop | end | finish | quit | stopping | ending) (it | this)? after {_TIME}",
+        _bound("for {}", "until {}"),
+    ),
+    (
+        f"{_APART} (stop | end | finish | stopping) (it | this)? (on | by | at | in)? {_TIME}",
+        _bound("until {}", "for {}"),
+    ),
+    (f"{_APART} (start | begin | starting) (it | this)? (on | from)? {_TIME}", _bound("starting {}")),
+    (
+        f"{_APART} (skip | skipping | (not | never | dont (do | run | send) it) (on | at)) the? {_TIME}",
+        _bound("except {}"),
+    ),
+    (
+        f"""{_APART} ((do | repeat | run) (it | this | that) | repeat | keep (going | it up | doing (it | this | that))
+            | (make | have) (it | this) (repeat | recurring | recur)? | only | just) only? {_TIME}""",
+        _bound("{}"),
+    ),
+    (f"(. | ; | !) {_TIME} only?", _bound("{}")),
+    (f", {_TIME} only", _bound("{}")),
+    (f"{_APART} (no more than | max | maximum | at most) (time: _ times)", _bound("at most {}")),
+    (f"{_APART} (name | call | label | title) (it | this) as? (label: _{{1,6}})", _label),
+    (
+        f"""{_APART} ((its | it is | this is | mark it as? | make it) urgent | even (in | during) my? quiet hours)""",
+        _urgent,
+    ),
+)

@@ -1,0 +1,1 @@
+"""Sentences about the tasks and signals that exist: changes, questions and short replies."""

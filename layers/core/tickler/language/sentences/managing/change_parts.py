@@ -1,0 +1,46 @@
+"""What every change has: the words that name its tasks, and the rest of the sentence."""
+
+from collections.abc import Iterator
+
+from tickler.language.sentences.intents import Options, TaskChange, Verb
+from tickler.language.sentences.managing.targets import names_a_task, read_targets
+from tickler.language.sentences.text.sentence import Match, Sentence
+
+LONGEST_TARGET = 16
+LONGEST_TIME = 24
+_MORE_THAN_A_NAME = """
+    if | unless | until | instead | then | after | before | while | starting | but keep | and (set | make | create
+    | add | remind | tell | move | change | pause | resume | skip | cancel | delete | keep | start)
+"""
+_ENDING = (
+    "(right? now | immediately | right away | for me | for now | for good | anymore | any more | again | altogether)*"
+)
+LENGTH = "(length: _{1,6}?)"
+
+
+def make_change(verb: Verb, words: Sentence, phrase: str = "", options: Options | None = None) -> TaskChange | None:
+    ending = words.search(f"{_ENDING} $")
+    words = words.part(0, ending.start) if ending else words
+    # A second verb, a condition or a time that could not be read would be passed over.
+    if words.search(_MORE_THAN_A_NAME):
+        return None
+    if words.match("(a | an) _{0,3} (timer | countdown)") or (verb == "cancel" and not words.last):
+        return None  # "run a timer" asks for one, and "stop" alone could mean anything
+    if not (targets := read_targets(words)):
+        return None
+    return TaskChange(verb, targets, phrase, options or {}, may_be_chat=not any(map(names_a_task, targets)))
+
+
+def target_words(sentence: Sentence, found: Match) -> Sentence:
+    return (
+        sentence.part(*found.groups["target"]) if "target" in found.groups else sentence.part(found.end, sentence.last)
+    )
+
+
+def split_at(words: Sentence, links: str) -> Iterator[tuple[Sentence, str, Sentence]]:
+    """Each way to part "the digest to 8am" at one of `links`, from the left."""
+    for at in range(min(words.last, LONGEST_TARGET + 1)):
+        if link := words.match(links, at):
+            yield words.part(0, at), words.words[at], words.part(link.end)
+            if words.last > LONGEST_TARGET + LONGEST_TIME:
+                return  # what follows is a job, and each try would read all of it again

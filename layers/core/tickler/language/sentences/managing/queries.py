@@ -1,0 +1,80 @@
+"""Questions about tasks: "what do I have tomorrow", "when is my next reminder", "list my alarms"."""
+
+from msgspec.structs import replace
+
+from tickler.language.sentences.intents import Target, TaskQuery
+from tickler.language.sentences.managing.targets import names_a_task, read_target
+from tickler.language.sentences.text.sentence import Sentence
+
+_LONGEST = 24
+_SET = "(set up? | scheduled | planned | coming up? | due | on | going on | lined up | pending | running | active)"
+_EVERYTHING = f"""
+    / (schedule _ list | schedules | tasks | list) $ | list $ | (what | whats) else? (do i have got? | have i got
+    | have you got | is there | is | are you running)? {_SET}+ (for me)? | what else? (do i have
+    | have i got) (to do)? | (do i have | is there | have i got) anything {_SET}* | anything {_SET}+ | (what is
+    | whats | show me? | list | what does) on? my (schedule | agenda) (look like)?
+"""
+_LIST = """
+    (list | show | display | view | see | read out? | check | tell | give | what are | whats | what is
+    | which are) me? (a list of | about)? | (i want | id like | i would like) to see | let me see | (can | could) i see
+"""
+_WHICH = f"""
+    (what | which | how many) (target: _{{1,5}}?) (do i have | have i got? | did i | are there | are | is | have you
+    | i have) {_SET}*
+"""
+_ANY = f"""
+    (do i have | are there | is there | did i set | have i set | have i got) (target: _{{1,5}}?) {_SET}* (?= for
+    | on | $ | to | about | today | tomorrow | this | next)
+"""
+_WHEN = """
+    (when | what time) (is | does | will | do | are) | whens | how (long | much time
+    | much longer) (is)? (left | remaining)? (on | until | before)
+"""
+_HAPPENS = "(next? (run | fire | go off | ring | due | set for | scheduled for? | happen) (next | again)?) $"
+
+
+def read_query(sentence: Sentence) -> TaskQuery | None:
+    if sentence.length > _LONGEST:
+        return None
+    if sentence.match("(whats | what is | what comes) (up | coming up | due)? next $"):
+        return TaskQuery(Target(noun="task", upcoming=True))
+    if sentence.match("(whats | what is | what have i) paused $"):
+        return TaskQuery(Target(noun="task", several=True, status="paused"))
+    if sentence.match("what (did | have) i (schedule | scheduled | set up) $"):
+        return TaskQuery(Target(noun="task", several=True))
+    state = sentence.match("is (target: _+?) still? (paused | active | running | scheduled) $")
+    if state and (named := read_target(sentence.part(*state.groups["target"]))) and names_a_task(named):
+        return TaskQuery(replace(named, several=True))
+    if found := sentence.match(_EVERYTHING):
+        target = read_target(sentence.part(found.end))
+        if target and not target.words and not target.position:
+            return TaskQuery(replace(target, noun=target.noun or "task", several=True))
+    if found := sentence.match(_WHEN):
+        words = sentence.part(found.end)
+        ending = words.search(_HAPPENS)
+        target = read_target(words.part(0, ending.start) if ending else words)
+        return TaskQuery(target, may_be_chat=not names_a_task(target)) if target and words.last else None
+    return _read_list(sentence)
+
+
+def _read_list(sentence: Sentence) -> TaskQuery | None:
+    if found := sentence.match(_WHICH) or sentence.match(_ANY):
+        words = sentence.with_text(f"{sentence.group(found, 'target')} {sentence.said(found.end, sentence.last)}")
+    elif found := sentence.match(_LIST):
+        words = sentence.part(found.end)
+        if words.match("a | an | another"):  # "give me a reminder"
+            return None
+    elif sentence.match("(my | any | all my?)? (tasks | reminders | alarms | timers) ($ | for | today | tomorrow)"):
+        words = sentence
+    else:
+        return None
+    target = read_target(words)
+    if not target or not (target.noun or target.ids):
+        return None
+    # "List the jobs that failed" and "check the alerts every hour" are work.
+    plainly = target.ids or target.noun in ("reminder", "alarm", "timer")
+    if words.search("every | daily $ | hourly $") or (
+        not plainly and (target.words or words.search("alerts | notifications | at"))
+    ):
+        return None
+    return TaskQuery(replace(target, several=not (target.upcoming or target.ids)))

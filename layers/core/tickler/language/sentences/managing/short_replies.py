@@ -1,0 +1,74 @@
+"""Short messages about what has just happened: "done", "snooze 10 min", "undo", "I'm in London"."""
+
+from tickler.language.phrases.facts import FromNow, Zone
+from tickler.language.sentences.creating.options import ZONE, find_zone_named
+from tickler.language.sentences.intents import SignalAnswer, Target, Undo, ZoneChange
+from tickler.language.sentences.managing.targets import read_target
+from tickler.language.sentences.text.corrections import as_time
+from tickler.language.sentences.text.sentence import Sentence, parse_phrase
+from tickler.schedules import find_zone
+
+_LONGEST = 20
+_UNDO = """
+    (no ,?)? (undo | revert | reverse) (it | that | this | (the | my | that)? last (change | one | action
+    | thing))? $ | (take | put | change | bring) (it | that) back $ | / undo $
+"""
+_FINISHED = "(done | complete | completed | finished)"
+_DONE = f"""
+    ((yes | yep | yeah) ,?)? ((all | its | it is | thats | im | i am | already | /)? {_FINISHED} (it | that
+    | now | already)? | (i | ive | i have)? (just | already)? (did | done | finished) (it | that) already?
+    | dismiss (it | that)? | (tick | check) (it | that) off | mark as? {_FINISHED}) $
+"""
+_DONE_WITH = f"""
+    (mark (target: _+?) as? {_FINISHED} | (im | i am)? (done | finished) with (other: _+) | dismiss (named: _+)) $
+"""
+_SNOOZE = """
+    /? snooze | (remind | ping | ask | tell | nudge) me (about (it | that | this))? again (about (it | that
+    | this))? | not now ,? (remind me)?
+"""
+_MORE = "(give me)? (length: _{1,2}) more (unit: minutes | mins | min | hours | hour) $"
+
+
+def read_short_reply(sentence: Sentence) -> SignalAnswer | Undo | ZoneChange | None:
+    if sentence.length > _LONGEST:
+        return None
+    if sentence.match(_UNDO):
+        return Undo()
+    if sentence.match(_DONE) or sentence.text in ("✅", "✔", "✔️"):
+        return SignalAnswer("done")
+    if found := sentence.match(_DONE_WITH):
+        target = read_target(sentence.part(*next(iter(found.groups.values()))))
+        return SignalAnswer("done", target=target) if target else None
+    if found := sentence.match(_MORE):
+        when = _delay(f"{sentence.group(found, 'length')} {sentence.group(found, 'unit')}")
+        return SignalAnswer("snooze", when) if when else None
+    if found := sentence.match(_SNOOZE):
+        return _read_snooze(sentence.part(found.end, sentence.last), named=sentence.words[found.end - 1] == "snooze")
+    return _read_zone(sentence)
+
+
+def _read_snooze(words: Sentence, *, named: bool) -> SignalAnswer | None:
+    """Only "snooze" may name a reminder. "Remind me again at 5pm to call" asks for a new one."""
+    for at in range(words.last + 1 if named else 1):
+        link = words.match("(for | until | to | by)? another?", at)
+        time = words.said(link.end if link else at, words.last)
+        when = _delay(time) or as_time(time) if time.lower() not in ("", "later") else ""
+        if when is not None and (target := read_target(words.part(0, at)) if at else Target()):
+            return SignalAnswer("snooze", when, target)
+    return None
+
+
+def _delay(length: str) -> str | None:
+    """ "10 min" as "in 10 min". A number alone is minutes, as on an alarm clock."""
+    for phrase in (f"in {length}", f"in 1 {length}", f"in {length} minutes"):
+        if (parsed := parse_phrase(phrase)) and parsed.facts.kinds() == {FromNow}:
+            return phrase
+    return None
+
+
+def _read_zone(sentence: Sentence) -> ZoneChange | None:
+    found = sentence.match(f"{ZONE} $")
+    phrase = find_zone_named(sentence.group(found, "place")) if found else None
+    parsed = parse_phrase(phrase) if phrase else None
+    zone = parsed.facts.get(Zone) if parsed else None
+    return ZoneChange(find_zone(zone.names[0])) if zone and len(zone.names) == 1 else None

@@ -1,0 +1,148 @@
+"""The words by which a sentence names tasks: "the dentist reminder", "my 6am alarm", "all but the digest", "it"."""
+
+from typing import Literal
+
+from msgspec.structs import replace
+
+from tickler.language.phrases.facts import Clocks, DayParts, ForDuration, FromNow, Holiday, Month, Period, Year
+from tickler.language.phrases.rules.cadences import ADVERBS
+from tickler.language.phrases.words import ORDINALS, SMALL_NUMBERS, word_set
+from tickler.language.sentences.intents import Target
+from tickler.language.sentences.text.mentions import Mention, find_mentions, time_at
+from tickler.language.sentences.text.sentence import POSSESSIVE, Sentence, parse_phrase
+
+Noun = Literal["task", "reminder", "alarm", "timer", "prompt", "command"]
+_NOUNS: dict[str, Noun] = {
+    **dict.fromkeys(("task", "job", "schedule", "automation", "routine", "alert", "notification"), "task"),
+    **dict.fromkeys(("reminder", "nag", "nudge"), "reminder"),
+    **dict.fromkeys(("timer", "countdown"), "timer"),
+    "alarm": "alarm",
+    "prompt": "prompt",
+    "command": "command",
+}
+GENERAL_WORDS = word_set(
+    """
+    brief briefing check digest email message monitor monitoring ping recap report roundup run script summary thing
+    update watch watcher
+    """
+)
+"""What people call a task. They show that one is meant, but its text need not have them."""
+STOP_WORDS = word_set(
+    """
+    a about active all an and any are as at be called coming created current currently do every existing for from had
+    has have i in is it its ive just live made me my named now of on one ones our please pending re regarding s say
+    says scheduled set that the their them these this those titled to up us was we which with you your
+    """
+)
+_PRONOUN = """
+    (it | that | this | (that | this) (one | task | reminder) | the (last | latest | previous) (task | reminder)
+    | (the | that) (one | task | reminder) (i | you) just _ up? | what i just _ up?) $
+"""
+_POSITION = (
+    "(the? (nth: ~th | first | second | third | last | #) (one | task | reminder)? | (number | no . | task) (n: _)) $"
+)
+_EXCEPT = ",? (except for? | but not? | apart from | other than | besides)"
+_LONGEST = 24
+
+
+def read_targets(sentence: Sentence) -> tuple[Target, ...] | None:
+    """One target, or one for each in "the dentist and gym reminders". None if the words name no task."""
+    if sentence.last > _LONGEST:
+        return None
+    whole = read_target(sentence)
+    joins = [at for at in range(sentence.last) if sentence.words[at] in ("and", ",")]
+    if not whole or not joins or whole.excepted or whole.ids or sentence.search("to | about", 0, joins[0]):
+        return (whole,) if whole else None
+    in_a_time = any(time.start < joins[0] < time.end for time in find_mentions(sentence))
+    ends = zip([0, *(at + 1 for at in joins)], [*joins, sentence.last], strict=True)
+    parts = [read_target(sentence.part(start, end)) for start, end in ends if start < end]
+    if in_a_time or not all(part and not part.is_pronoun for part in parts):
+        return (whole,)
+    return tuple(replace(part, noun=part.noun or whole.noun, several=False) for part in parts if part)
+
+
+def read_target(sentence: Sentence) -> Target | None:
+    said, words = sentence.said(0, sentence.last), sentence.words[: sentence.last]
+    if not words or sentence.match(_PRONOUN):
+        return Target(said=said)
+    if sentence.match("(them | those | these | both) (all | both)? $ | (all | both) of (them | those | these) $"):
+        return Target(several=True, said=said)
+    if position := _position(sentence):
+        return Target(position=position, said=said)
+    if (excepting := sentence.search(_EXCEPT)) and excepting.start:
+        kept, target = read_targets(sentence.part(excepting.end)), read_target(sentence.part(0, excepting.start))
+        return replace(target, excepted=kept, said=said) if kept and target and target.several else None
+    if "<id>" in words:
+        ids = tuple(sentence.said(at, at + 1).strip("`").lower() for at, word in enumerate(words) if word == "<id>")
+        only_ids = all(word in ("<id>", ",", *STOP_WORDS) or word.removesuffix("s") in _NOUNS for word in words)
+        return Target(ids=ids, several=len(ids) > 1, said=said) if only_ids else None
+    return _described(sentence)
+
+
+def names_a_task(target: Target) -> bool:
+    """Whether the words can only be about a task, as "my order" need not be."""
+    general = any(word.removesuffix("s") in GENERAL_WORDS for word in target.words[-1:])
+    return bool(target.ids or target.noun or target.position or general)
+
+
+def content_words(sentence: Sentence, skipped: frozenset[int] = frozenset()) -> list[str]:
+    """The words that tell one task from another, those in quotes and addresses too."""
+    found: list[str] = []
+    for at, token in enumerate(sentence.reader.tokens):
+        if token.word in ("<quote>", "<code>", "<url>"):
+            inner = sentence.said(at, at + 1).strip("\"'`“”‘’<>").replace("://", " ").replace("www.", "")
+            found += content_words(sentence.with_text(inner.replace("`", " ").replace('"', " ")))
+        elif at not in skipped and token.kind != "sign" and token.word not in STOP_WORDS:
+            found.append(token.word)
+    return found
+
+
+def _position(sentence: Sentence) -> int:
+    if not (found := sentence.match(_POSITION)):
+        return 0
+    at = (found.groups.get("nth") or found.groups["n"])[0]
+    word = sentence.words[at]
+    digits = word.rstrip("stndrh")
+    if sentence.reader.kinds[at] == "ordinal" and found.end == at + 1:
+        return 0  # "the 15th" is a day
+    return -1 if word == "last" else int(digits) if digits.isdecimal() else (ORDINALS | SMALL_NUMBERS).get(word, 0)
+
+
+def _described(sentence: Sentence) -> Target | None:
+    words = sentence.words[: sentence.last]
+    times = _times(sentence)
+    when = " ".join(time.phrase for time in times)
+    if (times and not parse_phrase(when)) or sentence.search("from _{1,4} (to | until | through)"):
+        return None
+    skipped = {at for time in times for at in range(time.start, time.end)}
+    nouns = [at for at, word in enumerate(words) if word.removesuffix("s") in _NOUNS and at not in skipped]
+    flags = {
+        at: word for at, word in enumerate(words) if at not in skipped and word in ("next", "paused", "everything")
+    }
+    skipped |= {*nouns[:1], *flags, *(at for at, word in enumerate(words) if word in ("both", "anything", "list"))}
+    named = words[nouns[0]] if nouns else ""
+    everything = "everything" in flags.values() or words == ["all"]
+    return Target(
+        words=tuple(content_words(sentence, frozenset(skipped))),
+        noun=_NOUNS[named.removesuffix("s")] if named else "task" if everything else "",
+        when=when,
+        several=everything or named.endswith("s") or (words[0] in ("all", "every", "both", "any") and 0 not in skipped),
+        upcoming="next" in flags.values(),
+        status="paused" if "paused" in flags.values() else "",
+        said=sentence.said(0, sentence.last),
+    )
+
+
+def _times(sentence: Sentence) -> list[Mention]:
+    """When the task is due. "The morning digest" and "the Christmas reminder" are told by their words."""
+    found = [time for time in find_mentions(sentence) if time.phrase and time.whole]
+    found = [time for time in found if ForDuration not in time.facts and time.phrase.lower() not in ADVERBS]
+    for at in range(sentence.last):
+        if sentence.words[at] in ("for", "my", "the") and not any(time.start <= at + 1 < time.end for time in found):
+            time = time_at(sentence, at + 1, bare_hour=True)  # "my alarm for 7", "for next week"
+            found += [time] if time and time.facts.kinds() & {Clocks, Period} else []
+    return [
+        time._replace(end=time.end + (sentence.words[time.end] == POSSESSIVE))
+        for time in sorted(found, key=lambda time: time.start)
+        if not time.facts.kinds() <= {DayParts, Holiday, Month, Year, ForDuration} and time.facts.kinds() != {FromNow}
+    ]
