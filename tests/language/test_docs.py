@@ -8,17 +8,19 @@ import pytest
 from tests.language.saying import NOW, read, refusal
 from tickler.errors import Invalid
 from tickler.language.description import describe
-from tickler.language.sentences import read_sentence
-from tickler.requests import Create
+from tickler.language.sentences.dialogue.questions import check_time
+from tickler.language.sentences.intents import NewTask, TaskQuery, Undo, ZoneChange
+from tickler.language.sentences.reading import read_intent
 from tickler.schedules import format_local
 
 PAGE = (Path(__file__).parents[2] / "docs" / "language.md").read_text(encoding="utf-8")
 
 
 def rows(second_heading):
-    """The first two cells of each row of the table whose second column has this heading."""
-    table = re.search(rf"^\|[^|]+\| {second_heading} \|.*\n.*\n((?:\|.*\n)+)", PAGE, re.MULTILINE)[1]
-    return [tuple(cell.strip() for cell in row.split("|")[1:3]) for row in table.splitlines()]
+    """The first two cells of each row of the tables whose second column has this heading."""
+    tables = re.findall(rf"^\|[^|]+\| {second_heading} \|.*\n.*\n((?:\|.*\n)+)", PAGE, re.MULTILINE)
+    assert tables
+    return [tuple(cell.strip() for cell in row.split("|")[1:3]) for row in "".join(tables).splitlines()]
 
 
 def in_backticks(cell):
@@ -52,12 +54,15 @@ def test_refused(phrase, code):
 
 def outcome(sentence):
     try:
-        request = read_sentence(sentence, timezone="UTC", now=NOW)
+        intent = read_intent(sentence, timezone="UTC", now=NOW)
+        if isinstance(intent, NewTask):
+            check_time(intent, "UTC", NOW)
+            return intent.kind
     except Invalid as error:
         return error.code
-    if isinstance(request, Create):
-        return next(kind for kind in ("prompt", "command", "reminder") if getattr(request.fields, kind))
-    return request.action if request else "chat"
+    return getattr(intent, "verb", None) or {TaskQuery: "list", ZoneChange: "timezone", Undo: "undo"}.get(
+        type(intent), "chat"
+    )
 
 
 @pytest.mark.parametrize(("sentence", "result"), rows("Result"))

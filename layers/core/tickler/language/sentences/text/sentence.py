@@ -80,7 +80,7 @@ class Sentence:
 
     def said(self, start: int, end: int) -> str:
         """The original text of the words from `start` up to `end`."""
-        tokens = self.reader.tokens
+        tokens, end = self.reader.tokens, min(end, self.length)
         return self.text[tokens[start].start : tokens[end - 1].end] if start < end else ""
 
     def group(self, match: Match, name: str) -> str:
