@@ -11,7 +11,7 @@ from tickler_api.views.run import RunView
 from tickler_api.views.task import TaskView
 
 
-class ChoiceView(View):
+class AnswerChoiceView(View):
     label: str = Field(description="For a button.")
     text: str = Field(description="The message to send back.")
 
@@ -21,7 +21,7 @@ class ErrorView(View):
     detail: str
     candidates: list[str] | None = Field(None, description="For `ambiguous`: each reading, as a phrase to send back.")
     phrase: str | None = Field(None, description="For `ambiguous`: the words that a candidate takes the place of.")
-    choices: list[ChoiceView] | None = Field(
+    choices: list[AnswerChoiceView] | None = Field(
         None, description="For a question: its answers.", exclude_if=lambda value: value is None
     )
 
@@ -58,7 +58,7 @@ class ResultView(View):
 class AnswerView(View):
     text: str
     results: list[ResultView]
-    choices: list[ChoiceView] = Field(
+    choices: list[AnswerChoiceView] = Field(
         [], description="If `text` asks a question, its answers.", exclude_if=lambda value: not value
     )
     can_undo: bool = Field(False, description='Whether "undo" would reverse it.', exclude_if=lambda value: not value)
@@ -68,6 +68,6 @@ class AnswerView(View):
         return cls(
             text=answer.text,
             results=[ResultView.of(result) for result in answer.results],
-            choices=[ChoiceView(label=label, text=text) for label, text in answer.choices],
+            choices=[AnswerChoiceView(label=label, text=text) for label, text in answer.choices],
             can_undo=answer.can_undo,
         )

@@ -5,6 +5,7 @@ from typing import assert_never
 
 from tickler.actions import tasks
 from tickler.actions.caller import Caller
+from tickler.actions.task_puts import note_for_put, put_task
 from tickler.errors import Invalid, Refusal
 from tickler.language import confirmations
 from tickler.language.local_times import LocalTimes
@@ -17,6 +18,7 @@ from tickler.requests import (
     Create,
     ListTasks,
     Pause,
+    Put,
     Request,
     Resume,
     Reword,
@@ -85,6 +87,8 @@ def execute_request(caller: Caller, request: Request, *, link: str = "") -> Resu
             task = tasks.edit_task(caller, request.task_id, fields)
             note = None if task.live else "That leaves it no run, so it has ended."
             return Result(action, _with_note(confirmations.updated(task, times), note), task, note=note)
+        case Put():
+            return _put(caller, request)
         case Skip(task_id, when):
             task = tasks.skip_task(caller, task_id, when)
             return Result(action, confirmations.skipped(task, times), task)
@@ -108,6 +112,15 @@ def execute_request(caller: Caller, request: Request, *, link: str = "") -> Resu
             repeats = tasks.cancel_reminder_repeats(caller)
             return Result(action, confirmations.cancelled_all(cancelled, repeats), tasks=cancelled, signals=repeats)
     assert_never(request)
+
+
+def _put(caller: Caller, request: Put) -> Result:
+    task, outcome = put_task(caller, request.task_id, request.fields)
+    note, times = note_for_put(caller, task, outcome), local_times(caller)
+    if outcome == "create":
+        return Result("create", _with_note(confirmations.created(task, times, duplicate=False), note), task, note=note)
+    text = f"{note}\n{task.id}" if outcome == "finished" else _with_note(confirmations.updated(task, times), note)
+    return Result("update", text, task, note=note)
 
 
 def _with_note(confirmation: str, note: str | None) -> str:

@@ -85,4 +85,4 @@ class CancelAll:
     action: ClassVar[str] = "cancel"
 
 
-Request = Create | Update | Reword | Pause | Skip | Resume | Cancel | RunNow | ListTasks | CancelAll
+Request = Create | Update | Put | Reword | Pause | Skip | Resume | Cancel | RunNow | ListTasks | CancelAll
