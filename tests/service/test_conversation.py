@@ -177,17 +177,19 @@ def test_a_chat_turn_schedules_through_blocks(world, api, model):
     api.post("history", role="assistant", text="Hi.").ok
     model.add(f"I will nudge you.\n{GOOD}")
 
-    assert chat(world, "I get stiff.") == ["I will nudge you."]
+    (reply,) = chat(world, "I get stiff.")
+    assert reply.startswith("I will nudge you.\n\nI'll remind you today at 07:10")
     assert model.requests[0].turns == [("user", "Hello."), ("assistant", "Hi."), ("user", "I get stiff.")]
     assert "nclaw:schedule" in model.requests[0].system
-    assert [entry["text"] for entry in api.items("history")][2:] == ["I get stiff.", "I will nudge you."]
+    assert [entry["text"] for entry in api.items("history")][2:] == ["I get stiff.", reply]
     assert len(api.items("tasks")) == 1
 
 
 def test_the_model_gets_one_chance_to_correct_a_block(world, api, model):
     other = block(action="create", reminder="Drink.", when="in 5 minutes")
     model.add(f"Set.\n{other}\n{BAD}", lambda _: world.pass_time("5s") or f"Both are set.\n{other}\n{GOOD}")
-    assert chat(world) == ["Both are set."]
+    (reply,) = chat(world)
+    assert (reply.startswith("Both are set."), reply.count("I'll remind you")) == (True, 2)
     assert "61" in model.requests[1].turns[-1][1]
     assert [task["reminder"] for task in api.items("tasks")] == ["Drink.", "Stretch."]
 

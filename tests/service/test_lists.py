@@ -43,6 +43,15 @@ def test_lists_span_the_sessions_that_a_key_sees(api, night):
     assert api.items("/v1/runs?status=failed") == []
 
 
+def test_usage_by_day_and_session(world, api, night):
+    (usage,) = api.get("/v1/usage").ok["items"]
+    assert column([usage], "day", "session", "input_tokens", "output_tokens") == [("2027-01-11", "main", 100, 20)]
+    assert api.with_key(session="work").get("/v1/usage").ok["items"] == []
+    api.in_session("work").delete().ok
+    world.advance("2d")
+    assert [len(api.get(f"/v1/usage?days={days}").ok["items"]) for days in (2, 3)] == [0, 1]
+
+
 @pytest.mark.parametrize("other_tasks", [0, 25])
 def test_a_sessions_runs_can_include_its_tasks(api, night, other_tasks):
     for number in range(other_tasks):

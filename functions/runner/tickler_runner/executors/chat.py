@@ -1,75 +1,98 @@
-"""A chat turn: the model answers a message, and gets one chance to correct blocks that failed."""
+"""A chat turn: the model answers a message, with tools or blocks to schedule, and Tickler says what changed."""
 
 from dataclasses import replace
+from functools import partial
 
-from tickler.actions.caller import Caller, RequestContext
-from tickler.actions.replies import execute_blocks, system_prompt
-from tickler.actions.task_requests import Result, errors_in
-from tickler.errors import Failure, Refusal
+from tickler.actions.replies import execute_blocks
+from tickler.actions.task_requests import errors_in
+from tickler.actions.tasks import list_tasks
+from tickler.errors import Failure, Invalid, Refusal
 from tickler.language.blocks import Block, Reply, read_reply, with_errors
-from tickler.language.scheduling_prompt import correction_request
-from tickler.records.step import Correction, ModelAnswer
+from tickler.language.chat_hints import holds_written_call, is_about_a_task
+from tickler.language.scheduling_prompt import chat_instructions, correction_request
+from tickler.records.step import Correction, ModelAnswer, ToolOutput
 from tickler.text.truncation import cut
 from tickler_runner.conversation import advance_conversation, open_conversation
+from tickler_runner.tools.scheduling import SchedulingTools, chat_caller, execute_and_note
 from tickler_runner.worker import SkipRun, Worker
+
+NOTHING_CHANGED = "Nothing was scheduled or changed."
 
 
 def step(worker: Worker) -> None:
-    correction = next((each.content for each in worker.steps if isinstance(each.content, Correction)), None)
     if not worker.steps:
-        open_conversation(worker, system_prompt(_caller(worker)), worker.run.job.text)
-    elif correction:
-        _take_correction(worker, correction)
-    elif answer := advance_conversation(worker, ()):
-        _take_answer(worker, answer)
-
-
-def _take_correction(worker: Worker, correction: Correction) -> None:
+        caller = chat_caller(worker)
+        system = chat_instructions(list_tasks(caller), caller.session.timezone, worker.services.now())
+        open_conversation(worker, system, worker.run.job.text)
+        return
+    correction = next((each.content for each in worker.steps if isinstance(each.content, Correction)), None)
     try:
-        answer = advance_conversation(worker, ())
-    except (Failure, SkipRun):  # some blocks have taken effect, so the turn must not start again
-        _reply(worker, correction.reply, list(correction.errors))
+        answer = _advance(worker)
+    except (Failure, SkipRun):
+        if correction is None and not worker.run.output:
+            raise
+        # Something may have changed already, so the turn must not start again.
+        _reply(worker, correction.reply if correction else "", list(correction.errors) if correction else [])
         return
     if answer:
-        reply, results = _execute_blocks(worker, answer)
-        uncorrected = correction.errors[len(results) :]
-        _reply(worker, reply.text or correction.reply or _confirmed(results), [*errors_in(results), *uncorrected])
+        _take_answer(worker, answer, correction)
 
 
-def _take_answer(worker: Worker, answer: ModelAnswer) -> None:
-    reply, results = _execute_blocks(worker, answer)
-    failed = [(block.source, it.error.detail) for block, it in zip(reply.blocks, results, strict=True) if it.error]
-    text = reply.text or _confirmed(results)
-    if failed:
-        worker.checkpoint(Correction(cut(correction_request(failed)), text, tuple(errors_in(results))))
-    else:
-        _reply(worker, text, [])
-
-
-def _execute_blocks(worker: Worker, answer: ModelAnswer) -> tuple[Reply, list[Result]]:
+def _advance(worker: Worker) -> ModelAnswer | None:
     try:
-        reply = read_reply(answer.text)
+        return advance_conversation(worker, [SchedulingTools()])
+    except Failure as failure:
+        # Some servers refuse any request with tools. Their models can still write blocks.
+        if failure.permanent and "tool" in failure.detail.lower() and not _tool_outputs(worker):
+            return advance_conversation(worker, [])
+        raise
+
+
+def _take_answer(worker: Worker, answer: ModelAnswer, correction: Correction | None) -> None:
+    """The model gets one chance to correct blocks that failed."""
+    reply = _read(answer.text, changed=bool(worker.run.output))
+    results = execute_blocks(chat_caller(worker), reply, partial(execute_and_note, worker))
+    text = reply.text or "\n".join(result.text for result in results if result.action == "list")
+    errors = errors_in(results)
+    if correction:
+        fixed_with_tools = isinstance(worker.steps[-2].content, ToolOutput) and not _tool_errors(worker)
+        uncorrected = () if fixed_with_tools else correction.errors[len(results) :]
+        _reply(worker, text or correction.reply, [*errors, *uncorrected], answer)
+    elif errors:
+        failed = [(block.source, it.error.detail) for block, it in zip(reply.blocks, results, strict=True) if it.error]
+        worker.checkpoint(Correction(cut(correction_request(failed)), text, tuple(errors)))
+    else:
+        _reply(worker, text, [], answer)
+
+
+def _read(text: str, *, changed: bool) -> Reply:
+    try:
+        reply = read_reply(text)
     except Refusal as refusal:
-        reply = Reply("", [Block("", error=refusal)])
-    return reply, execute_blocks(_caller(worker), reply)
+        return Reply("", [Block("", error=refusal)])
+    if not (reply.blocks or changed) and holds_written_call(reply.text):
+        error = Invalid(
+            "invalid_block", "The model wrote its request as text, and neither called a tool nor wrote a block."
+        )
+        return Reply("", [Block(reply.text, error=error)])
+    return reply
 
 
-def _caller(worker: Worker) -> Caller:
-    """Times are read as of the opening, so a block that is carried out twice, or written twice, is a duplicate."""
-    run, services = worker.run, worker.services
-    assert run.grant
-    at = worker.steps[0].at if worker.steps else services.now()
-    return Caller(
-        services,
-        run.grant,
-        worker.session,
-        RequestContext(at, f"{run.session_ref.partition} {run.id} {len(run.steps)}"),
-    )
+def _tool_outputs(worker: Worker) -> list[ToolOutput]:
+    return [each.content for each in worker.steps if isinstance(each.content, ToolOutput)]
 
 
-def _confirmed(results: list[Result]) -> str:
-    return "\n".join(result.text for result in results if result.error is None)
+def _tool_errors(worker: Worker) -> list[str]:
+    """The errors of the calls that no later call of the same tool made good."""
+    last_calls = {output.call.tool: output for output in _tool_outputs(worker)}
+    return [output.text.removeprefix("Error: ") for output in last_calls.values() if output.failed]
 
 
-def _reply(worker: Worker, text: str, errors: list[str]) -> None:
-    worker.succeed(lambda run: replace(run, output=cut(with_errors(text, errors))))
+def _reply(worker: Worker, text: str, errors: list[str], answer: ModelAnswer | None = None) -> None:
+    """The reply ends with Tickler's own account, since a model may claim what it did not do, or hide what it did."""
+    errors, account = [*_tool_errors(worker), *errors], worker.run.output
+    if not account and (errors or is_about_a_task(f"{worker.run.job.text} {text}") or not text):
+        account = NOTHING_CHANGED
+    parts = [with_errors(text, errors), account and account.replace("\n", "\n\n")]
+    output = cut("\n\n".join(filter(None, parts)))
+    worker.succeed(lambda run: replace(run, output=output, shortened=answer.shortened if answer else None))

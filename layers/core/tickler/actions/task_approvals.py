@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from tickler.actions.caller import Caller, RequestContext
+from tickler.actions.conversations import execute_remembered
 from tickler.actions.signal_dispatch import raise_signal
 from tickler.actions.task_requests import Result, execute_request
 from tickler.actions.tasks import find_task
@@ -32,7 +33,7 @@ def execute_chat_request(caller: Caller, request: Request) -> Result:
         assert preview.task
         if _needs_approval(before, preview.task.job) and not preview.duplicate:
             return _request_approval(caller, request, preview.task)
-    return execute_request(caller, request)
+    return execute_remembered(caller, request)
 
 
 def save_approved_task(caller: Caller, approved: dict[str, Any]) -> str:
@@ -54,6 +55,8 @@ def _needs_approval(before: Job | None, after: Job) -> bool:
 def _what_runs(job: Job) -> list[str]:
     """Each text that decides what a shell is given, under a heading."""
     lines = [f"Command:\n{job.text}"] if job.kind == "command" else []
+    if job.cwd:
+        lines.append(f"In the workspace's folder:\n{job.cwd}")
     if job.has_shell:
         lines.append(f"Prompt, which may run any shell command:\n{job.text}")
     if job.watch and job.watch.command:

@@ -72,6 +72,13 @@ def read_reply(text: str) -> Reply:
     return Reply(without(text, found), [_read_block(fenced) for fenced in found])
 
 
+def read_tool_call(action: str, arguments: dict[str, Any]) -> Request:
+    """A scheduling tool takes what a block with that action holds."""
+    fields = _tidied(arguments)
+    fields.pop("action", None)
+    return _request(action, fields)
+
+
 def with_errors(text: str, details: Sequence[str]) -> str:
     """The text with its failures appended, so that the user never reads a false "done"."""
     if not details:

@@ -1,0 +1,90 @@
+"""The tools of a chat turn. They are few and short, since a small model has little room for their schemas."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Any
+
+from tickler.actions.caller import Caller, RequestContext
+from tickler.actions.task_approvals import execute_chat_request
+from tickler.actions.task_checks import may_use_commands
+from tickler.actions.task_requests import Result
+from tickler.language.blocks import read_tool_call
+from tickler.language.confirmations import on_one_line
+from tickler.requests import Fields, ListTasks, PauseFields, Request, SkipFields, TaskFields
+from tickler.requests.tool_schema import schema_of
+from tickler_runner.model import Tool
+from tickler_runner.tools.source import ToolResult
+from tickler_runner.worker import Worker
+
+
+@dataclass(frozen=True)
+class _Definition:
+    action: str
+    """The action of a block that does the same."""
+    description: str
+    fields: type[Fields] = Fields
+    shown: tuple[str, ...] = ()
+    """The fields in its schema. The others are accepted too."""
+
+
+_JOB = ("reminder", "prompt", "command")
+_TOOLS = {
+    "create_task": _Definition(
+        "create",
+        "Schedule something. Give `when` and one job.",
+        TaskFields,
+        ("when", *_JOB, "nag", "notify", "watch", "memory"),
+    ),
+    "edit_task": _Definition("update", "Change a task. Give only what changes.", TaskFields, ("move", "when", *_JOB)),
+    "pause_task": _Definition("pause", "Pause a task.", PauseFields, ("until",)),
+    "skip_task": _Definition("skip", "Skip a task's next time.", SkipFields, ("when",)),
+    "resume_task": _Definition("resume", "Resume a paused task."),
+    "cancel_task": _Definition("cancel", "End a task for good."),
+    "run_task": _Definition("run", "Run a task now."),
+    "list_tasks": _Definition("list", "List the tasks."),
+}
+
+
+class SchedulingTools:
+    def list(self, worker: Worker) -> Sequence[Tool]:
+        hidden = () if may_use_commands(chat_caller(worker)) else ("command",)
+        return [Tool(name, tool.description, _schema(tool, hidden)) for name, tool in _TOOLS.items()]
+
+    def call(self, worker: Worker, name: str, arguments: dict[str, Any], timeout: timedelta) -> ToolResult:
+        request = read_tool_call(_TOOLS[name].action, arguments)
+        return ToolResult(execute_and_note(worker, chat_caller(worker), request).text)
+
+
+def chat_caller(worker: Worker) -> Caller:
+    """Times are read as of the opening, so a request that is carried out twice, or written twice, is a duplicate."""
+    run, services = worker.run, worker.services
+    assert run.grant
+    at = worker.steps[0].at if worker.steps else services.now()
+    request = RequestContext(at, f"{run.session_ref.partition} {run.id} {len(run.steps)}")
+    return Caller(services, run.grant, worker.session, request)
+
+
+def execute_and_note(worker: Worker, caller: Caller, request: Request) -> Result:
+    """Carry it out, and add its confirmation to the run's account of what changed, which outlives a retry."""
+    result = execute_chat_request(caller, request)
+    account, line = worker.run.output or "", on_one_line(result.text)
+    noted = line in account or (result.duplicate and result.task is not None and result.task.id in account)
+    if not (noted or isinstance(request, ListTasks)):
+        worker.write(lambda run: replace(run, output=f"{account}\n{line}".strip()))
+    return result
+
+
+def _schema(tool: _Definition, hidden: Sequence[str]) -> dict[str, Any]:
+    known = schema_of(tool.fields).get("properties", {})
+    properties = {name: _without_limits(known[name]) for name in tool.shown if name not in hidden}
+    if tool.action in ("create", "list"):
+        return {"type": "object", "properties": properties, "required": ["when"] if properties else []}
+    return {"type": "object", "properties": {"task_id": {"type": "string"}} | properties, "required": ["task_id"]}
+
+
+def _without_limits(schema: dict[str, Any]) -> dict[str, Any]:
+    short = {key: value for key, value in schema.items() if key in ("type", "description", "enum", "items")}
+    if "properties" in schema:  # of `watch`, a model needs only this
+        short["properties"] = {"url": {"type": "string"}}
+    return short

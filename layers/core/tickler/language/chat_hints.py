@@ -1,0 +1,21 @@
+"""Loose tests on a chat turn's text. They decide only what the user is told, and never what is done."""
+
+import re
+
+_ABOUT_A_TASK = re.compile(
+    r"\b(?:remind|schedul|reschedul|alarm|timer|task|wake|nudge|ping|notif|alert|snooze|cancel|pause|resume|skip|"
+    r"postpone|every|daily|weekly|monthly|hourly|tomorrow|tonight|noon|midnight|o.clock|[a-z]{3,6}day)"
+    r"|\b(?:stop|move|change|delete|remove|set|later|next|minutes?|hours?|days?|weeks?|morning|evening)\b|\d",
+    re.IGNORECASE,
+)
+_WRITTEN_CALL = re.compile(r"""["']?(?:action|when|reminder|task_id)["']\s*:|\b(?:create|edit|cancel)_task\s*[("]""")
+
+
+def is_about_a_task(text: str) -> bool:
+    """Whether the text may ask for, or claim, a change to a task. Digits count, for the sake of other languages."""
+    return _ABOUT_A_TASK.search(text) is not None
+
+
+def holds_written_call(text: str) -> bool:
+    """Whether a model wrote out a tool call or a block as ordinary text, where it does nothing."""
+    return _WRITTEN_CALL.search(text) is not None
