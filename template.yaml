@@ -25,6 +25,13 @@ Parameters:
     AllowedPattern: ^(https?://[^@\s]+)?$
     ConstraintDescription: must be an http:// or https:// URL of up to 200 characters, with no user name or key in it
     Description: The provider's base URL, such as that of an OpenAI-compatible server. Optional.
+  ModelMaxTokens:
+    Type: String
+    Default: "8192"
+    MaxLength: 7
+    AllowedPattern: ^[1-9][0-9]*$
+    ConstraintDescription: must be a whole number, such as 4096
+    Description: The most tokens that the model may write in one answer, reasoning included.
   ModelKeyParameter:
     Type: String
     Default: ""
@@ -128,6 +135,7 @@ Globals:
         TICKLER_TIMEZONE: !Ref Timezone
         TICKLER_MODEL: !Ref Model
         TICKLER_MODEL_URL: !Ref ModelUrl
+        TICKLER_MODEL_MAX_TOKENS: !Ref ModelMaxTokens
         TICKLER_MODEL_KEY_PARAMETER: !Ref ModelKeyParameter
         TICKLER_TENANT_DAILY_TOKENS: !Ref TenantDailyTokens
         # Only `sam local` sets this, and it can set only what the template declares.
