@@ -37,7 +37,7 @@ def run_instructions(run: Run, now: datetime) -> str:
         "You cannot create tasks. If this task has served its purpose and should never run again, add a fenced "
         f"block tagged nclaw:schedule that holds {stop}.",
     ]
-    if run.job.memory and run.job.tools != ():
+    if run.job.memory and run.executor == "model" and run.job.tools != ():
         lines.append("If a later run will need to know something, save it with the remember tool before you answer.")
     return "\n".join(lines)
 
