@@ -12,6 +12,7 @@ from tickler.records.run import Command, Run
 from tickler.schedules import format_instant
 from tickler.text.escapes import as_displayed
 from tickler_runner import report
+from tickler_runner.executors.working_directory import in_directory
 from tickler_runner.worker import Deadline, OutOfTime, Suspend, Worker
 
 # The wait for the next poll is a quarter of the command's age, so a short one is seen soon and a long one cheaply.
@@ -25,7 +26,8 @@ KILLED = 137
 
 def step(worker: Worker) -> None:
     since = worker.run.command.started_at if worker.run.command else None
-    ended = run_command(worker, worker.run.job.text, worker.limit("command", since))
+    job = worker.run.job
+    ended = run_command(worker, in_directory(job.text, job.cwd), worker.limit("command", since))
     if ended.code:
         worker.write(lambda run: replace(run, output=ended.output))
         tail = _last_lines(ended.output)
