@@ -13,6 +13,7 @@ from tickler.outbound import webhooks
 from tickler.outbound.redaction import Redactor, secrets_in_url
 from tickler.records.connection import McpTool
 from tickler.records.job import SkillCall
+from tickler.records.run import ERROR_CHARACTERS
 from tickler.records.skill import Skill
 from tickler.text.truncation import cut
 from tickler_runner.worker import Worker
@@ -21,6 +22,10 @@ REQUEST_SECONDS = 30
 MCP_CALL_SECONDS: float = 60  # a server that is a command has to start first
 SUMMARY_BYTES = 1_000
 UNCERTAIN = "the call was interrupted, and may or may not have taken effect"
+
+
+class _McpFailure(Failure):
+    """An MCP server refused a call, or did not answer it."""
 
 
 def step(worker: Worker) -> None:
@@ -34,6 +39,13 @@ def step(worker: Worker) -> None:
             summary = f"{call.skill} succeeded{': ' if output else '.'}{cut(output, SUMMARY_BYTES)}"
     except Refusal as refusal:
         raise Failure(refusal.detail, permanent=True) from None
+    except _McpFailure as failure:
+        if not worker.run.silent:
+            raise
+        # A model made the call and reads the error, often to correct its arguments. The user gets no signal.
+        error, now = failure.detail[:ERROR_CHARACTERS], worker.services.now()
+        worker.write(lambda it: replace(it.end("failed", now, error), reconciled=True))
+        return
     silent = worker.run.silent or call.skill == SIGNAL_RAISE  # the signal that it raised is its outcome
     worker.succeed(lambda it: replace(it, output=output, summary=summary, silent=silent))
 
@@ -86,7 +98,7 @@ def _call_mcp_tool(worker: Worker, tool: McpTool) -> str:
     try:
         return cut(server.call_tool(tool.name, run.job.call.input, timeout=MCP_CALL_SECONDS))
     except Failure as failure:
-        raise Failure(failure.detail, permanent=True) from None
+        raise _McpFailure(failure.detail, permanent=True) from None
 
 
 def _built_in(worker: Worker) -> str:

@@ -160,7 +160,7 @@ class Run(Record):
 
     @property
     def facets(self) -> tuple[str, ...]:
-        return (self.status,)
+        return () if self.unlisted else (self.status,)
 
     @property
     def wake_at(self) -> datetime | None:

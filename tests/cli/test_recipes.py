@@ -1,0 +1,98 @@
+"""The commands of docs/recipes.md, with each service's address replaced by a server on loopback."""
+
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from tests.model_server import Call, Reply
+from tests.outbound.samples import rss
+from tests.receiver import Answer
+from tests.sources.mcp_servers import HttpServer
+
+SECTIONS = (Path(__file__).parents[2] / "docs/recipes.md").read_text().split("\n## ")[1:]
+RECIPES = {each.partition("\n")[0]: re.search(r"```sh\n(.*?)```", each, re.DOTALL)[1] for each in SECTIONS}
+TOKEN = "tok-0123456789"
+
+
+@pytest.fixture
+def follow(tickler):
+    def follow(title, server=""):
+        script = re.sub(r"https://[\w.]+", server, RECIPES[title]).replace("\\\n", "")
+        for command in re.split(r"(?m)^tickler ", script)[1:]:
+            assert tickler(*shlex.split(command), GITHUB_TOKEN=TOKEN, TAVILY_API_KEY=TOKEN).ok
+
+    return follow
+
+
+def fetch_every_address(request):
+    """A model that fetches the addresses in its job, and answers with what it read."""
+    if request.tool_results:
+        return "\n".join(request.tool_results)
+    addresses = re.findall(r"http://127\S*[^\s.]", request.turns[-1][1])
+    return Reply(calls=[Call("fetch", {"url": url}) for url in addresses])
+
+
+def inbox(api):
+    return [(signal["kind"], signal["text"]) for signal in api.signals()]
+
+
+def test_every_recipe_has_a_test():
+    assert [title for title in RECIPES if f'follow("{title}"' not in Path(__file__).read_text()] == []
+
+
+def test_pull_requests(world, default, model, receiver, follow):
+    def github(request):
+        found = request.headers.get("authorization") == f"Bearer {TOKEN}" and "review-requested:@me" in request.path
+        return Answer(body={"items": [{"title": "Fix the build"}]}) if found else 401
+
+    receiver.default, model.default = github, fetch_every_address
+    follow("Pull requests waiting on me", receiver.url)
+    world.advance("1d")
+    assert inbox(default) == [("result", '{"items": [{"title": "Fix the build"}]}')]
+
+
+def test_briefing(world, default, model, receiver, follow):
+    receiver.default = lambda request: Answer(body=rss(range(8) if request.path == "/rss" else range(8, 15)))
+    model.default = fetch_every_address
+    follow("A morning briefing from feeds", receiver.url)
+    world.advance("2d")
+    (_, briefing), _ = inbox(default)
+    assert len(set(re.findall(r"stories/\d+", briefing))) == 15
+    assert "Story 14" in model.requests[2].text  # the second morning's opening request
+
+
+def test_price_watch(world, default, receiver, follow):
+    prices = ["$49", "$49", "<del>$49</del> $39"]
+    receiver.script(*(Answer(body=f"<p>{hour} viewing<p class=price>{price}") for hour, price in enumerate(prices)))
+    follow("A price watch", receiver.url)
+    world.advance("3h")
+    assert inbox(default) == [("reminder", "The kettle's price changed.\n\n- $49\n+ ~~$49~~ $39")]
+
+
+def test_nightly_script(world, default, model, commands, workspace, follow):
+    script = workspace / "bin/backup.sh"
+    script.parent.mkdir()
+    script.write_text("#!/bin/sh\necho Copying\nif [ -e full ]; then echo The disk is full; exit 2; fi\n")
+    script.chmod(0o755)
+    follow("A nightly script that speaks only on failure")
+    world.advance("1d")
+    assert ([run["status"] for run in default.runs("backup")], inbox(default), model.requests) == (
+        ["succeeded"],
+        [],
+        [],
+    )
+    (workspace / "full").touch()
+    world.advance("1d")
+    ((kind, text),) = inbox(default)
+    assert (kind, "code 2" in text, text.endswith("The disk is full")) == ("failure", True, True)
+
+
+def test_web_search(world, default, model, follow):
+    model.add(Reply(calls=[Call("web__search", {"query": "grants"})]), lambda request: request.tool_results[0])
+    with HttpServer().running() as server:
+        follow("Web search through an MCP server", server.url.removesuffix("/mcp"))
+        world.advance("7d")
+    assert inbox(default) == [("result", "Results for grants: https://example.test/1")]
+    assert {headers["authorization"] for headers in server.requests} == {f"Bearer {TOKEN}"}
