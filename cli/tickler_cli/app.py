@@ -9,6 +9,7 @@ import typer
 from tickler import __version__
 from tickler_cli.commands import (
     backup,
+    bots,
     channels,
     connections,
     doctor,
@@ -30,7 +31,13 @@ Commands = dict[str, Callable[..., None]]
 # In a narrower terminal, panels would cut the names of options short, so help is plain there.
 PANEL_COLUMNS = 80
 
-START: Commands = {"serve": serve.serve, "say": messages.say, "chat": messages.chat, "doctor": doctor.doctor}
+START: Commands = {
+    "serve": serve.serve,
+    "say": messages.say,
+    "chat": messages.chat,
+    "connect": bots.connect,
+    "doctor": doctor.doctor,
+}
 TASKS: Commands = {
     "add": tasks.add,
     "list": tasks.list_tasks,
@@ -53,8 +60,15 @@ PANELS = {"Start here": START, "Tasks": TASKS, "Signals": SIGNALS, "Setting up":
 # A group's first command is the one that runs when none is named.
 GROUPS: dict[str, tuple[str, Commands]] = {
     "channels": (
-        "List, add, test and remove the places that signals are pushed to.",
-        {"list": channels.list_channels, "add": channels.add, "test": channels.send_test, "remove": channels.remove},
+        "List, add, edit, test and remove the places that signals are pushed to.",
+        {
+            "list": channels.list_channels,
+            "add": channels.add,
+            "edit": channels.edit,
+            "test": channels.send_test,
+            "resend": channels.resend,
+            "remove": channels.remove,
+        },
     ),
     "connections": (
         "List, add, test and remove the services and MCP servers that prompts can reach.",
@@ -64,6 +78,10 @@ GROUPS: dict[str, tuple[str, Commands]] = {
             "test": connections.check,
             "remove": connections.remove,
         },
+    ),
+    "bots": (
+        "List and remove the bots that `tickler connect` sets up.",
+        {"list": bots.list_bots, "remove": bots.remove},
     ),
     "skills": (
         'List, add, invoke and remove the actions that prompts and "Do it" call.',

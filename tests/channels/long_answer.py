@@ -17,7 +17,7 @@ The **parser** now returns `Optional[str]`, and the Java side a List<String>. Se
 List<String> names{n} = new ArrayList<>();
 ```
 """
-SECTIONS = 26
+SECTIONS = 28
 LONG_ANSWER = "\n".join(SECTION.format(n=n) for n in range(SECTIONS)).strip()
 assert len(LONG_ANSWER) > 9000
 

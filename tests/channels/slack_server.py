@@ -36,7 +36,7 @@ class SlackServer(ChatServer):
 
     def close(self):
         if self.socket:
-            self.socket.close_socket()
+            self.socket.close()
         if self._sockets:
             self._sockets.shutdown()
 

@@ -28,9 +28,9 @@ def test_a_reminder_from_asking_to_done(open_chat, service, by_webhook):
 
     phone.say("remind me tomorrow at 5 to call the bank")
     question = phone.last
-    assert list(question.buttons) == ["5am", "5pm"]
-    assert "tomorrow at 17:00" in phone.press(question, "5pm")
-    assert (question.text.splitlines()[-1], question.buttons) == ("→ 5pm", {})
+    assert list(question.buttons) == ["tomorrow at 5am", "tomorrow at 5pm"]
+    assert "tomorrow at 17:00" in phone.press(question, "tomorrow at 5pm")
+    assert (question.text.splitlines()[-1], question.buttons) == ("→ tomorrow at 5pm", {})
 
     world.advance_to("2027-01-12T16:00:00Z")
     reminder = phone.last
@@ -143,8 +143,10 @@ def test_the_zone_question_does_not_get_in_the_way(unpaired):
     api = unpaired.world.api
     unpaired.pair()
     unpaired.say("remind me every day at 9am to stretch")
+    assert "Name a large city" in unpaired.say("Smallville")
     assert "Asia/Kolkata" in unpaired.say("IST")
     assert "Asia/Tokyo" in unpaired.say("tokyo.")
+    unpaired.press(unpaired.last, next(iter(unpaired.last.buttons)))  # The task is to move too.
     assert api.items("tasks")[0]["next_run_at"] == "2027-01-12T00:00:00Z"
     unpaired.say("Paris")
     assert api.get().ok["timezone"] == "Asia/Tokyo"

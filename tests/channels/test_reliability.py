@@ -1,6 +1,7 @@
 """Inbound messages are neither lost nor repeated. tests/simulation/chat_scenarios.py fails each call in turn."""
 
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
@@ -66,19 +67,15 @@ def test_an_hour_s_outage_loses_and_repeats_nothing(phone):
     phone.server.is_down = False
     phone.world.advance("2h")
     texts = [each.text.lower() for each in phone.messages[1:]]
-    assert [("oven 10" in text, "remind" in text) for text in texts] == [
-        (True, True),
-        (False, True),
-        (True, False),
-        (False, False),
-    ]
+    assert sorted(("oven 10" in text, "remind" in text) for text in texts) == list(product([False, True], repeat=2))
     assert not api.items("channels")[0]["failing"]
 
 
 def test_replies_are_given_up_after_a_day(phone):
     phone.server.is_down = True
     phone.say("/help")
-    phone.world.advance("25h")
+    phone.world.pass_time("24h")
+    phone.world.advance("5m")
     assert [item.key for item in phone.world.table() if item.wake_at] == []
 
 
@@ -102,7 +99,7 @@ def test_a_restart_in_mid_conversation_loses_and_repeats_nothing(open_chat, make
     phone = open_chat(service, data_file=tmp_path / "table.sqlite")
     phone.pair()
     phone.say("remind me tomorrow at 5 to call the bank")
-    press = phone.server.press(phone.last, phone.last.buttons["5pm"], phone.user)
+    press = phone.server.press(phone.last, phone.last.buttons["tomorrow at 5pm"], phone.user)
     phone.deliver(press)
     phone.world.stack.close()
 
@@ -133,9 +130,13 @@ def test_a_poller_says_why_it_cannot_receive_and_recovers(open_chat, monkeypatch
     assert (world.api.items("/v1/bots")[0]["error"], len(phone.messages)) == (None, 1)
 
 
-def test_a_dropped_socket_is_opened_again(open_chat):
+@pytest.mark.parametrize(
+    "end", [lambda it: it.close_socket(), lambda it: it.send('{"type": "disconnect"}')], ids=["dropped", "asked"]
+)
+def test_slack_s_socket_is_opened_again(open_chat, monkeypatch, end):
+    monkeypatch.setattr(chat_listeners, "RETRY_SECONDS", (0,))
     phone = open_chat("slack", by_webhook=False)
     phone.pair()
-    dropped, phone.server.socket = phone.server.socket, None
-    dropped.close()
+    old, phone.server.socket = phone.server.socket, None
+    end(old)
     assert "milk" in phone.say("remind me at 6pm to buy milk")

@@ -1,7 +1,5 @@
 """Connecting Telegram and Slack, and the bots that this sets up."""
 
-import getpass
-import sys
 from typing import Annotated, Literal
 
 import typer
@@ -9,6 +7,7 @@ import typer
 from tickler_cli.client.errors import CliError, usage_error
 from tickler_cli.commands.channels import try_channel
 from tickler_cli.commands.context import Cli
+from tickler_cli.terminal.prompt import read_secret
 from tickler_client import Json, segment
 from tickler_client.polling import poll
 
@@ -105,15 +104,11 @@ def _set_up_bot(cli: Cli, name: str, type: str, fields: dict[str, str]) -> None:
 
 
 def _ask_secret(field: str) -> str:
-    try:
-        secret = getpass.getpass(f"{SECRETS[field]} (hidden): ") if sys.stdin.isatty() else sys.stdin.readline()
-    except EOFError:
-        secret = ""
-    if not secret.strip():
+    if not (secret := read_secret(f"{SECRETS[field]} (hidden)")):
         raise usage_error(
             f"The {SECRETS[field].lower()} is missing. Paste it when asked, or pass --{field.replace('_', '-')}."
         )
-    return secret.strip()
+    return secret
 
 
 def _show_code(cli: Cli, type: str, pairing: Json) -> None:

@@ -3,15 +3,18 @@
 A listener does what a stack's webhook does. It stores each update, and only then acknowledges it.
 """
 
-import logging
+import json
 import time
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any
+from contextlib import suppress
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
 
 from tickler.actions.bots import load_bots, record_bot_error
 from tickler.actions.channels import wires
 from tickler.actions.chat_updates import accept_update
 from tickler.channels.chat_service import chat_service
+from tickler.channels.json_api import id_at, member, read_json
 from tickler.engine.errors import Unavailable
 from tickler.errors import Failure, Refusal
 from tickler.records.bot import Bot
@@ -20,7 +23,7 @@ from tickler.services import Services
 from tickler_cli.local.threads import Threads
 
 if TYPE_CHECKING:
-    from slack_sdk.socket_mode.builtin import SocketModeClient
+    from websockets.sync.client import ClientConnection
 
 # How soon a new or changed bot is noticed.
 CHECK_SECONDS = 0.5
@@ -28,6 +31,8 @@ CHECK_SECONDS = 0.5
 RETRY_SECONDS = (1, 2, 5, 10, 30)
 # For a server that answers a poll at once instead of holding it.
 SHORTEST_POLL_SECONDS = 0.25
+# Slack asks for a new connection every few hours, and the address guard needs a deadline.
+SOCKET_SECONDS = 12 * 3600
 
 
 def listen_to_bots(services: Services, tenant: str, threads: Threads) -> None:
@@ -105,42 +110,36 @@ class TelegramPoller(Listener):
 
 
 class SlackSocket(Listener):
-    def receive(self) -> None:
-        client = self._build_client()
-        try:
-            client.connect()
-            if not client.is_connected():
-                raise Failure("Slack's socket could not be opened")
-            self.report(None)
-            while self.wait(CHECK_SECONDS) and client.is_connected():
-                pass
-        finally:
-            client.close()
+    """slack_sdk's own client cannot use the address guard, and spins on a connection that was dropped."""
 
-    def _build_client(self) -> "SocketModeClient":
-        from slack_sdk.socket_mode.builtin import SocketModeClient
+    def receive(self) -> None:
+        from websockets.exceptions import ConnectionClosedOK, WebSocketException
+        from websockets.sync.client import connect
 
         from tickler.channels.slack.receiving import open_socket_url
 
-        settings, outside = self.bot.settings, wires(self.services)
+        url, outbound = open_socket_url(self.bot.settings, wires(self.services)), self.services.outbound
+        address = urlsplit(url)
+        tls, default_port = (outbound.tls, 443) if address.scheme == "wss" else (None, 80)
+        renew_at = time.monotonic() + SOCKET_SECONDS
+        host, port = str(address.hostname), address.port or default_port
+        with outbound.open_socket(host, port, timeout=2 * SOCKET_SECONDS) as sock:
+            try:
+                with suppress(ConnectionClosedOK), connect(url, sock=sock, ssl=tls, close_timeout=1) as connection:
+                    self.report(None)
+                    while self.wait(0) and time.monotonic() < renew_at and self._take_envelope(connection):
+                        pass
+            except WebSocketException:  # Its message may quote the URL, which holds a ticket.
+                raise Failure("the connection to Slack's socket was lost") from None
+        self.wait(SHORTEST_POLL_SECONDS)
 
-        class Client(SocketModeClient):
-            def issue_new_wss_url(self) -> str:
-                return open_socket_url(settings, outside)  # through the address guard, and at the bot's api_url
-
-        silent = logging.Logger("slack")  # Its messages quote the socket's URL, which holds a ticket.
-        silent.addHandler(logging.NullHandler())
-        # One worker keeps envelopes in order. `step` reconnects, with a backoff and a visible error.
-        client = Client(settings["app_token"], logger=silent, concurrency=1, auto_reconnect_enabled=False)
-        client.message_listeners.append(self._on_envelope)
-        return client
-
-    def _on_envelope(self, client: Any, envelope: dict[str, Any], raw: str | None) -> None:
-        if "envelope_id" not in envelope or self.is_retired:
-            return
+    def _take_envelope(self, connection: "ClientConnection") -> bool:
+        """Returns False when Slack asks for a new connection."""
         try:
-            self.store(envelope.get("payload"))
-        except Exception as error:  # Without an acknowledgement, Slack sends it again.
-            telemetry.fault("chat update not stored", error, self.bot.key)
-        else:
-            client.send_socket_mode_response({"envelope_id": envelope["envelope_id"]})
+            envelope = read_json(connection.recv(timeout=CHECK_SECONDS))
+        except TimeoutError:
+            return True
+        if envelope_id := id_at(envelope, "envelope_id"):
+            self.store(member(envelope, "payload"))  # If this fails, Slack gets no acknowledgement and sends it again.
+            connection.send(json.dumps({"envelope_id": envelope_id}))
+        return bool(member(envelope, "type") != "disconnect")

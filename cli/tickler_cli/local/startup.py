@@ -5,6 +5,7 @@ from tickler.actions.rearm import rearm
 from tickler.engine.clock import Clock
 from tickler.engine.store import Store
 from tickler.records.api_key import id_of, key_of
+from tickler.records.chat import Chat
 from tickler.records.delivery import Delivery
 from tickler.records.record import Key
 from tickler.records.run import Run
@@ -40,3 +41,5 @@ def resume_work(services: Services, database: Database) -> None:
     for delivery in services.store.get_many(Delivery, waiting("delivery")):
         if delivery.is_ready(now):
             services.queues.send_delivery(delivery.key, delivery.queue_group)
+    for chat in services.store.get_many(Chat, waiting("chat")):
+        services.queues.send_delivery(chat.key, chat.queue_group)

@@ -3,13 +3,11 @@
 import base64
 import hashlib
 from html import escape
-from urllib.parse import parse_qsl
 
 from tickler import services
-from tickler.actions.answer_links import PATH, open_answer_link
-from tickler.actions.signal_buttons import buttons_for, describe_answer, describe_offer, press_button
-from tickler.errors import Conflict, Refusal
-from tickler.records.signal import Signal
+from tickler.actions.answer_links import PATH, open_answer_link, use_answer_link
+from tickler.actions.signal_buttons import buttons_for, describe_offer
+from tickler.errors import Refusal
 from tickler_api.http import HttpRequest, HttpResponse
 from tickler_api.routing import route
 
@@ -33,32 +31,22 @@ HEADERS = {
 @route("GET", f"{PATH}/{{token}}", public=True, documented=False)
 def show_signal(token: str) -> HttpResponse:
     try:
-        caller, signal = open_answer_link(services.current(), token)
-        _require_open(signal, caller.session.timezone)
+        opened = open_answer_link(services.current(), token)
     except Refusal as refusal:
         return _page(refusal.status, refusal.detail)
     buttons = "".join(
         f'<button name="answer" value="{each.name}">{escape(each.label)}</button>'
-        for each in buttons_for(signal, can_approve=caller.grant.allows("approve"))
+        for each in buttons_for(opened.signal, can_approve=opened.caller.grant.allows("approve"))
     )
-    return _page(200, describe_offer(signal), f'<form method="post">{buttons}</form>')
+    return _page(200, describe_offer(opened.signal), f'<form method="post">{buttons}</form>')
 
 
 @route("POST", f"{PATH}/{{token}}", public=True, documented=False)
 def answer_signal(http: HttpRequest, token: str) -> HttpResponse:
-    button = dict(parse_qsl(http.body.decode(errors="replace"))).get("answer", "").strip()
     try:
-        caller, signal = open_answer_link(services.current(), token)
-        _require_open(signal, caller.session.timezone)
-        return _page(200, describe_answer(press_button(caller, signal, button), caller.session.timezone))
+        return _page(200, use_answer_link(services.current(), token, http.form.get("answer", "").strip()))
     except Refusal as refusal:
         return _page(refusal.status, refusal.detail)
-
-
-def _require_open(signal: Signal, timezone: str) -> None:
-    """A used link no longer shows the signal's text."""
-    if signal.status != "open":
-        raise Conflict("already_answered", f"This has already been answered.\n{describe_answer(signal, timezone)}")
 
 
 def _page(status: int, text: str, form: str = "") -> HttpResponse:

@@ -95,8 +95,9 @@ class NewPairingView(PairingView):
 def _webhook_url(call: ApiCall, name: str) -> str | None:
     """None under `tickler serve`. A stack cannot be told its own address, which would be a circular reference."""
     settings = call.services.settings
-    base = settings.public_url or f"https://{call.http.headers.get('host', '')}"
-    return base + WEBHOOK.format(tenant=call.grant.tenant, name=name) if settings.deployed else None
+    if not settings.deployed:
+        return None
+    return (settings.public_url or call.http.server_origin(None)) + WEBHOOK.format(tenant=call.grant.tenant, name=name)
 
 
 @route("GET", "/v1/bots")

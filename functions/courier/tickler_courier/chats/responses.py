@@ -7,6 +7,7 @@ from tickler import limits
 from tickler.actions.caller import Caller, RequestContext
 from tickler.actions.pairings import load_paired_caller, pair_chat, unpair_chat
 from tickler.errors import Refusal
+from tickler.language.confirmations import NOT_UNDERSTOOD
 from tickler.records.bot import Bot
 from tickler.records.chat import ChatReply, ChatState, ChatUpdate, PendingUpdate, Press
 from tickler.records.chat_message import SentMessage, sent_message_key
@@ -89,7 +90,10 @@ def _respond_to_person(caller: Caller, bot: Bot, state: ChatState, update: ChatU
         text = read_place(caller, text) or text
     about = _load_replied_to(caller, bot, update)
     replies = say(caller, text, signal_id=about.signal_id, task_id=about.task_id) if about else say(caller, text)
-    return replace(state, awaits_zone=state.awaits_zone and not caller.session.timezone_chosen), replies
+    awaits_zone = state.awaits_zone and not caller.session.timezone_chosen
+    if awaits_zone and replies[0].text == NOT_UNDERSTOOD:
+        replies = (ChatReply(text=f"{NOT_UNDERSTOOD}\n\n{wording.ASK_ZONE}"),)
+    return replace(state, awaits_zone=awaits_zone), replies
 
 
 def _load_replied_to(caller: Caller, bot: Bot, update: ChatUpdate) -> SentMessage | None:

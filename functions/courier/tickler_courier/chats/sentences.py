@@ -7,6 +7,7 @@ from tickler.records.button import Button
 from tickler.records.chat import ChatReply
 from tickler.records.chat_message import Choice, ChoiceSet
 from tickler.records.run import Run
+from tickler.schedules.zones import AMBIGUOUS, find_zone
 
 _MOST_CHOICES = 10
 _LABEL_CHARACTERS = 60
@@ -30,6 +31,8 @@ def read_place(caller: Caller, text: str) -> str | None:
     """The sentence that sets the session's zone, if the text is only a place or a zone."""
     if len(text.split()) > _PLACE_WORDS:
         return None
+    if text.upper() in AMBIGUOUS:
+        find_zone(text)  # Its refusal names each meaning.
     preview = preview_message(caller, sentence := f"I'm in {text}")
     return sentence if preview and [result.action for result in preview.results] == ["timezone"] else None
 

@@ -9,7 +9,7 @@ _EXAMPLES = """\
 • what do I have tomorrow
 • cancel that"""
 
-ASK_ZONE = "Which time zone are you in? Name a city, like London, or a zone, like America/New_York."
+ASK_ZONE = "Which time zone are you in? Name a large city, like London, or a zone, like America/New_York."
 INTERNAL_ERROR = "Something went wrong in Tickler, and that message may not have been carried out."
 NOT_PAIRED = "This bot answers only people who have paired with it. `tickler connect` gives a code to send here."
 NOT_TEXT = "Sorry, I can only read text. Please type what you would like."

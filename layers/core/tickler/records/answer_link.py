@@ -28,6 +28,8 @@ class AnswerLink(Record):
     sent_to: str
     """A digest of the channel's settings. The link ends when they change."""
     created_at: datetime
+    used: bool = False
+    """An answered signal refuses further answers by itself, but it can be reopened."""
 
     @property
     def key(self) -> Key:

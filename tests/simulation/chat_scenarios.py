@@ -1,0 +1,154 @@
+"""A person in a paired Telegram chat. Telegram sends each update until it is acknowledged, and then once more."""
+
+import json
+from functools import partial
+
+from tests.channels.telegram_server import TOKEN, TelegramServer
+from tests.receiver import Request
+from tests.simulation.scenarios import RECOVERY, add_skill, scenario
+from tests.simulation.stand_ins import SITE
+from tickler import services
+from tickler.actions.caller import RequestContext, open_caller
+from tickler.actions.keys import authenticate
+from tickler.actions.pairings import create_pairing, pair_chat
+from tickler.channels.chat_service import chat_service
+from tickler.outbound import Response
+from tickler.records.bot import Bot
+from tickler.records.chat import Chat, ChatState
+from tickler_cli.local.gateway import api_event
+from tickler_cli.local.stack import TENANT
+
+SETTINGS = {"token": TOKEN, "api_url": SITE, "user_id": "4242", "username": "tickler_bot", "webhook_secret": "secret"}
+
+
+class Person:
+    """Setting up happens outside the handlers, so that only the conversation's calls are failed."""
+
+    def __init__(self, user, *, paired=True):
+        self.simulation, user.person = user.simulation, self
+        self.telegram = TelegramServer(self.simulation.clock.seconds)
+        self.telegram.webhook = {"secret_token": SETTINGS["webhook_secret"]}
+        receivers = self.simulation.receivers
+        receivers.request = partial(self._request, receivers.request)
+        user.patience.clear()  # This person answers in the chat.
+
+        current = services.current()
+        bot = current.store.put(
+            Bot(tenant=TENANT, name="bot", type="telegram", settings=SETTINGS, created_at=current.now())
+        )
+        caller = open_caller(current, authenticate(current, user.key), "main", timezone="UTC")
+        *_, self.code = create_pairing(caller, "bot", None)
+        if paired:
+            update = chat_service("telegram").read_update(SETTINGS, self._message(""))
+            pair_chat(current, None, bot, update, self.code, RequestContext(current.now()))
+            current.store.put(
+                Chat(tenant=TENANT, bot="bot", id=update.chat_id, state=ChatState(session_ref=caller.session_ref))
+            )
+
+    def say(self, text):
+        self._send(self._message(text))
+
+    def press(self, label):
+        """Waits for a message with such a button, and presses it twice."""
+
+        def offering():
+            return [each for each in self.telegram.messages if any(label in name for name in each.buttons)]
+
+        self.simulation.run(RECOVERY, until=offering)
+        shown = offering()[-1]
+        data = next(data for name, data in shown.buttons.items() if label in name)
+        for update in [self.telegram.press(shown, data, self.telegram.ME) for _ in range(2)]:
+            self._send(update)
+
+    def _message(self, text):
+        return self.telegram.message(text, self.telegram.ME, self.telegram.ME)
+
+    def _send(self, update):
+        body, headers = self.telegram.webhook_request(update)
+        event, acknowledged = api_event("POST", f"/hooks/{TENANT}/bot", headers, body), []
+
+        def take_answer(answer):
+            if answer and answer["statusCode"] == 200:
+                acknowledged.append(True)
+            if len(acknowledged) < 2:
+                self.simulation.later(1, lambda: self.simulation.invoke("Api", event, take_answer))
+
+        self.simulation.invoke("Api", event, take_answer)
+        self.simulation.run(RECOVERY, until=lambda: acknowledged)
+
+    def _request(self, other, method, url, *, headers=None, body=None, **limits):
+        if f"/bot{TOKEN}/" not in url:
+            return other(method, url, headers=headers, body=body, **limits)
+        self.simulation._note_outbound()
+        self.simulation.receivers.accepted.add(("/bot", None))
+        answer = self.telegram.handle(Request(method, url, headers, body))
+        return Response(answer.status, {}, json.dumps(answer.body).encode(), truncated=False)
+
+
+def expect(*said, **stored):
+    """The bot's messages, by a phrase of each and in order, and how many records of each kind there are.
+
+    A send that is cut off may be repeated, so one message may show twice.
+    """
+
+    def check(user):
+        telegram, table = user.person.telegram, user.simulation.table
+        shown = [next((phrase for phrase in said if phrase in each.text), each.text) for each in telegram.messages]
+        counts = {kind: len(table.stored(kind)) for kind in stored}
+        faults = {
+            f"the chat shows {shown}": list(dict.fromkeys(shown)) != list(said) or len(shown) > len(said) + 1,
+            f"the table holds {counts}": counts != stored,
+            f"Telegram refused {telegram.violations}": telegram.violations,
+            "a press was not answered": telegram.unanswered_presses,
+        }
+        return [("lost", fault) for fault, found in faults.items() if found]
+
+    return check
+
+
+@scenario(parts=1, check=expect("Paired", "Tell me", pairing=1))
+def pairing_a_chat(user):
+    person = Person(user, paired=False)
+    person.say(f"/start {person.code}")
+    person.say("/help")
+
+
+@scenario(parts=1, check=expect("Do you mean", "17:00", "Cancelled", task=1))
+def question_in_a_chat(user):
+    person = Person(user)
+    person.say("remind me tomorrow at 5 to call the bank")
+    person.press("5pm")
+    person.say("cancel that")
+
+
+@scenario(reminder=[2], check=expect("07:05", "Snoozed", "tretch", task=1, signal=2))
+def snooze_in_a_chat(user):
+    person = Person(user)
+    person.say("remind me in 5 minutes to stretch")
+    person.press("Snooze 10 min")
+
+
+def moved_once(user):
+    (run,) = user.simulation.table.stored("run").values()
+    return [] if run["due_at"].endswith("T07:30:00Z") else [("doubled", f"it was due at {run['due_at']}")]
+
+
+@scenario(reminder=[1], check=moved_once)
+def relative_edit_in_a_chat(user):
+    person = Person(user)
+    person.say("remind me at 7:20am to stretch")
+    person.say("push it back 10 minutes")
+
+
+def called_once(user):
+    runs = user.simulation.table.stored("run")
+    return [] if len(runs) == 1 else [("doubled", f"two presses of Do it made {len(runs)} runs")]
+
+
+@scenario(approval=[1], result=[1], check=called_once)
+def approval_in_a_chat(user):
+    person = Person(user)
+    add_skill(user, "site.deploy", "ask")
+    key = user.simulation.add_key("a-key-that-cannot-approve")
+    user.send("invoke", "POST", "skills/invoke", {"name": "site.deploy", "input": {}}, key=key)
+    person.press("Do it")
