@@ -15,6 +15,7 @@ from tickler_cli.commands import (
     doctor,
     inbox,
     keys,
+    mcp,
     messages,
     runs,
     serve,
@@ -23,6 +24,7 @@ from tickler_cli.commands import (
     skills,
     tasks,
     transfer,
+    worker,
 )
 from tickler_cli.commands.context import JsonOption, SessionOption, make_command
 
@@ -55,8 +57,9 @@ TASKS: Commands = {
     "import": transfer.import_tasks,
 }
 SIGNALS: Commands = {"inbox": inbox.inbox, "answer": inbox.answer}
+ASSISTANTS: Commands = {"mcp": mcp.serve_mcp, "worker": worker.work}
 SETUP: Commands = {"session": sessions.session, "rearm": sessions.rearm, "backup": backup.backup}
-PANELS = {"Start here": START, "Tasks": TASKS, "Signals": SIGNALS, "Setting up": SETUP}
+PANELS = {"Start here": START, "Tasks": TASKS, "Signals": SIGNALS, "Assistants": ASSISTANTS, "Setting up": SETUP}
 # A group's first command is the one that runs when none is named.
 GROUPS: dict[str, tuple[str, Commands]] = {
     "channels": (

@@ -1,11 +1,23 @@
-"""A prompt for the user's own agent. The run then waits, with no worker, for the agent's answer or its deadline."""
+"""A prompt for the user's own agent. The run then waits for an answer, a claim by `tickler worker` or its deadline."""
 
 from tickler.actions.run_signals import prompt_due
 from tickler.actions.signal_dispatch import raise_signal
+from tickler.actions.task_memory import recall_memory
+from tickler.actions.worker_claims import has_worker, offer_attempt
+from tickler.records.channel import Channel, Route
 from tickler_runner.worker import Worker
 
 
 def step(worker: Worker) -> None:
-    raise_signal(worker.services, prompt_due(worker.run, worker.services.now()))
-    worker.write(lambda run: run.release_lease(None))
-    worker.services.alarms.arm(worker.run.key, worker.run.deadline)
+    services, run = worker.services, worker.run
+    signal = prompt_due(run, services.now(), recall_memory(services, run))
+    is_served = has_worker(services, run.session_ref)
+
+    def wants(route: Route, channel: Channel) -> bool:
+        """Where `tickler worker` will run the prompt, people are sent only its result."""
+        return signal.wants_channel(channel) and not (is_served and channel.reaches_people)
+
+    offer_attempt(services, run)
+    raise_signal(services, signal, wants)
+    worker.write(lambda it: it.release_lease(None))
+    services.alarms.arm(run.key, run.deadline)

@@ -6,6 +6,7 @@ from datetime import datetime
 from tickler.actions.caller import Caller
 from tickler.actions.reconcile import change_run
 from tickler.actions.run_output import read_run_output
+from tickler.actions.run_results import finish_work
 from tickler.actions.task_requests import MessageResult
 from tickler.actions.tasks import find_run
 from tickler.errors import Conflict, Failure
@@ -24,10 +25,12 @@ def handle_agent_answer(caller: Caller, run_id: str, text: str | None, error: st
         current = replace(current, answered_by=(*current.answered_by, caller.request.id))
         if error is not None:
             return current.fail_attempt(Failure(error), now)
-        return output.apply_to(current).end("succeeded", now)
+        return finish_work(caller.services, current, output)
 
-    change_run(caller.services, run, record_answer)
-    return MessageResult("", []) if error is not None else MessageResult(output.text, output.results)
+    run = change_run(caller.services, run, record_answer)
+    if error is not None:
+        return MessageResult("", [])
+    return MessageResult("" if run.silent else output.text, output.results)
 
 
 def _require_waiting(run: Run, now: datetime) -> None:

@@ -18,7 +18,7 @@ def finish_attempt(services: Services, run: Run) -> tuple[Run, Task | None]:
     if run.status == "retrying":
         # The task is read after the run was written: either a pause saw the run waiting, or this sees the pause.
         run = stop_if_unwanted(services, run)
-    if run.executor == "agent" and run.attempts and not run.awaits_agent:
+    if run.executor in ("agent", "worker") and run.attempts and not run.awaits_agent:
         close_prompt_due(services, run)
     newly_ended = run.ended_at is not None and not run.reconciled
     if newly_ended:

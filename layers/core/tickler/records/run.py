@@ -13,7 +13,7 @@ from tickler.records.queue_entry import QueueEntry
 from tickler.records.record import Key, Record, SessionRef
 from tickler.text.truncation import excerpt
 
-ExecutorName = Literal["reminder", "model", "agent", "no_model", "command", "chat", "skill"]
+ExecutorName = Literal["reminder", "model", "agent", "worker", "no_model", "command", "chat", "skill"]
 """What does a run's work. actions/executors.py explains each."""
 
 Phase = Literal["watch", "work", "report"]

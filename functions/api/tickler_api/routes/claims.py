@@ -1,0 +1,89 @@
+"""Claims, by which `tickler worker` runs a session's `external` prompts."""
+
+from datetime import datetime
+from typing import Annotated, Self
+
+from pydantic import Field
+
+from tickler.actions import worker_claims
+from tickler.errors import Invalid
+from tickler.records.run import Run
+from tickler.requests import Fields, NotBlank
+from tickler.views.base import View
+from tickler_api.routing import ApiCall, S, route
+from tickler_api.views.run import RunView
+
+ClaimId = Annotated[
+    str, Field(pattern=r"^[A-Za-z0-9_-]{16,64}$", description="Random, and chosen by the worker for one attempt.")
+]
+
+
+class ClaimFields(Fields):
+    claim: ClaimId
+
+
+class ClaimResultFields(ClaimFields):
+    text: str | None = Field(None, description="The agent's answer.")
+    error: NotBlank | None = Field(None, description="In place of `text`: why the attempt failed.")
+
+
+class DuePromptsView(View):
+    run_ids: list[str] = Field(description="The first few, longest due first.")
+
+
+class ClaimTimesView(View):
+    """In seconds from now, so that the worker's clock need not agree with the server's."""
+
+    expires_in: int = Field(description="Until the claim ends, unless it is renewed.")
+    times_out_in: int = Field(description="Until the attempt reaches the task's `timeout`.")
+
+    @classmethod
+    def of(cls, run: Run, now: datetime, **more: object) -> Self:
+        assert run.lease
+        expires_in, times_out_in = (int((end - now).total_seconds()) for end in (run.lease.until, run.deadline))
+        return cls.model_validate({"expires_in": expires_in, "times_out_in": times_out_in} | more)
+
+
+class ClaimView(ClaimTimesView):
+    run_id: str
+    task_id: str | None
+    label: str = Field(description="The task, in a few words.")
+    attempt: int
+    due_at: datetime
+    prompt: str = Field(description="All that the agent needs: instructions, history, the job and its material.")
+
+
+@route("GET", f"{S}/due-prompts")
+def list_due_prompts(call: ApiCall) -> DuePromptsView:
+    """The runs of `external` prompts that a worker may claim."""
+    return DuePromptsView(run_ids=[run.id for run in worker_claims.list_claimable_runs(call.caller())])
+
+
+@route("PUT", f"{S}/runs/{{run_id}}/claim")
+def claim_run(call: ApiCall, run_id: str, body: ClaimFields) -> ClaimView:
+    """Take the run's current attempt. Only one claim gets it, and the others get 409."""
+    run, prompt = worker_claims.claim_run(call.caller(), run_id, body.claim)
+    return ClaimView.of(
+        run,
+        call.services.now(),
+        run_id=run.id,
+        task_id=run.task_id,
+        label=run.job.label,
+        attempt=len(run.attempts),
+        due_at=run.due_at,
+        prompt=prompt,
+    )
+
+
+@route("PATCH", f"{S}/runs/{{run_id}}/claim")
+def renew_claim(call: ApiCall, run_id: str, body: ClaimFields) -> ClaimTimesView:
+    """Keep a claim. After a 409, stop the agent: the run was cancelled, is out of time or was given up."""
+    return ClaimTimesView.of(worker_claims.renew_claim(call.caller(), run_id, body.claim), call.services.now())
+
+
+@route("PUT", f"{S}/runs/{{run_id}}/result")
+def put_result(call: ApiCall, run_id: str, body: ClaimResultFields) -> RunView:
+    """End a claimed attempt. An answer is delivered as a `result` signal, and an error is retried."""
+    if (body.text is None) == (body.error is None):
+        raise Invalid("invalid_field", "Give either text or error.")
+    return RunView.of(worker_claims.store_result(call.caller(), run_id, body.claim, body.text or "", body.error))

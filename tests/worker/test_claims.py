@@ -1,0 +1,168 @@
+"""Claims on `external` prompts, through the handlers."""
+
+import pytest
+
+from tests.harness import at_once, block, writing
+
+MINE, THEIRS = "m" * 16, "t" * 16
+
+
+def due(api):
+    return api.get("due-prompts").ok["run_ids"]
+
+
+def claim(api, run, claim=MINE):
+    return api.put(f"runs/{run}/claim", claim=claim)
+
+
+def renew(api, run, claim=MINE):
+    return api.patch(f"runs/{run}/claim", claim=claim)
+
+
+def finish(api, run, claim=MINE, **result):
+    return api.put(f"runs/{run}/result", claim=claim, **result)
+
+
+def errors(api, run):
+    return [attempt["error"] for attempt in api.get(f"runs/{run}").ok["attempts"]]
+
+
+@pytest.fixture
+def start(world, api):
+    """Makes an hourly task, and returns it with its first run, which is due."""
+
+    def make(**fields):
+        task = api.create(**{"prompt": "Check the alerts.", "when": "every hour", "model": "external"} | fields)
+        world.advance("1h")
+        return task, api.runs(task)[0]["id"]
+
+    return make
+
+
+@pytest.mark.both_engines
+def test_a_claimed_prompt_is_answered_and_delivered_as_a_result(world, api, start, receiver):
+    api.put("channels/hook", type="webhook", url=receiver.url).ok
+    api.post("history", role="user", text="I am on call\nthis week.").ok
+    task, run = start()
+    assert due(api) == [run]
+
+    prompt = claim(api, run).ok["prompt"]
+    assert 'user: "I am on call\\nthis week."' in prompt
+    assert (prompt.endswith("Check the alerts.\n"), "[SILENT]" in prompt, due(api)) == (True, True, [])
+    text = f"<think>Hm.</think>\x1b[1m**Two** are open.\x1b[0m\n{block(action='cancel', task_id=task)}\n"
+    assert finish(api, run, text=text).ok["status"] == finish(api, run, text="Again.").ok["status"] == "succeeded"
+    world.settle()
+
+    asked, result = api.signals()
+    assert (asked["kind"], asked["status"]) == ("prompt.due", "done")
+    assert (result["kind"], result["text"], result["format"]) == ("result", "**Two** are open.", "markdown")
+    assert "**Two** are open." in receiver.requests[-1].body.decode()
+    assert (api.task(task)["status"], api.items("history")[-1]["text"]) == ("cancelled", "**Two** are open.")
+
+
+def test_one_of_the_claims_that_race_wins_and_only_it_can_answer(api, start):
+    _, run = start()
+    statuses = at_once(8, lambda number: claim(api, run, str(number) * 16).status)
+    assert sorted(statuses) == [200] + [409] * 7
+
+    assert claim(api, run, str(statuses.index(200)) * 16).status == 200
+    assert renew(api, run).refusal == finish(api, run, text="Mine.").refusal == (409, "claim_lost")
+    assert api.post("replies", run_id=run, text="From a webhook.").refusal == (409, "not_awaited")
+
+
+def test_a_prompt_answered_at_replies_cannot_be_claimed_and_raises_no_result(world, api, start):
+    _, run = start()
+    api.post("replies", run_id=run, text="Done.").ok
+    assert (due(api), claim(api, run).refusal, api.signals("result")) == ([], (409, "not_claimable"), [])
+    assert [item for item in world.table() if item.key.kind == "offer"] == []
+
+
+def test_a_prompt_for_ticklers_own_model_cannot_be_claimed(world, api, model):
+    run = api.post(f"tasks/{api.create(prompt='Check.', when='every hour')}/run").ok["id"]
+    assert (due(api), claim(api, run).refusal) == ([], (409, "not_claimable"))
+
+
+@pytest.mark.both_engines
+def test_a_claim_that_is_not_renewed_costs_one_retry_after_90_seconds(world, api, start):
+    _, run = start()
+    claim(api, run).ok
+    for _ in range(5):
+        world.advance("80s")
+        assert renew(api, run).ok["expires_in"] == 90
+    world.advance("90s")
+    assert errors(api, run) == ["the attempt was interrupted before it finished"]
+    world.advance("1m")
+
+    assert "The previous attempt failed" in claim(api, run, THEIRS).ok["prompt"]
+    assert finish(api, run, text="Late.").refusal == (409, "claim_lost")
+    finish(api, run, THEIRS, text="Done.").ok
+    assert (len(errors(api, run)), [each["text"] for each in api.signals("result")]) == (2, ["Done."])
+
+
+def test_polls_and_most_renewals_write_nothing(world, api, start):
+    _, run = start()
+    claim(api, run).ok
+    due(api)
+    calls = world.record_calls()
+    for _ in range(12):
+        world.pass_time("5s")
+        renew(api, run).ok
+        due(api)
+    assert (sum(map(writing("run"), calls)), sum(call.item is not None for call in calls)) == (2, 2)
+
+
+def test_the_timeout_counts_from_the_claim_and_ends_it(world, api, start):
+    _, run = start(timeout="2m", retries=0)
+    world.advance("110s")
+    assert claim(api, run).ok["times_out_in"] == 120
+    world.advance("60s")
+    renew(api, run).ok
+    world.advance("60s")
+
+    assert "run timeout of 2m exceeded" in renew(api, run).detail
+    assert "run timeout of 2m exceeded" in api.signals("failure")[0]["text"]
+
+
+def test_a_cancel_ends_the_claim_and_a_pause_lets_it_finish(api, start):
+    task, run = start()
+    claim(api, run).ok
+    api.post(f"tasks/{task}/pause").ok
+    renew(api, run).ok
+    api.delete(f"tasks/{task}").ok
+    assert "the task was cancelled" in renew(api, run).detail
+    assert (finish(api, run, text="Late.").status, api.signals("result")) == (409, [])
+
+
+def test_notify_memory_input_and_silence_work_as_for_a_model(world, api):
+    task = api.create(prompt="Check.", when="every day at 6am", model="external", notify="changes", memory=True)
+    prompts = []
+    for text in ["Up.", "Up.", "[SILENT]\n", "Down."]:
+        run = api.post(f"tasks/{task}/run", input="Look at eu-west-1.").ok["id"]
+        world.settle()
+        prompts.append(claim(api, run).ok["prompt"])
+        finish(api, run, text=text).ok
+
+    assert [each["text"] for each in api.signals("result")] == ["Up.", "Down."]
+    assert ("Up." in prompts[0], "Up." in prompts[1], "Look at eu-west-1." in prompts[0]) == (False, True, True)
+    assert "remember tool" not in prompts[0]
+
+
+def test_people_are_not_sent_the_prompt_while_a_worker_polls(world, api, start, receiver):
+    api.put("channels/phone", type="ntfy", url=f"{receiver.url}/topic").ok
+    assert due(api) == []
+    _, run = start()
+    claim(api, run).ok
+    finish(api, run, text="All quiet.").ok
+    world.settle()
+    assert [b"All quiet." in request.body for request in receiver.requests] == [True]
+
+    world.pass_time("1d")
+    world.advance("1m")
+    assert b"Check the alerts." in receiver.requests[1].body
+
+
+def test_a_result_needs_either_text_or_an_error(api, start):
+    _, run = start()
+    claim(api, run).ok
+    assert finish(api, run).refusal == finish(api, run, text="a", error="b").refusal == (422, "invalid_field")
+    assert finish(api, run, error="no network").ok["status"] == "retrying"
