@@ -31,6 +31,7 @@ REF = "#/components/schemas/"
 RENAMED = {
     "SaveTaskFields": "TaskRequest",
     "AnswerFields": "SignalAnswerRequest",
+    "ChoiceView": "QuestionChoice",
     "ContextView": "ContextText",
     "ErrorView": "ResultError",
     "OnFire": "OnFireRequest",
@@ -171,9 +172,10 @@ def _operation_id(route: Route) -> str:
     name = route.function.__name__
     if route is next(each for each in ROUTES if each.function is route.function):
         return name
-    if "_" not in name:
+    verb, _, noun = name.rpartition("_")
+    if not verb:
         return f"{name}_default_session"
-    return name.replace("_", "_studio_" if route.path.startswith("/api/studio/") else "_tenant_", 1)
+    return f"{verb}_{'studio' if route.path.startswith('/api/studio/') else 'tenant'}_{noun}"
 
 
 def _parameters(route: Route, query: type[Query] | None) -> list[Json]:
