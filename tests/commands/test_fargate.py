@@ -22,6 +22,7 @@ from tickler import limits
 from tickler.aws.fargate import DEFAULT_IMAGE, Fargate, FargateSettings
 from tickler.engine.commands import Exit
 from tickler.errors import Failure
+from tickler_runner.executors.working_directory import in_directory
 
 NAME = "run-0123456789abcdef0123456789abcdef"
 LIMIT = timedelta(minutes=15)
@@ -105,7 +106,7 @@ class Aws:
     def run_here(self, folder):
         """Do what Fargate would, with this machine's shell in place of each container."""
         [request] = self.requests.values()
-        folder.mkdir()
+        folder.mkdir(exist_ok=True)
         ended = []
         for container in self.definitions[request["taskDefinition"]]["containerDefinitions"]:
             overrides = [
@@ -206,6 +207,16 @@ def test_the_script_runs_any_command_as_written(aws, fargate, tmp_path, padding)
     assert fargate.look(handle) is None
     aws.run_here(tmp_path / "workspace")
     assert fargate.look(handle) == fargate.look(handle) == Exit(3, "it's $(id) \ufffd\n")
+
+
+@pytest.mark.parametrize(("cwd", "code", "said"), [("site", 0, "/workspace/site"), ("link", 1, "leads outside")])
+def test_a_command_runs_in_its_cwd_only_inside_the_workspace(aws, fargate, tmp_path, cwd, code, said):
+    handle = fargate.start(NAME, in_directory("pwd", cwd), {}, LIMIT)
+    (tmp_path / "workspace/site").mkdir(parents=True)
+    (tmp_path / "workspace/link").symlink_to(tmp_path)
+    aws.run_here(tmp_path / "workspace")
+    ended = fargate.look(handle)
+    assert (ended.code, said in ended.output) == (code, True)
 
 
 def test_the_script_ends_a_command_that_nobody_stops(aws, fargate, tmp_path):

@@ -14,6 +14,7 @@ from tickler.requests import (
     Create,
     Pause,
     PauseFields,
+    Put,
     Request,
     Resume,
     RunFields,
@@ -36,6 +37,12 @@ END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 
 class SaveTaskFields(TaskFields):
     """The body of a create or an edit. In an edit, `null` puts an option back to its default."""
+
+    expect: Expect = None
+
+
+class PutTaskFields(TaskFields):
+    """The whole task. An option that is left out goes back to its default."""
 
     expect: Expect = None
 
@@ -109,6 +116,19 @@ def get_task(call: ApiCall, task_id: str) -> TaskView:
 def edit_task(call: ApiCall, task_id: str, body: SaveTaskFields) -> TaskView:
     """Edit a task. It keeps its id and, unless the schedule changes, its cadence."""
     return _execute(call, Update(task_id, body), body.expect)
+
+
+@route("PUT", TASK, answers={200: TaskView, 201: TaskView})
+def put_task(call: ApiCall, task_id: str, body: PutTaskFields) -> tuple[TaskView, int]:
+    """Make the named task match the body, or create it. It keeps its id and, on the same schedule, its cadence."""
+    result = execute_request(call.caller(expect=body.expect), Put(task_id, body))
+    return TaskView.of_result(result), 201 if result.action == "create" else 200
+
+
+@route("PUT", f"{TASK}/preview")
+def preview_put(call: ApiCall, task_id: str, body: PutTaskFields) -> TaskPreviewView:
+    """Show the task as a PUT would leave it, or the PUT's refusal. Nothing is saved."""
+    return _preview(call, Put(task_id, body))
 
 
 @route("POST", f"{S}/tasks/preview")
