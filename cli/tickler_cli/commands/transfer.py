@@ -26,7 +26,7 @@ def export(
     file: Annotated[str, typer.Argument(metavar="FILE", help="Standard output by default.", show_default=False)] = "-",
 ) -> None:
     """Write the session's live tasks as JSON."""
-    from tickler_cli.client.export_file import document_of
+    from tickler_cli.files.export_file import document_of
 
     tasks = list(cli.session.items("tasks"))[::-1]
     document = document_of(tasks, cli.session_name, cli.session.now())
@@ -46,8 +46,8 @@ def import_tasks(
     file: Annotated[str, typer.Argument(metavar="FILE", help="From `tickler export`, or - for standard input.")],
 ) -> None:
     """Create the tasks in an export that the session does not have yet."""
-    from tickler_cli.client.export_file import MOST_BYTES, read_entries
-    from tickler_cli.client.importing import import_entries
+    from tickler_cli.files.export_file import MOST_BYTES, read_entries
+    from tickler_cli.files.importing import import_entries
 
     try:
         with sys.stdin.buffer if file == "-" else Path(file).open("rb") as source:

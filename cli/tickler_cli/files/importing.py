@@ -15,7 +15,7 @@ from tickler.errors import Refusal
 from tickler.requests import TaskFields
 from tickler.schedules import format_local
 from tickler_cli.client.errors import CliError
-from tickler_cli.client.export_file import OUTLIVED, Entry, entry_of
+from tickler_cli.files.export_file import OUTLIVED, Entry, entry_of
 from tickler_cli.client.session import CliSession
 from tickler_client import TicklerError, Unreachable
 

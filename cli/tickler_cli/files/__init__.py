@@ -1,0 +1,1 @@
+"""Tasks in files: YAML to apply, JSON exports, crontabs and nclaw's database."""
