@@ -53,6 +53,7 @@ TASKS: Commands = {
     "run": runs.run,
     "runs": runs.runs,
     "preview": tasks.preview,
+    "apply": transfer.apply,
     "export": transfer.export,
     "import": transfer.import_tasks,
 }

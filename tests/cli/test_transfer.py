@@ -13,6 +13,34 @@ RECURRING = [
     {"reminder": "offer", "when": "in 9 days", "on_fire": {"skill": "signal.raise", "input": {"title": "x"}}},
     {"prompt": "Look", "when": "fridays at noon", "timeout": "10m", "tools": [], "summarize": False, "retries": 0},
 ]
+EVERY_OPTION = [
+    {
+        "reminder": "no",
+        "when": "mondays",
+        "name": "on",
+        "nag": "10m",
+        "urgent": True,
+        "metadata": {"v": "1e3", "n": None},
+    },
+    {"prompt": "Two\nlines", "when": "mondays", "memory": True, "watch": {"command": "date", "ignore": ["*"]}},
+    {"prompt": "Own", "when": "mondays", "model": "external", "context": "isolated", "daily_token_limit": 0},
+    {
+        "command": "make",
+        "when": "mondays",
+        "cwd": "site",
+        "notify": "failures",
+        "channels": ["hook"],
+        "overlap": "allow",
+    },
+    {
+        "command": "true",
+        "when": "mondays",
+        "model_timeout": "1m",
+        "catch_up": "skip",
+        "until": "2028-01-01",
+        "max_runs": 9,
+    },
+]
 
 
 @pytest.fixture
@@ -25,7 +53,7 @@ def results(tickler, file, session="copy"):
 
 
 def coming(client):
-    jobs = {task["id"]: task["reminder"] or task["prompt"] for task in client.items("tasks")}
+    jobs = {task["id"]: task[task["kind"]] for task in client.items("tasks")}
     return {jobs[lane["task_id"]]: lane["times"] for lane in client.get("timeline?days=20").ok["items"]}
 
 
@@ -59,6 +87,46 @@ def test_a_file_of_version_1_imports_whole(tickler, default):
         ("Call the bank.", "2027-01-12T11:00:00Z"),
         ("./backup.sh", None),
     ]
+
+
+@pytest.mark.usefixtures("commands")
+def test_every_option_and_state_is_carried(tickler, default, file):
+    default.patch(timezone="Europe/Berlin").ok
+    default.put("/v1/channels/hook", type="webhook", url="http://127.0.0.1:9/").ok
+    ids = [default.create(**fields) for fields in EVERY_OPTION]
+    default.post(f"tasks/{ids[0]}/pause", until="March 3").ok
+    default.post(f"tasks/{ids[1]}/skip", when="January 25").ok
+    default.post(f"tasks/{ids[1]}/skip").ok
+    tickler("export", file)
+    assert results(tickler, file) == ["created"] * 5
+    assert results(tickler, file) == results(tickler, file, "default") == ["present"] * 5
+    for original, copied in zip(default.items("tasks"), default.in_session("copy").items("tasks"), strict=True):
+        original["skips"].sort(key=lambda span: span["start"])
+        assert copied == original | {"id": copied["id"], "session": "copy"}
+
+
+def test_a_task_without_the_newer_options_is_written_as_the_first_release_wrote_it(tickler, default):
+    first = json.loads((FOLDER / "export-1.json").read_text())["tasks"][0]
+    task_id = default.create(reminder=first["reminder"], type="cron", value=first["value"])
+    assert tickler("export").json["tasks"] == [first | {"id": task_id, "timezone": "UTC"}]
+
+
+@pytest.mark.parametrize("session", ["default", "copy"])
+def test_a_changed_task_differs_and_is_applied_on_request(tickler, default, world, file, session):
+    default.create(reminder="Old text", when="every 5 hours", max_runs=9, name="a")
+    world.advance("6h")
+    tickler("export", file)
+    results(tickler, file, session)
+    client = default.in_session(session)
+    before = client.task("a")
+    file.write_text(file.read_text().replace("Old text", "New text"))
+    shown = tickler("import", file, "-s", session).ok
+    assert shown.startswith(f'differs        {before["id"]} "New text"\n    reminder: Old text → New text\n1 differs.')
+    assert "--update" in shown
+    assert client.task("a") == before
+    assert tickler("import", file, "-s", session, "--update").ok.startswith("updated")
+    assert client.task("a") == before | {"reminder": "New text"}
+    assert results(tickler, file, session) == ["present"]
 
 
 def test_a_paused_task_stays_paused_and_keeps_its_phase(tickler, default, world, file):

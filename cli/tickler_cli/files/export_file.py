@@ -1,6 +1,7 @@
-"""The file that `export` writes and `import` reads."""
+"""The JSON file that `export` writes and `import` reads."""
 
 import json
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
@@ -10,18 +11,20 @@ from tickler import limits
 from tickler.drafts.job import new_job
 from tickler.drafts.schedule import new_schedule
 from tickler.errors import Invalid, Refusal
-from tickler.records.job import Job
 from tickler.requests import Fields, Short, TaskFields, validate
-from tickler.schedules import Schedule, format_duration, format_instant, next_after, parse_duration, parse_instant
-from tickler_cli.client.errors import CliError
+from tickler.schedules import format_instant, parse_instant
+from tickler_cli.files.definitions import DEFAULTS, PAST_CODES, definition_of, job_text, start_of_copy
 from tickler_client import Json
 
 FORMAT = "tickler-tasks"
 VERSION = 1
-# A full session, with every character of every job escaped, in UTF-16.
-MOST_BYTES = 50_000_000
-# The refusals that time alone brings on a task that was good.
-OUTLIVED = ("in_the_past", "never_fires")
+# Every other option is written only if it is set, so that a Tickler that lacks it can still read most files.
+_ALWAYS_WRITTEN = ("context", "catch_up", "overlap", "timeout", "retries", "summarize")
+
+
+class SkippedSpan(Fields):
+    start: Short
+    end: Short
 
 
 class Entry(TaskFields):
@@ -29,6 +32,8 @@ class Entry(TaskFields):
 
     id: Short | None = None
     status: Literal["active", "paused"] = "active"
+    paused_until: Short | None = None
+    skips: list[SkippedSpan] | None = Field(None, max_length=limits.SKIPS)
     counted_runs: int = Field(0, ge=0)
     follows_session: bool = False
     counts_from: Short | None = Field(None, description="The time that fixes the phase, if `start_at` does not.")
@@ -43,7 +48,7 @@ class Entry(TaskFields):
 
     def body(self) -> Json:
         """What creates the rest of the task."""
-        body = self.model_dump(include=set(TaskFields.model_fields)) | {"start_at": self.start}
+        body = self.model_dump(include=set(TaskFields.model_fields), exclude_none=True) | {"start_at": self.start}
         return {name: value for name, value in (body | {"max_runs": self.runs_left}).items() if value is not None}
 
 
@@ -55,14 +60,25 @@ class Document(Fields):
     tasks: list[object] = Field(max_length=limits.LIVE_TASKS)
 
 
+@dataclass(frozen=True)
+class Item:
+    """Something to import: a task, or the reason why it cannot be one."""
+
+    job: str
+    """As the file has it."""
+    entry: Entry | None = None
+    problem: str | None = None
+    line: int | None = None
+
+
 def entry_of(task: Json) -> Entry:
     """From a task as the API shows it."""
-    fields = {name: task[name] for name in Entry.model_fields if task.get(name) is not None}
-    unstated = Job(kind=task["kind"], text="", timeout=parse_duration(task["timeout"])).model_limit
-    if task["model_timeout"] == format_duration(unstated):
-        del fields["model_timeout"]  # so that it goes on following `timeout`
-    status = "paused" if task["status"] == "paused" else "active"
-    return validate(Entry, fields | {"status": status, "counts_from": _counts_from(task)})
+    state = {name: task[name] for name in ("id", "counted_runs", "follows_session", "paused_until")} | {
+        "status": "paused" if task["status"] == "paused" else "active",
+        "counts_from": start_of_copy(task),
+        "skips": task["skips"] or None,
+    }
+    return validate(Entry, {name: DEFAULTS[name] for name in _ALWAYS_WRITTEN} | definition_of(task) | state)
 
 
 def document_of(tasks: list[Json], session: str, now: datetime) -> Json:
@@ -71,25 +87,24 @@ def document_of(tasks: list[Json], session: str, now: datetime) -> Json:
     return head | {"tasks": entries}
 
 
-def read_entries(data: bytes, name: str, now: datetime) -> list[Entry]:
+def read_export(text: str, now: datetime) -> list[Item]:
     """All of the file's tasks, or a refusal of the whole file."""
-    try:
-        document = _document(data)
-        return [_entry(fields, number, now) for number, fields in enumerate(document.tasks, 1)]
-    except Refusal as refusal:
-        raise CliError("bad_file", f"{name}: {refusal.detail} Nothing was imported.") from None
+    entries = [_read_entry(fields, number, now) for number, fields in enumerate(_read_document(text).tasks, 1)]
+    names = [entry.name for entry in entries]
+    for number, name in enumerate(names, 1):
+        if name and names.index(name) + 1 < number:
+            raise Invalid("bad_file", f"task {number}: task {names.index(name) + 1} also has the name {name}.")
+    return [Item(job_text(entry.body()), entry) for entry in entries]
 
 
-def _document(data: bytes) -> Document:
-    if len(data) > MOST_BYTES:
-        raise Invalid("bad_file", f"it is over the limit of {MOST_BYTES:,} bytes.")
+def _read_document(text: str) -> Document:
     try:
-        found = json.loads(data)  # reads UTF-8, UTF-16 and UTF-32, with or without a BOM
-    except UnicodeError:
-        raise Invalid("bad_file", "it is not Unicode text. Save it as UTF-8.") from None
+        found = json.loads(text)
     except json.JSONDecodeError as error:
         cause = f"{error.msg} at line {error.lineno}, column {error.colno}".replace(" at at ", " at ")
-        raise Invalid("bad_file", f"it is not JSON: {cause}." if error.doc.strip() else "it is empty.") from None
+        others = "For YAML use `tickler apply`, and for a crontab add --from crontab."
+        advice = "" if text.lstrip().startswith("{") else f" {others}"
+        raise Invalid("bad_file", f"it is not JSON: {cause}.{advice}" if text.strip() else "it is empty.") from None
     except (RecursionError, ValueError):
         found = None
     if not isinstance(found, dict) or found.get("format") != FORMAT:
@@ -99,26 +114,20 @@ def _document(data: bytes) -> Document:
     return validate(Document, found)
 
 
-def _entry(fields: object, number: int, now: datetime) -> Entry:
+def _read_entry(fields: object, number: int, now: datetime) -> Entry:
     try:
         if not isinstance(fields, dict):
             raise Invalid("bad_file", "it must be a JSON object.")
         entry = validate(Entry, fields)
         new_job(entry)
-        if entry.counts_from:
-            parse_instant(entry.counts_from, "UTC", field="counts_from")
+        instants = [("counts_from", entry.counts_from), ("paused_until", entry.paused_until)]
+        for field, text in instants + [
+            ("skips", each) for span in entry.skips or () for each in (span.start, span.end)
+        ]:
+            if text:
+                parse_instant(text, "UTC", field=field)
         new_schedule(entry.model_copy(update={"start_at": entry.start}), "UTC", now)
     except Refusal as refusal:
-        if refusal.code not in OUTLIVED:
+        if refusal.code not in PAST_CODES:
             raise Invalid("bad_file", f"task {number}: {refusal.detail}") from None
     return entry
-
-
-def _counts_from(task: Json) -> str | None:
-    """As a copy's `start_at`. A rule leaves the moment of its making out of its COUNT, but would count a start."""
-    start: str | None = task["counts_from"]
-    if start is None or "COUNT=" not in task["value"]:
-        return start
-    made = datetime.fromisoformat(start)
-    first = next_after(Schedule("rrule", task["value"], task["timezone"], made), made)
-    return format_instant(first) if first else start

@@ -1,72 +1,88 @@
-"""Creating the tasks of an export that a session does not have yet.
+"""Creating the tasks of a file that a session does not have yet, and finding those that it has in another form.
 
 A copy differs from its original: its `start_at` holds the phase, and its `max_runs` is what was left. The server would
 not see the two as duplicates, so they are matched here.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 from typing import Literal
 
 from tickler import limits
 from tickler.drafts.schedule import new_schedule
 from tickler.errors import Refusal
 from tickler.requests import TaskFields
-from tickler.schedules import format_local
+from tickler.schedules import format_instant, format_local, parse_instant, to_wall
 from tickler_cli.client.errors import CliError
-from tickler_cli.files.export_file import OUTLIVED, Entry, entry_of
 from tickler_cli.client.session import CliSession
-from tickler_client import TicklerError, Unreachable
+from tickler_cli.files.definitions import DEFAULTS, PAST_CODES, Difference, compare_tasks
+from tickler_cli.files.export_file import Entry, Item, entry_of
+from tickler_client import ApiError, Json
 
 _COMPARED = set(TaskFields.model_fields) - {"start_at", "max_runs"}
+_HAS_ENDED = "It has ended here. To import it as a new task, remove its id from the file."
 
 
 @dataclass(frozen=True)
 class Outcome:
-    result: Literal["created", "present", "past", "refused"]
-    job: str
+    result: Literal["created", "present", "differs", "updated", "past", "refused"]
     task_id: str | None = None
     detail: str | None = None
+    differences: list[Difference] = field(default_factory=list)
 
 
-def import_entries(session: CliSession, entries: list[Entry], now: datetime) -> Iterator[Outcome]:
-    live = [entry_of(task) for task in session.items("tasks")]
-    ended = [entry_of(task) for task in session.items("tasks", status="ended")]
-    known = {
-        index: Outcome("present", _job(entries[index]), twin.id) for index, twin in _twins(entries, live, ended).items()
-    }
-    for index, entry in enumerate(entries):
-        if index not in known and (why := _why_past(entry, session.settings["timezone"], now)):
-            known[index] = Outcome("past", _job(entry), detail=why)
-    if (new := len(entries) - len(known)) + len(live) > limits.LIVE_TASKS:
+def import_items(session: CliSession, items: list[Item], now: datetime, *, update: bool) -> Iterator[Outcome]:
+    """Yield what became of each item. With `update`, a task that differs is made to match the file."""
+    live, ended = list(session.items("tasks")), list(session.items("tasks", status="ended"))
+    entries = {index: item.entry for index, item in enumerate(items) if item.entry}
+    tasks = {task["id"]: task for task in live + ended}
+    twins = _find_twins(entries, list(map(entry_of, live)), list(map(entry_of, ended)))
+    timezone = session.settings["timezone"]
+    past = {index: _why_past(entry, timezone, now) for index, entry in entries.items() if index not in twins}
+    if (new := sum(why is None for why in past.values())) + len(live) > limits.LIVE_TASKS:
         detail = f"The session has {len(live)} live tasks, and {new} more would pass its limit of {limits.LIVE_TASKS}."
         raise CliError("limit_reached", f"{detail} Cancel some, or choose another --session. Nothing was imported.")
-    for index, entry in enumerate(entries):
-        yield known.get(index) or _create(session, entry)
+    for index, item in enumerate(items):
+        try:
+            if item.entry is None:
+                outcome = Outcome("refused", detail=item.problem)
+            elif index in twins:
+                outcome = _compare(session, item.entry, tasks[twins[index]], now, update=update)
+            else:
+                outcome = Outcome("past", detail=past[index]) if past[index] else _create(session, item.entry, now)
+        except ApiError as error:
+            is_past = error.code in PAST_CODES and index not in twins
+            outcome = Outcome("past" if is_past else "refused", twins.get(index), error.detail)
+        yield outcome
 
 
-def _twins(entries: list[Entry], live: list[Entry], ended: list[Entry]) -> dict[int, Entry]:
-    """The task that stands for each entry, by the entry's index. The surest matches are made first."""
-    twins: dict[int, Entry] = {}
+def _find_twins(entries: dict[int, Entry], live: list[Entry], ended: list[Entry]) -> dict[int, str]:
+    """The id of the task that stands for each entry, by the entry's index. The surest matches are made first."""
+    twins: dict[int, str] = {}
     tests: list[tuple[Callable[[Entry, Entry], bool], list[Entry]]] = [
-        (lambda entry, task: entry.id == task.id, live + ended),
-        (lambda entry, task: _alike(entry, task) and task.max_runs in (entry.max_runs, entry.runs_left), live),
-        (_alike, live),
-        (lambda entry, task: _alike(entry, task) and _is_used_copy(entry, task), ended),
+        (lambda entry, task: entry.id == task.id, live),
+        (lambda entry, task: entry.name is not None and entry.name == task.name, live),
+        (lambda entry, task: entry.id == task.id, ended),
+        (lambda entry, task: _is_alike(entry, task) and task.max_runs in (entry.max_runs, entry.runs_left), live),
+        (_is_alike, live),
+        (lambda entry, task: _is_alike(entry, task) and _is_used_copy(entry, task), ended),
     ]
     for matches, tasks in tests:
-        for index, entry in enumerate(entries):
-            taken = {twin.id for twin in twins.values()}
-            free = (task for task in tasks if task.id not in taken and matches(entry, task))
-            if index not in twins and (twin := next(free, None)):
-                twins[index] = twin
+        free = [task for task in tasks if task.id not in twins.values()]
+        for index, entry in entries.items():
+            if index not in twins and (twin := next((task for task in free if matches(entry, task)), None)):
+                twins[index] = str(twin.id)
+                free.remove(twin)
     return twins
 
 
-def _alike(entry: Entry, task: Entry) -> bool:
+def _is_alike(entry: Entry, task: Entry) -> bool:
+    def value(fields: Entry, name: str) -> object:
+        return DEFAULTS.get(name) if getattr(fields, name) is None else getattr(fields, name)
+
     return (
-        all(getattr(entry, name) == getattr(task, name) for name in _COMPARED)
+        all(value(entry, name) == value(task, name) for name in _COMPARED)
         and (entry.start_at == task.start_at or entry.start == task.start)
         and (entry.max_runs is None) == (task.max_runs is None)
     )
@@ -89,22 +105,76 @@ def _why_past(entry: Entry, timezone: str, now: datetime) -> str | None:
     return None
 
 
-def _create(session: CliSession, entry: Entry) -> Outcome:
+def _compare(session: CliSession, entry: Entry, task: Json, now: datetime, *, update: bool) -> Outcome:
+    twin = entry_of(task)
+    is_original = entry.id == twin.id
+    is_copy_count = not is_original and entry.runs_left in (twin.max_runs, twin.runs_left)
+    same_count = is_copy_count or twin.max_runs == entry.max_runs
+    is_same = same_count and _is_alike(entry, twin)
+    if task["status"] == "ended":
+        return Outcome("present", twin.id) if is_same else Outcome("differs", twin.id, _HAS_ENDED)
+    body = _body_for(session, entry)
+    if entry.start_at is None and entry.counts_from:  # the task keeps the phase that it has
+        body["start_at"] = twin.start_at if twin.value == entry.value and not is_original else None
+    if same_count or is_original:
+        body["max_runs"] = twin.max_runs if same_count else entry.max_runs
+    path = f"tasks/{twin.id}"
+    differences = [] if is_same else compare_tasks(task, session.send("PUT", f"{path}/preview", body)["task"])
+    pause = _pause_of(entry, now)
+    pause_differs = "status" in entry.model_fields_set and pause != _pause_of(twin, now)
+    if pause_differs:
+        differences.append(Difference("status", _pause_of(twin, now), pause))
+    if not (differences and update):
+        return Outcome("differs" if differences else "present", twin.id, differences=differences)
+    session.send("PUT", path, body)
+    if pause_differs and pause == "active":
+        session.post(f"{path}/resume")
+    elif pause_differs:
+        session.post(f"{path}/pause", until=entry.paused_until)
+    return Outcome("updated", twin.id, differences=differences)
+
+
+def _pause_of(entry: Entry, now: datetime) -> str:
+    if entry.status == "active" or entry.paused_until is None:
+        return entry.status
+    until = _read_instant(entry.paused_until)
+    return f"paused until {format_instant(until)}" if until > now else "active"
+
+
+def _body_for(session: CliSession, entry: Entry) -> Json:
     body = entry.body()
     if entry.follows_session and entry.timezone == session.settings["timezone"]:
         del body["timezone"]
-    try:
-        task = session.send("POST", "tasks", body)
-    except TicklerError as error:
-        if isinstance(error, Unreachable):
-            raise
-        return Outcome("past" if error.code in OUTLIVED else "refused", _job(entry), detail=error.detail)
+    return body
+
+
+def _create(session: CliSession, entry: Entry, now: datetime) -> Outcome:
+    task = session.send("POST", "tasks", _body_for(session, entry))
     if task["duplicate"]:
-        return Outcome("present", _job(entry), task["id"])
-    if entry.status == "paused":
-        session.post(f"tasks/{task['id']}/pause")
-    return Outcome("created", _job(entry), task["id"], "It is paused." if entry.status == "paused" else None)
+        return Outcome("present", task["id"])
+    outcome = Outcome("created", task["id"])
+    _copy_skips(session, entry, task)
+    if (pause := _pause_of(entry, now)) == "active":
+        return outcome
+    session.post(f"tasks/{task['id']}/pause", until=entry.paused_until)
+    return replace(outcome, detail=f"It is {pause}.")
 
 
-def _job(entry: Entry) -> str:
-    return entry.prompt or entry.command or entry.reminder or ""
+def _copy_skips(session: CliSession, entry: Entry, task: Json) -> None:
+    """The API skips the next time or a whole day, and each span is one of those. One that has passed is dropped."""
+    path, timezone = f"tasks/{task['id']}/skip", session.settings["timezone"]
+    for start, end in sorted((_read_instant(it.start), _read_instant(it.end)) for it in entry.skips or ()):
+        if task["next_run_at"] is None or (next_run := datetime.fromisoformat(task["next_run_at"])) >= end:
+            continue
+        if end - start > timedelta(seconds=1):
+            try:
+                task = session.post(path, when=to_wall(start + (end - start) / 2, timezone).date().isoformat())
+            except ApiError as error:
+                if error.code != "nothing_to_skip":
+                    raise
+        elif next_run == start:
+            task = session.post(path)
+
+
+def _read_instant(text: str) -> datetime:
+    return parse_instant(text, "UTC", field="time")

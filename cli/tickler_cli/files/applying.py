@@ -1,0 +1,152 @@
+"""Making a session match a YAML file: first a plan, from the server's previews, and then its steps."""
+
+import re
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from typing import Literal
+
+from tickler import limits
+from tickler.drafts.schedule import new_schedule
+from tickler.errors import Refusal
+from tickler.requests import TaskFields, validate
+from tickler_cli.client.errors import CliError
+from tickler_cli.client.session import CliSession
+from tickler_cli.files.definitions import PAST_CODES, Difference, compare_tasks
+from tickler_cli.files.yaml_file import FileTask, Problem
+from tickler_client import ApiError, Json
+
+# `export --yaml` ends the key of a task that has no name with the digits of its id.
+_EXPORTED_ID = re.compile(r".+-([0-9a-f]{8})")
+_LONG_AGO = timedelta(days=5 * 365)
+
+
+@dataclass(frozen=True)
+class Step:
+    result: Literal["create", "update", "unchanged", "finished", "past", "cancel", "extra"]
+    """`extra`: a named task that the file lacks, and that `--prune` would cancel."""
+    name: str
+    old: Json | None = None
+    new: Json | None = None
+    """The task as the step leaves it. Unknown for a create that has room only after the cancels."""
+    differences: list[Difference] = field(default_factory=list)
+    detail: str | None = None
+    put: tuple[str, Json] | None = None
+    """The name or id, and the body."""
+    paused: bool | None = None
+
+
+def plan_steps(session: CliSession, tasks: list[FileTask], *, prune: bool) -> tuple[list[Step], list[Problem]]:
+    """Nothing is stored. Cancels come first, since they make room."""
+    now, unmatched = session.now(), {task["id"]: task for task in session.items("tasks")}
+    live_count, steps, problems = len(unmatched), [], []
+    matches = {task.name: _take_match(task.name, unmatched) for task in tasks}
+    for task in tasks:
+        try:
+            steps.append(_plan_task(session, task, matches[task.name], unmatched, now))
+        except ApiError as error:
+            if error.status == 401:
+                raise
+            problems.append(Problem(task.line, task.name, error.detail))
+    extra = [Step("cancel" if prune else "extra", task["name"], task) for task in unmatched.values() if task["name"]]
+    total = live_count + sum(step.result == "create" for step in steps) - (len(extra) if prune else 0)
+    if total > limits.LIVE_TASKS and not problems:
+        detail = f"The session would have {total} live tasks, and its limit is {limits.LIVE_TASKS}."
+        raise CliError("limit_reached", f"{detail} Cancel some, or use --prune. Nothing was applied.")
+    return sorted(extra, key=lambda step: step.name) + steps, problems
+
+
+def apply_step(session: CliSession, step: Step) -> Step:
+    """Returns the step with the task as it now is."""
+    if step.result == "cancel":
+        assert step.old
+        return replace(step, new=session.send("DELETE", f"tasks/{step.old['id']}"))
+    if step.put is None:
+        return step
+    # An unchanged task is sent too, so that the server remembers this wording of its schedule.
+    task = session.send("PUT", f"tasks/{step.put[0]}", step.put[1])
+    if _compare_pause(task, step.paused):
+        task = session.post(f"tasks/{task['id']}/{'pause' if step.paused else 'resume'}")
+    return replace(step, new=task)
+
+
+def _take_match(name: str, unmatched: dict[str, Json]) -> Json | None:
+    task = next((task for task in unmatched.values() if task["name"] == name), None)
+    exported = unmatched.get(_exported_id(name) or "")
+    task = task or (exported if exported and not exported["name"] else None)
+    return task and unmatched.pop(task["id"])
+
+
+def _exported_id(name: str) -> str | None:
+    return f"task-{found[1]}" if (found := _EXPORTED_ID.fullmatch(name)) else None
+
+
+def _plan_task(
+    session: CliSession, task: FileTask, old: Json | None, unmatched: dict[str, Json], now: datetime
+) -> Step:
+    if old:
+        return _plan_update(session, task, old, task.fields | {"name": old["name"]})
+    if _exported_task_has_finished(session, task.name):
+        return Step("finished", task.name)
+    step = _plan_create(session, task, now)
+    # A task that is the same but for having no name is given the name, so that the job does not run twice.
+    for candidate in list(unmatched.values()) if step.result == "create" and step.new else ():
+        if not candidate["name"] and [each.field for each in compare_tasks(candidate, step.new or {})] == ["name"]:
+            return _plan_update(session, task, unmatched.pop(candidate["id"]), task.fields)
+    return step
+
+
+def _plan_update(session: CliSession, task: FileTask, old: Json, body: Json) -> Step:
+    target = old["name"] or old["id"]
+    new = session.send("PUT", f"tasks/{target}/preview", body)["task"]
+    differences = compare_tasks(old, new) + _compare_pause(new, task.paused)
+    detail = new["note"] if new["status"] not in ("active", "paused") else None
+    return Step(
+        "update" if differences else "unchanged", task.name, old, new, differences, detail, (target, body), task.paused
+    )
+
+
+def _plan_create(session: CliSession, task: FileTask, now: datetime) -> Step:
+    create = Step("create", task.name, put=(task.name, task.fields), paused=task.paused)
+    try:
+        new = session.send("PUT", f"tasks/{task.name}/preview", task.fields)["task"]
+    except ApiError as error:
+        if error.code == "limit_reached":  # the last thing that the server checks; the plan counts for itself
+            return create
+        if error.code == "task_ended":
+            return Step("finished", task.name)
+        if error.code in PAST_CODES and _once_had_times(task.fields, session.settings["timezone"], now):
+            return Step("past", task.name, detail="Its time has passed, so it was not created.")
+        raise
+    if new["status"] not in ("active", "paused"):
+        return Step("finished", task.name, new, new)
+    # The server would run a one-shot that has only just passed, and it may have run already.
+    if new["type"] == "once" and new["next_run_at"] and datetime.fromisoformat(new["next_run_at"]) <= now:
+        return Step("past", task.name, detail="Its time has passed, so it was not created.")
+    return replace(create, new=new, detail=new["note"])
+
+
+def _once_had_times(fields: Json, timezone: str, now: datetime) -> bool:
+    """Tells a schedule that has run out from one that never could fire, such as 30 February."""
+    try:
+        new_schedule(validate(TaskFields, fields), timezone, now - _LONG_AGO)
+    except Refusal as refusal:
+        return refusal.code != "never_fires"
+    return True
+
+
+def _exported_task_has_finished(session: CliSession, name: str) -> bool:
+    if (task_id := _exported_id(name)) is None:
+        return False
+    try:
+        return session.get_task(task_id)["status"] in ("fired", "ended")
+    except ApiError as error:
+        if error.code != "not_found":
+            raise
+        return False
+
+
+def _compare_pause(task: Json, paused: bool | None) -> list[Difference]:
+    if paused is None or task["status"] not in ("active", "paused") or task["fired_at"]:
+        return []
+    current = f"until {task['paused_until']}" if task["paused_until"] else task["status"] == "paused"
+    return [] if current == paused else [Difference("paused", current, paused)]
