@@ -333,3 +333,18 @@ def test_stop_finds_its_own_task_by_name(aws, fargate, handle):
     fargate.stop(NAME)
     with pytest.raises(Failure, match="Could not stop"):
         fargate.stop(NAME)
+
+
+@pytest.mark.parametrize(("ending", "killed"), [("nohup sleep 600 &", True), ("sleep 0.01 & wait", False)])
+def test_a_process_left_in_the_background_is_reported(aws, fargate, tmp_path, ending, killed):
+    handle = fargate.start(NAME, f"echo started; {ending}", {}, LIMIT)
+    aws.run_here(tmp_path / "task")
+    assert fargate.look(handle) == Exit(0, "started\n", killed)
+
+
+def test_a_long_input_arrives_whole_or_is_refused(aws, fargate, tmp_path):
+    handle = fargate.start(NAME, 'echo "$TICKLER_INPUT"', {"TICKLER_INPUT": "é" * 16_000}, LIMIT)
+    aws.run_here(tmp_path / "task")
+    assert fargate.look(handle).output == "é" * 16_000 + "\n"
+    with pytest.raises(Failure, match="Shorten the input"):
+        fargate.start("another", "true", {"TICKLER_INPUT": "😀" * 16_000}, LIMIT)

@@ -23,13 +23,17 @@ from tickler.text.truncation import cut, well_formed
 
 DEFAULT_IMAGE = "public.ecr.aws/docker/library/buildpack-deps:bookworm-scm"
 
-# The last line outlives ECS's memory of the task, and shows that the log is complete.
+# The last line outlives ECS's memory of the task, and shows that the log is complete. `timeout` leads a process
+# group, so whatever is still in that group a second later was left in the background.
 RUN_SCRIPT = """
 job=$TICKLER_JOB seconds=$TICKLER_SECONDS name=$TICKLER_NAME
 unset TICKLER_JOB TICKLER_SECONDS TICKLER_NAME
-timeout -s KILL "$seconds" "$(command -v bash || echo sh)" -c -- "$job" </dev/null 2>&1
+timeout -s KILL "$seconds" "$(command -v bash || echo sh)" -c -- "$job" </dev/null 2>&1 &
+group=$! left=
+wait "$group"
 code=$?
-printf '\\n[%s exited %s]\\n' "$name" "$code"
+if kill -0 "-$group" 2>/dev/null && sleep 1 && kill -KILL "-$group" 2>/dev/null; then left=" and left a process"; fi
+printf '\\n[%s exited %s%s]\\n' "$name" "$code" "$left"
 exit "$code"
 """
 # It runs in a container of its own, which ends before the command's begins. The command's image may not run as root.
@@ -94,14 +98,16 @@ class Fargate:
         command = well_formed(command)
         if "\0" in command:
             raise Failure("A command cannot hold a NUL character. Remove it.", permanent=True)
-        if len(json.dumps(command, ensure_ascii=False).encode()) > _JOB_BYTES:
-            raise Failure(
-                f"The command is over {_JOB_BYTES:,} bytes. Put it in a script, and run that.", permanent=True
-            )
+        # These two must arrive whole.
+        job, others = {"TICKLER_JOB": command}, dict(variables)
+        if given := others.pop("TICKLER_INPUT", None):
+            job["TICKLER_INPUT"] = well_formed(given).replace("\0", "\ufffd")
+        if len(json.dumps("".join(job.values()), ensure_ascii=False).encode()) > _JOB_BYTES:
+            what, fix = ("with its input ", "Shorten the input") if given else ("", "Put it in a script, and run that")
+            raise Failure(f"The command {what}is over {_JOB_BYTES:,} bytes. {fix}.", permanent=True)
         seconds = int(limit.total_seconds()) + _GRACE_SECONDS
-        environment = {**_shortened(variables), "TICKLER_NAME": name, "TICKLER_SECONDS": str(seconds)}
-        job = {"TICKLER_JOB": command}
-        # A command too long for the overrides rides in a definition of its own.
+        environment = {**_shortened(others), "TICKLER_NAME": name, "TICKLER_SECONDS": str(seconds)}
+        # A job too long for the overrides rides in a definition of its own.
         fits = len(json.dumps(_overrides(environment | job))) <= _OVERRIDES_CHARACTERS
         with _explained("start"):
             definition = self._definition({} if fits else job)
@@ -225,10 +231,10 @@ class Fargate:
         """ECS describes a task from soon after its start until about an hour after its end."""
         if self._now() - started < _UNSEEN_SECONDS:
             return None
-        output, code = _without_last_line(name, self._output("command", arn))
+        output, code, left = _without_last_line(name, self._output("command", arn))
         if code is None:
             raise Failure("The command was lost: Fargate no longer knows it, and its log does not say how it ended.")
-        return Exit(code, cut(output))
+        return Exit(code, cut(output), left)
 
     def _ended(self, name: str, task: dict[str, Any]) -> Exit | None:
         codes = {container["name"]: container.get("exitCode") for container in task.get("containers", [])}
@@ -238,12 +244,12 @@ class Fargate:
         if codes.get("command") is None:
             reasons = [task.get("stoppedReason"), *(each.get("reason") for each in task.get("containers", []))]
             raise Failure(f"Fargate could not run the command: {quoted('; '.join(filter(None, reasons)), 500)}.")
-        output, logged = _without_last_line(name, self._output("command", task["taskArn"]))
+        output, logged, left = _without_last_line(name, self._output("command", task["taskArn"]))
         if logged is None and "stoppedAt" in task and self._now() - task["stoppedAt"].timestamp() < _LOG_LAG_SECONDS:
             return None
         if reason := next((each.get("reason") for each in task["containers"] if each["name"] == "command"), None):
             output += f"\n[Fargate: {reason}]"  # such as running out of memory
-        return Exit(codes["command"], cut(output))
+        return Exit(codes["command"], cut(output), left)
 
     def _output(self, container: str, arn: str) -> str:
         """All of a log that is near the limit or under it. Of a longer one, only the two ends are read."""
@@ -293,12 +299,12 @@ def _explained(verb: str) -> Iterator[None]:
         raise _Passing(detail) from error
 
 
-def _without_last_line(name: str, log: str) -> tuple[str, int | None]:
-    """The command's own output, and the exit code that `RUN_SCRIPT` wrote after it."""
+def _without_last_line(name: str, log: str) -> tuple[str, int | None, bool]:
+    """The command's own output, and from `RUN_SCRIPT`'s last line its exit code and whether it left a process."""
     output, found, rest = log.rpartition(f"[{name} exited ")
-    if found and (code := re.match(r"(\d{1,3})\]", rest)):
-        return re.sub(r"\n\n\Z|\A\n\Z", lambda blank: blank[0][1:], output), int(code[1])
-    return log, None
+    if found and (code := re.match(r"(\d{1,3})( and left a process)?\]", rest)):
+        return re.sub(r"\n\n\Z|\A\n\Z", lambda blank: blank[0][1:], output), int(code[1]), bool(code[2])
+    return log, None, False
 
 
 def _shortened(variables: Mapping[str, str]) -> dict[str, str]:
