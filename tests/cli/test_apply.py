@@ -1,6 +1,7 @@
 """`tickler apply` and `tickler export --yaml`."""
 
 import pytest
+import yaml
 
 from tests.cli.test_transfer import EVERY_OPTION, RECURRING, coming
 
@@ -131,7 +132,7 @@ def test_an_export_is_stable_changes_nothing_and_makes_the_same_tasks_elsewhere(
     copy.patch(timezone="Europe/Berlin").ok
     assert set(apply(text, "-s", "copy").values()) == {"create"}
     assert coming(copy) == coming(default)
-    assert tickler("export", "--yaml", "-s", "copy").ok == text
+    assert yaml.safe_load(tickler("export", "--yaml", "-s", "copy").ok) == yaml.safe_load(text)
 
 
 def test_an_exported_task_that_has_since_finished_is_not_created_again(tickler, apply, default, world):

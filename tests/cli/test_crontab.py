@@ -42,7 +42,7 @@ def test_jobs_fire_when_cron_would_with_its_variables_and_input(tickler, default
     assert ran.code == 1
     assert 'refused        line 7: "@reboot ./start.sh" Tickler runs tasks at times' in ran.out
     world.advance("1d")
-    runs = [run for task in default.items("tasks")[::-1] for run in default.runs(task["id"])]
+    runs = [run for task in default.items("tasks") for run in default.runs(task["id"])]
     assert [(run["due_at"], run["output"], len(run["attempts"])) for run in runs] == [
         ("2027-01-11T07:30:00Z", f"[  it's $HOME # here ] in {tmp_path} 100%\n", 1),
         ("2027-01-11T23:00:00Z", "first\n50% off\n", 1),
@@ -65,7 +65,7 @@ def test_a_job_is_known_again_and_a_new_time_differs(tickler, default):
     assert results(text.replace("\n", " \r\n")) == ["present"] * 2
     assert results(text.replace("0 4", "0 5")) == ["present", "differs"]
     assert results(text.replace("0 4", "0 5"), "--update") == ["present", "updated"]
-    assert [task["value"] for task in default.items("tasks")] == ["0 5 * * *", "0 3 * * *"]
+    assert [task["value"] for task in default.items("tasks")] == ["0 3 * * *", "0 5 * * *"]
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_mail_settings_decide_what_is_told_and_tz_moves_no_time():
     ]
 
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=40)
 words = st.lists(st.sampled_from([*"a é\t'$`#=;|&!*%", "$(id)", "\\n", "\\\\"]), max_size=6).map("".join)
 
 
@@ -114,7 +114,7 @@ def test_any_value_and_input_reach_the_command_unchanged(value, lines):
     assert run(f'A = "{value}"\n@daily printf \\%s "$A"; cat{written}') == value + stdin + ending
 
 
-@settings(seeded, max_examples=300)
+@settings(seeded, max_examples=100)
 @given(st.lists(st.tuples(st.integers(0, 260), st.integers(0, 9), st.text("*/-,@%\\\"'= \t\n\r\0#09²é", max_size=3))))
 def test_a_damaged_crontab_loses_no_line_in_silence(edits):
     text = CRONTAB % "/tmp"

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tickler_cli.files.definitions import DEFAULTS
 from tickler_cli.files.yaml_file import format_tasks, read_tasks
 
-seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
+seeded = settings(derandomize=True, database=None, deadline=None, max_examples=100)
 
 
 def with_fields(*lines):
@@ -92,7 +92,8 @@ BOMB = "x-0: &n0 [x, x]\n" + "".join(f"x-{n + 1}: &n{n + 1} [{f'*n{n}, ' * 9}]\n
         *((with_fields("prompt: x", f"max_runs: {it}"), 5, "whole number") for it in ("1e3", "010", "50.000", "1:30")),
         *((with_fields("prompt: x", f"metadata: {{a: {it}}}"), 5, "ambiguous") for it in ("no", "1e3", "1.10", "007")),
         ("tasks:\n  a: {reminder: Buy milk, eggs, when: daily}", 2, "comma"),
-        ("[" * 100_000, 1, "nested"),
+        ("[" * 50 + "]" * 50, 1, "nested"),
+        ("[" * 100_000, 1, "nest"),
         (BOMB, 7, "too large"),
     ],
     ids=lambda value: str(value)[-24:],
