@@ -69,7 +69,7 @@ class Outside:
 def test_every_permission_is_used(make_world, model, receiver, monkeypatch):
     used = set()
     for parameters, scenes in [
-        (BEDROCK, [chatting, racing_for_a_slot, crashing]),
+        (BEDROCK, [chatting, racing_for_a_slot, crashing, listing]),
         (MODEL_KEY, [prompting, delivering, erasing]),
         (COMMANDS, [commanding]),
     ]:
@@ -130,6 +130,12 @@ def crashing(world, api, **_):
     world.advance("2m")
     assert api.task(task)["timezone"] == "Asia/Tokyo"
     assert api.post("/v1/rearm").ok
+
+
+def listing(world, api, **_):
+    """The sweeper adds older items to the lists across sessions, which the api reads from an index."""
+    world.invoke("Sweeper", {})
+    assert api.items("/v1/tasks")
 
 
 def prompting(world, api, model, **_):

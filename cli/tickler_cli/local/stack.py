@@ -20,7 +20,7 @@ from tickler_cli.local.sqlite_engine.backend import SqliteBackend
 from tickler_cli.local.sqlite_engine.database import Database
 from tickler_cli.local.sqlite_engine.table import SqliteTable
 from tickler_cli.local.startup import TENANT as TENANT
-from tickler_cli.local.startup import install_admin_key, resume_work
+from tickler_cli.local.startup import install_admin_key, resume_work, upgrade_records
 from tickler_cli.local.template import Function, Template
 from tickler_cli.local.threads import Threads
 from tickler_sweeper.handler import OVERDUE
@@ -177,8 +177,9 @@ class Stack:
 
     def _resume_work(self) -> None:
         try:
+            upgrade_records(self.services, self.database)
             resume_work(self.services, self.database)
-        except Unavailable as error:  # leases still expire and messages are still resent, only later
+        except Unavailable as error:  # the sweeper does the same work, only later
             telemetry.fault("unfinished work could not be resumed", error)
 
     def _next_sweep(self) -> float | None:

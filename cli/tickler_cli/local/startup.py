@@ -1,5 +1,6 @@
 """What the local stack does to the stored data when it starts."""
 
+from tickler.actions.backfill import backfill_lists
 from tickler.actions.keys import store_key
 from tickler.actions.rearm import rearm
 from tickler.engine.clock import Clock
@@ -24,6 +25,14 @@ def install_admin_key(database: Database, table: SqliteTable, now: Clock, secret
     if table.get(key_of(id_of(secret))) is None:
         database.write("REPLACE INTO server_state VALUES ('admin_key_id', ?)", (id_of(secret),))
         store_key(Store(table, now), now, secret, TENANT, ["admin"])
+
+
+def upgrade_records(services: Services, database: Database) -> None:
+    """Do at once what a deployed stack's sweeper does over some minutes after an update."""
+    done = False
+    while not done:
+        with database.batch():
+            done = backfill_lists(services)
 
 
 def resume_work(services: Services, database: Database) -> None:
