@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from tests.deployed.chat_scene import talking_in_a_chat
 from tests.deployed.needs import needs_of_converse, needs_of_lambda
 from tests.deployed.policies import Need, grants_in
 from tests.harness import block, calling, writing
@@ -71,7 +72,7 @@ def test_every_permission_is_used(make_world, model, receiver, monkeypatch):
     for parameters, scenes in [
         (BEDROCK, [chatting, racing_for_a_slot, crashing, listing]),
         (MODEL_KEY, [prompting, delivering, erasing]),
-        (COMMANDS, [commanding]),
+        (COMMANDS, [commanding, talking_in_a_chat]),
     ]:
         world = make_world(parameters=parameters)
         outside = Outside(world)

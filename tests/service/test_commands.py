@@ -59,7 +59,7 @@ def test_a_bad_report_step_does_not_run_the_command_again(world, api, model, com
 
 
 @pytest.mark.parametrize("after", ['"handle":"run-', '"report_started_at":"'])
-def test_a_killed_worker_does_not_run_the_command_again(world, api, commands, workspace, after):
+def test_a_killed_worker_does_not_run_the_command_again(world, api, model, commands, workspace, after):
     task = api.create(command="echo ran >> log; echo fine", when="in 1 minute")
     world.once(writing("run", after), kill, after=True)
     with pytest.raises(Killed):

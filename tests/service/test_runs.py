@@ -24,7 +24,8 @@ def test_a_prompt_is_told_the_time_and_in_group_context_the_history(world, api, 
     alone, together = model.requests
     assert all(told in alone.system for told in ("on a schedule", "Monday 11 January 2027, 16:01", "Asia/Tokyo"))
     assert alone.turns == [("user", "Alone.")]
-    assert together.turns == [("user", "My project is Heron."), ("assistant", "Done."), ("user", "Together.")]
+    *history, (_, job) = together.turns
+    assert (history, job.endswith("Together.")) == ([("user", "My project is Heron."), ("assistant", "Done.")], True)
 
 
 @pytest.mark.parametrize("name", ["openai:test", "anthropic:test", "bedrock:test"])
@@ -163,7 +164,7 @@ def test_a_run_cannot_create_or_touch_other_tasks(world, api, model):
 
 @pytest.mark.parametrize("summary", ["All done, and scheduled.", "[SILENT]"])
 def test_a_summary_hides_neither_a_refusal_nor_the_result(world, api, model, summary):
-    model.add("Report. " * 200 + "\n" + block(action="create", prompt="More!", when="every minute"), summary)
+    model.add("Report. " * 1200 + "\n" + block(action="create", prompt="More!", when="every minute"), summary)
     api.create(prompt="Check.", when="in 1 minute")
     world.advance("1m")
     (result,) = api.signals("result")
@@ -189,14 +190,14 @@ def test_only_a_whole_silent_raises_no_signal(world, api, model, output, signals
 
 
 def test_long_output_is_summarised_unless_that_is_turned_off(world, api, model):
-    model.add("x" * 1001, "Short.", "y" * 1001, "z" * 1000)
+    model.add("x" * 8001, "Short.", "y" * 8001, "z" * 8000)
     summarised = api.create(prompt="One.", when="in 1 minute")
     api.create(prompt="Two.", when="in 2 minutes", summarize=False)
     api.create(prompt="Three.", when="in 3 minutes")
     world.advance("3m")
-    assert [each["text"] for each in api.signals()] == ["Short.", "y" * 1001, "z" * 1000]
+    assert [each["text"] for each in api.signals()] == ["Short.", "y" * 8001, "z" * 8000]
     (run,) = api.runs(summarised)
-    assert (run["output"], run["summary"], run["usage"]["input_tokens"]) == ("x" * 1001, "Short.", 20)
+    assert (run["output"], run["summary"], run["usage"]["input_tokens"]) == ("x" * 8001, "Short.", 20)
 
 
 def test_huge_output_of_control_characters_is_cut_and_stored(world, api, model):

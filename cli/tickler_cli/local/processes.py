@@ -81,7 +81,7 @@ class Processes:
             raise Failure("The command was lost: it was killed from outside, or the machine restarted.") from None
         if "failure" in result:
             raise Failure(result["failure"])
-        return Exit(result["code"], result["output"])
+        return Exit(result["code"], result["output"], result.get("killed_background", False))
 
     def stop(self, name: str) -> None:
         with self._lock, suppress(FileNotFoundError):

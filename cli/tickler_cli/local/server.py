@@ -64,6 +64,7 @@ def local_server(
     """`on_signal` is called as each signal fires, on the thread that stored it, so it must not block."""
     parameters = {"Timezone": options.timezone, "Model": _model(environment), "CourierConcurrency": str(COURIERS)}
     variables = {name: environment.get(name, "") for name in PASSED_VARIABLES}
+    variables["TICKLER_MODEL_MAX_TOKENS"] = _max_tokens(environment)
     variables["TICKLER_ALLOW_PRIVATE_HOSTS"] = str(options.allow_private_hosts).lower()
     os.environ["POWERTOOLS_METRICS_DISABLED"] = "true"
     if not parameters["Model"].startswith("bedrock:"):
@@ -123,6 +124,14 @@ def _model(environment: Mapping[str, str]) -> str:
         detail = f"TICKLER_MODEL {quoted(model)} must be bedrock:ID, anthropic:ID, openai:ID, external or none."
         raise Invalid("invalid_model", detail)
     return model
+
+
+def _max_tokens(environment: Mapping[str, str]) -> str:
+    value = environment.get("TICKLER_MODEL_MAX_TOKENS", "").strip()
+    if value and not (value.isdecimal() and len(value) < 8 and int(value)):
+        detail = f"TICKLER_MODEL_MAX_TOKENS {quoted(value)} must be a whole number of tokens, such as 4096."
+        raise Invalid("invalid_model", detail)
+    return value
 
 
 def _commands(options: Options, folder: DataFolder) -> Processes | None:

@@ -29,6 +29,8 @@ KILLED = 128 + signal.SIGKILL
 _TICK_SECONDS = 0.02
 # What cannot be killed (another user's process, a stuck disk) must not hold the result back for ever.
 _PATIENCE_SECONDS = 3
+# A helper such as `tee` in a process substitution ends by itself just after the shell.
+_LINGER_SECONDS = 0.5
 _PR_SET_CHILD_SUBREAPER = 36
 # Leads the process group, and kills it should the supervisor die and so close the pipe.
 _GUARD = "trap '' HUP INT TERM; echo; read -r _; kill -s KILL 0"
@@ -49,12 +51,14 @@ def supervise(folder: Path, job: dict[str, Any]) -> None:
             command.read(_TICK_SECONDS)
             command.reap()
         code = command.code
+        killed_background = code is not None and command.leaves_processes()
     finally:
         command.kill()
     if code is None and (folder / STOP).exists():
         _record(folder, {"failure": "The command was stopped before it ended."})
     else:
-        _record(folder, {"code": KILLED if code is None else code, "output": command.output.text()})
+        result = {"code": KILLED if code is None else code, "output": command.output.text()}
+        _record(folder, result | {"killed_background": killed_background})
 
 
 class _Command:
@@ -101,6 +105,18 @@ class _Command:
         except ChildProcessError:
             return False
         return True
+
+    def leaves_processes(self) -> bool:
+        """Whether anything that the shell started outlives it. With no /proc, only an open output pipe shows that."""
+        deadline = time.monotonic() + _LINGER_SECONDS
+        while True:
+            self.read(0)
+            self.reap()
+            if not self._open and set(_children()) <= {self._guard.pid}:
+                return False
+            if time.monotonic() >= deadline:
+                return True
+            self.read(_TICK_SECONDS)
 
     def kill(self) -> None:
         if self._group:
