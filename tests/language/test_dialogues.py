@@ -312,6 +312,16 @@ def test_answering_what_just_fired(world, api, answer, again):
     assert [(signal["text"], signal["fired_at"]) for signal in later] == [("the laundry", at) for at in again]
 
 
+@pytest.mark.parametrize("answer", ["done", "snooze"])
+def test_an_answer_is_undone(world, api, answer):
+    done(api, "Remind me in 5 minutes about the laundry")
+    world.advance("5m")
+    done(api, answer)
+    done(api, "undo")
+    world.advance("1h")
+    assert [signal["status"] for signal in api.signals()] == ["open"]
+
+
 @pytest.mark.parametrize("sentence", ["cancel everything", "cancel the laundry reminder"])
 def test_cancelling_ends_a_snooze(world, api, sentence):
     done(api, "Remind me in 5 minutes about the laundry")

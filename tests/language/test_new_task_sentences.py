@@ -34,6 +34,7 @@ Remind me to study a week ahead of the exam on March 3 | study a week ahead of t
 I'd like to be reminded at 5pm to defrost the fish | defrost the fish | 01-13 17:00
 make sure I don't forget to sign the lease tomorrow | sign the lease | 01-14 09:00
 add descale the kettle to my reminders for tomorrow | descale the kettle | 01-14 09:00
+note to self: oil the gate at 5pm | oil the gate | 01-13 17:00
 reminder for optician tomorrow 3pm | optician | 01-14 15:00
 set a reminder for Christmas shopping tomorrow | Christmas shopping | 01-14 09:00
 set a reminder for choir on Tuesdays for 7pm | choir | 01-19 19:00 / 01-26 19:00
@@ -130,6 +131,8 @@ def test_a_condition_on_what_a_prompt_checks_stays_in_the_prompt():
     [
         ("remind me to buy stamps", ""),
         ("set an alarm", ""),
+        ("remind me about my anniversary in one day advance", ""),
+        ("set a timer for 1:30", "1:30"),
         ("remind me when I get home to feed the cat", ""),
         ("remind me to buy a gift for Friday", ""),
         ("remind me to book the 5pm train", ""),

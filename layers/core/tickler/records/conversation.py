@@ -36,6 +36,8 @@ class TaskBefore:
 class LastChange:
     request_id: str
     tasks: tuple[TaskBefore, ...] = ()
+    signal_ids: tuple[str, ...] = ()
+    """The signals that it answered."""
     timezone: str | None = None
     """The session's zone before it was changed."""
     tasks_moved: bool = False

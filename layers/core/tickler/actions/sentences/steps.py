@@ -99,7 +99,9 @@ def _last_change(caller: Caller, results: list[Result], plan: Plan, context: Con
     before: list[TaskBefore] = [one for one in plan.tasks_before if one.task_id in changed]
     made = [result.task for result in done if result.action == "create" and result.task and not result.duplicate]
     before += [state_before("create", task) for task in made]
-    return LastChange(request_id=caller.request.id, tasks=tuple(before)) if before else None
+    answered = [one.id for result in done for one in result.signals or () if one.answered_by == caller.request.id]
+    change = LastChange(request_id=caller.request.id, tasks=tuple(before), signal_ids=tuple(answered))
+    return change if before or answered else None
 
 
 def _outcome(caller: Caller, results: list[Result], context: Context) -> Outcome:

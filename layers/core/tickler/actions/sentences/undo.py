@@ -6,12 +6,13 @@ from dataclasses import replace
 from tickler.actions import tasks
 from tickler.actions.caller import Caller
 from tickler.actions.conversations import state_before
+from tickler.actions.inbox import reopen_signal
 from tickler.actions.reconcile import change_task
 from tickler.actions.sessions import edit_session
 from tickler.actions.task_admission import ID_LENGTH, admit_task
 from tickler.actions.task_checks import check_task, require_commands
 from tickler.actions.task_requests import Result, execute_request, local_times
-from tickler.errors import Conflict, Invalid, Refusal
+from tickler.errors import Conflict, Invalid, Refusal, quoted
 from tickler.language import confirmations
 from tickler.language.description import describe
 from tickler.language.sentences.intents import Intent, TaskChange
@@ -46,7 +47,8 @@ def undo_change(caller: Caller, change: LastChange | None) -> list[Result]:
     if change.timezone:
         edit_session(caller, SessionFields(timezone=change.timezone, move_tasks=change.tasks_moved))
         return [Result("undo", f"Undone. Your time zone is {change.timezone} again.")]
-    results = []
+    reopened = [reopen_signal(caller, signal_id) for signal_id in change.signal_ids]
+    results = [Result("undo", f"Undone. {quoted(one.text, 80)} is open again.", signals=[one]) for one in reopened]
     for before in change.tasks[:: -1 if change.by_model else 1]:
         try:
             results.append(_undo_one(caller, before))

@@ -8,9 +8,11 @@ from tickler.language.sentences.text.time_split import Split, unclear_time
 _UNIT = "(minute | minutes | min | mins | hour | hours | hr | hrs | day | days | week | weeks | month | months)"
 _AMOUNT = """(# | a | an | half an? | the | one | two | three | four | five | six | seven | eight | nine | ten | twelve
     | fifteen | twenty | thirty | forty | sixty | ninety | a couple of? | a few | -)+"""
-_NOTICE = f"""(for | at)? (length: {_AMOUNT} {_UNIT} (and a half)? | the (night | evening | morning))
-    ((before: before | prior to? | ahead (of time?)? | in advance of? | beforehand | early | earlier) | after)
-    ((it | that | they | this) (starting | begins | start | is due | happens)? (?= $ | to | , | .))?"""
+_NOTICE = f"""
+    (for | at | in (?= _{{1,4}} advance))? (length: {_AMOUNT} {_UNIT} (and a half)? | the (night | evening
+    | morning)) ((before: before | prior to? | ahead (of time?)? | in? advance of? | beforehand | early
+    | earlier) | after) ((it | that | they | this) (starting | begins | start | is due | happens)? (?= $ | to | , | .))?
+"""
 _MOST_TIMES = 3
 _LONGEST = 80
 
@@ -21,7 +23,12 @@ def split_advance_notice(sentence: Sentence, start: int, preamble: Sentence, whe
     if not notice or when:
         return None
     first = notice.groups["length"][0]
-    if sentence.words[first - 1] in ("every", "in") or (sentence.words[notice.start] == "for" and notice.start > start):
+    in_so_long = sentence.words[first - 1] == "in" and notice.start == first
+    if (
+        in_so_long
+        or sentence.words[first - 1] == "every"
+        or (sentence.words[notice.start] == "for" and notice.start > start)
+    ):
         return None  # "walk for 20 minutes after dinner"
     whole, lead = time_at(sentence, first), time_at(sentence, start)
     if (whole and whole.end > notice.end) or (lead and lead.end <= notice.start and Clocks in lead.facts):

@@ -19,13 +19,14 @@ _WISH = f"""
     | can | must | need to))
 """
 _US = "(me | us | myself)"
-_REMIND = f"""remind {_US} | remind (?= to | about | at | on | in | every | tomorrow | of | for)
-    | (be | get) (reminded | notified | alerted | told | pinged | warned) | {_WANT} reminding
-    | (dont | do not | never) let {_US} forget | help {_US} (to? remember | not to? forget)
-    | make sure that? (i | we) (remember | (dont | do not) forget | (am | get) reminded)
-    | (nag | pester | bug | nudge) {_US} | keep (reminding | nagging | bugging) {_US}
-    | (i | we) (cant | cannot | mustnt | must not | dont want to | do not want to) forget
-    | (remember | (dont | do not) forget) (?= to | about | my | that) | make a note (for me)? (?= to)"""
+_REMIND = f"""
+    remind {_US} (?! and) | remind (?= to | about | at | on | in | every | tomorrow | of | for) | (be | get) (reminded
+    | notified | alerted | told | pinged | warned) | {_WANT} reminding | (dont | do not | never) let {_US} forget
+    | help {_US} (to? remember | not to? forget) | make sure that? (i | we) (remember | (dont | do not) forget
+    | (am | get) reminded) | (nag | pester | bug | nudge) {_US} | keep (reminding | nagging | bugging) {_US} | (i
+    | we) (cant | cannot | mustnt | must not | dont want to | do not want to) forget | (remember | (dont
+    | do not) forget) (?= to | about | my | that) | make a note (for me)? (?= to) | note to self | mind reminding me
+"""
 _TELL = f"""(tell | ping | notify | alert | warn | buzz | beep | text | message | prompt | poke | inform | call | ring
     | email | dm | alarm) {_US} | let {_US} know | give {_US} a (shout | nudge | ping | buzz | heads -? up)"""
 _WAKE = f"""(wake | awaken | awake) {_US} up? | wake up {_US} | get {_US} (up | out of bed)
@@ -45,12 +46,12 @@ _NOT_A_LABEL = """
 _NOUN_PHRASE = f"""
     (make: {_MAKE} {_US}? up?)? (article: a | an | my | the | another | one | some | your
     | this)? (label: ((?! {_NOT_A_LABEL}) _){{0,6}}?) (noun: {_NOUN}+) (set up? | time | created | scheduled
-    | needed | going | on (?= for))? (for {_US} (?! and))? ((on | in | to) my (phone | calendar | watch))?
+    | needed | going | (on | in) (?= for))? (for {_US} (?! and))? ((on | in | to) my (phone | calendar | watch))?
 """
 _THEN_REMIND = f"""
     ((to | that will | which will | and) (remind | tell | alert | notify) {_US} | (reminding | telling) {_US}
     | so that? i (dont | do not | wont) forget | so that? i can? remember | to (remember | not to? forget) | (to
-    | that will | and have it) (go off | ring | sound | repeat) | go off | that (goes off | rings | repeats))
+    | that will | and have it) (go off | ring | sound | repeat) | go off | that (goes off | rings | repeats | lasts))
 """
 _THEN_WAKE = f"(to | and) ((wake | get) {_US}? up | wake {_US})"
 NEWS = """

@@ -42,7 +42,7 @@ from tickler.language.sentences.text.verbs import ARRANGING, order_verb
 LINK = """
     (action: to :? | that? (i | we) (need | have | want | ought) to | that? i (must | should | gotta))
     | (event: about | of | for | regarding | re :? | concerning | that says | saying | that | on (?= my | the)
-    | (called | named | name | titled | labeled | labelled | label) (it | as)? | with the (label | name
+    | (called | named | name | titled | labeled | labelled | label) (it | as)? | with the? (label | name
     | title | text | message))
 """
 _VAGUE_TIME = """
@@ -242,3 +242,14 @@ def with_cadence(split: Split, cadence: str) -> Split:
     return split._replace(
         when=repeated(split.when), readings=tuple(map(repeated, split.readings)), needs_time=needs_time
     )
+
+
+def lacks_its_time(opening: Opening, when: str) -> bool:
+    """A day's default hour does not do for an alarm, and a timer's "1:30" may not be a time of day."""
+    if not (parsed := parse_phrase(when)):
+        return False
+    if opening.style == "timer":
+        clocks = parsed.facts.get(Clocks)
+        return clocks is not None and clocks.each[0].form in ("bare", "padded")
+    timed = parsed.facts.kinds() & {Clocks, DayParts, FromNow} or is_an_interval(when)
+    return opening.style in ("alarm", "wake") and not timed

@@ -26,6 +26,7 @@ from tickler.language.sentences.creating.reminder_times import (
     as_delay,
     find_time,
     is_an_interval,
+    lacks_its_time,
     split_vague_time,
     time_after_opening,
     with_cadence,
@@ -53,12 +54,16 @@ _LONGEST_PREAMBLE = 40
 _RECALLING = """(of | about)? (what | whats | how | why | who | whos | where | which | whether | if)
     | (of | about) _{0,3} (alarms | reminders | timers | schedule | agenda | calendar | events | things | list)
       (i | that | for | on | set | today | tomorrow | this | next | $)"""
+_A_REMARK = "is | was | isnt | wasnt | went | did | didnt | never | not | woke | ~ed | goes | rang"
 _MORE_TIME = """
     after | before | around | between | but | early | except | from | in | late | later | on | only | or | past
     | until | unless | if | when | while | during | at | by | and | # | _ time (?! to | sheet)
 """
 _SPAN = "from (start: # (am | pm) | noon) (to | until | -) (# (am | pm) | noon)"
-_NO_TEXT = "((about | of | for | to do)? (it | this | that | them | something) | then | to)? $"
+_NO_TEXT = """
+    ((about | of | for | to do)? (it | this | that | them | something) | then | to | long | (so | and)? set (an
+    | the | my) alarm (for (it | then | that time?))?)? $
+"""
 _PREAMBLE_IS_NO_REQUEST = """
     if | unless | when | whenever | once | why | did | didnt | dont | not | never | stop | cancel | delete
     | remove | how | what | said | says | asked | told
@@ -86,6 +91,7 @@ def read_reminder(sentence: Sentence) -> NewTask | None:
     if split is None:
         return None
     split = with_cadence(split, cadence)
+    split = split._replace(needs_time=split.needs_time or lacks_its_time(opening, split.when))
     options = {"nag": DEFAULT_NAG} if opening.nags and " every " not in f" {split.when.lower()} " else {}
     task = NewTask("reminder", "", split.when, split.needs_time, split.readings, split.doubt, {**options})
     job = _text(opening, label, split)
@@ -218,7 +224,7 @@ def _find_text(sentence: Sentence, opening: Opening, at: int, *, timed: bool) ->
         return sentence.skip(again.end if again else link.end, (":",)), "action" if "action" in link.groups else "event"
     if order_verb(sentence.words[start : start + 8]) or sentence.match("not to | <quote>", start):
         return start, "action"
-    if opening.terse and (not timed or start == at):
+    if opening.terse and (not timed or sentence.search(_A_REMARK, start)):
         return None, "event"  # "alarm went off at 6am", "Reminder: we meet at 3pm"
     if later := sentence.match("later on? to", start):
         return later.end, "action"

@@ -10,7 +10,9 @@ from tickler.errors import Invalid, quoted
 from tickler.language.confirmations import count_of, task_line, task_title, when_due
 from tickler.language.local_times import LocalTimes
 from tickler.language.phrases import read_when
+from tickler.language.phrases.facts import Clocks
 from tickler.language.sentences.intents import Intent, NewTask, SignalAnswer, TaskChange, ZoneChange
+from tickler.language.sentences.text.sentence import parse_phrase
 from tickler.records.task import Task
 from tickler.schedules import to_wall
 
@@ -152,7 +154,9 @@ def _ask_for_time(task: NewTask, suggested: list[str]) -> Question:
     if task.job.startswith("Timer"):
         detail = 'For how long? Say something like "10 minutes".'
     elif task.when:
-        detail = f'At what time {task.when}? Say something like "6pm".'
+        repeats_when = (parsed := parse_phrase(task.when)) is not None and Clocks in parsed.facts
+        asks = 'On which days? Say something like "every weekday".'
+        detail = asks if repeats_when else f'At what time {task.when}? Say something like "6pm".'
     else:
         asks = "When should I remind you?" if task.kind == "reminder" else "When should I do that?"
         detail = f"{asks} Say something like {either([*map(quoted, suggested or ['at 6pm', 'tomorrow morning'])])}."

@@ -17,7 +17,8 @@ _OPENING = re.compile(
 )
 # "Remind me to say thanks" keeps its last word: thanks are a courtesy only after punctuation, "please" or a time.
 _CLOSING = re.compile(
-    r"""(?: (?:[,.!?]|(?<=[0-9][ap]m)|(?<=[0-9]\ [ap]m)|(?<=please)) \s+ (?:thanks|thank\ you|thx|ty|cheers)
+    r"""(?: (?:[,.!?]|(?<=[0-9][ap]m)|(?<=[0-9]\ [ap]m)|(?<=please)|(?<=tomorrow)|(?<=today)|(?<=tonight))
+            \s+ (?:thanks|thank\ you|thx|ty|cheers)
           | ,\s+(?:ok|okay|will\ you|would\ you|can\ you|tickler)
           | (?<!\ say)(?<!\ to) [,.]?\s+(?:please|pls|plz) ) [.!?]*\Z""",
     re.VERBOSE | re.IGNORECASE,
