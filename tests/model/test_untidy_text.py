@@ -16,6 +16,7 @@ WRITTEN = {
     "Qwen": f"<tool_call>\n{CALL}\n</tool_call>",
     "Qwen, unclosed": f"<tool_call>{CALL}",
     "Qwen, no opening tag": f"{CALL}\n</tool_call>",
+    "Qwen2.5-Coder": f"<tools>\n{CALL}\n</tools>",
     "Qwen3-Coder": f"<tool_call>\n<function=fetch>\n<parameter=url>\n{URL}\n</parameter>\n</function>\n</tool_call>",
     "GLM": f"<tool_call>fetch\n<arg_key>url</arg_key>\n<arg_value>{URL}</arg_value>\n</tool_call>",
     "DeepSeek V3": "<｜tool▁calls▁begin｜><｜tool▁call▁begin｜>function<｜tool▁sep｜>fetch\n"
@@ -54,7 +55,7 @@ def test_a_written_call_is_read(family):
     assert read(WRITTEN[family]) == Markup("", [FETCH])
 
 
-@pytest.mark.parametrize("family", [name for name in WRITTEN if "Python" not in name and "string" not in name])
+@pytest.mark.parametrize("family", [name for name in WRITTEN if "string" not in name])
 def test_half_a_call_is_markup_and_no_call(family):
     text = WRITTEN[family]
     assert read(text[: text.index(URL) + 10]).calls == []
@@ -63,6 +64,11 @@ def test_half_a_call_is_markup_and_no_call(family):
 def test_words_may_come_before_several_calls():
     assert read(f"Let me look.\n{WRITTEN['Qwen']}\n{WRITTEN['Qwen']}") == Markup("Let me look.", [FETCH, FETCH])
     assert read(f"I will call it:\n```json\n{CALL}\n```") == Markup("I will call it:", [FETCH])
+    assert read(f"Calling.\n{WRITTEN['Llama, Python']}") == Markup("Calling.", [FETCH])
+
+
+def test_a_result_that_the_model_made_up_is_no_answer():
+    assert read('<tool_response>{"name": "Ada"}</tool_response>') == Markup("", [])
 
 
 def test_unquoted_values_take_their_type_from_the_schema():

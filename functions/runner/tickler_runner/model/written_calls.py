@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from tickler import limits
 from tickler.text.reasoning import CODE, is_mention
 
 Schemas = Mapping[str, Mapping[str, Any]]
@@ -25,12 +26,12 @@ _DSML = rf"(?:{_BAR}+DSML{_BAR}+ ?|\w{{1,12}}:)?"
 _NAME = r"(?:functions\.|default_api\.)?(?P<name>[\w.-]{1,100}+)"
 # What opens, closes or separates calls, and says nothing itself.
 _WRAPPER = (
-    rf"</?{_DSML}(?:tool_?calls?|tool_use|tool_code|function_calls?)>|</?{_BAR}+DSML{_BAR}+ ?calls>"
+    rf"</?{_DSML}(?:tool[_-]?calls?|tools?|tool_use|tool_code|function[_-]calls?)>|</?{_BAR}+DSML{_BAR}+ ?calls>"
     rf"|<{_BAR}tool[▁_]calls?[▁_](?:section_)?(?:begin|start|end){_BAR}>|<\|tool_call\|?>|<tool_call\|>"
     r"|<\|(?:python_(?:tag|start|end)|(?:START|END)_ACTION|call)\|>|<(?:start|end)_function_call>"
-    r"|\[(?:TOOL_CALLS|(?:END_)?TOOL_REQUEST)\]|\bfunctools(?=\[)|```tool_(?:code|calls?)\b"
+    r"|\[(?:TOOL_CALLS|/?TOOL_CALL|(?:END_)?TOOL_REQUEST)\]|\bfunctools(?=\[)|```tool_(?:code|calls?)\b"
 )
-_XML_HEAD = rf"<(?:function=|{_DSML}(?:invoke|function) name=)[\"']?{_NAME}[\"']?>"
+_XML_HEAD = rf"<(?:function=|{_DSML}(?:invoke|function|tool_call) name=)[\"']?{_NAME}[\"']?>"
 _CHANNEL_HEAD = (
     r"(?:<\|channel\|>|assistant)?(?:(?:commentary|analysis) ?)?to=(?=functions\.)"
     rf"{_NAME}[^{{\n]{{0,80}}"
@@ -38,7 +39,7 @@ _CHANNEL_HEAD = (
 # Where a request has no tools, its earlier calls are put in these words, and a small model may copy them.
 _ECHO_HEAD = rf"\(Called {_NAME} with (?={{)"
 _START = re.compile(
-    f"(?P<wrapper>{_WRAPPER})|(?P<quoted>(?s:{CODE})|^>.*)|"
+    f"(?P<wrapper>{_WRAPPER})|(?P<quoted>(?s:{CODE})|^>.*)|<tool_(?:response|result)>|"
     + "|".join(head.replace("?P<name>", "") for head in (_XML_HEAD, _CHANNEL_HEAD, _ECHO_HEAD)),
     re.IGNORECASE | re.MULTILINE,
 )
@@ -52,7 +53,7 @@ _PARAMETER = re.compile(
     re.DOTALL,
 )
 _PARAMETERS_END = re.compile(r"\s*+</")
-_GEMMA_TOKEN = re.compile(r'(<\|"\|>|<escape>)(.*?)\1|"(?:[^"\\]|\\.)*+"|([\w-]++)(?=\s*+:)', re.DOTALL)
+_GEMMA_TOKEN = re.compile(r'(<\|"\|>|<escape>)(.*?)\1|"(?:[^"\\]|\\.)*+"|(?<![\w-])([\w-]++)(?=\s*+:)', re.DOTALL)
 _GEMMA_END = re.compile(r"<tool_call\|>|<end_function_call>|\Z")
 _JSON = json.JSONDecoder(strict=False)
 
@@ -84,12 +85,12 @@ def find_markup(text: str, schemas: Schemas) -> Markup | None:
 
 
 def _find_untagged(text: str, schemas: Schemas) -> Markup | None:
-    """A JSON call with no tags that is broken, or that ends the answer after some words."""
+    """A call with no tags that is broken, or that ends the answer after some words."""
     if not schemas:
         return None
     names = "|".join(map(re.escape, schemas))
     head = rf'^(?:```(?:json)?\n)?\[?{{\s*+(?:"type": ?"function",\s*+)?"name": ?"(?:{names})",\s*+"(?:argu|param)'
-    start = re.search(head, text, re.MULTILINE)
+    start = re.search(rf"{head}|^\[(?:{names})\(\w+=", text, re.MULTILINE)
     if start is None:
         return None
     calls, end = _read_calls(text, start.start(), schemas)
@@ -108,6 +109,8 @@ def _read_calls(text: str, position: int, schemas: Schemas) -> _Read:
             return calls, position
         calls += read[0]
         position = read[1]
+        if len(calls) > limits.TOOL_CALLS:  # the model is looping, and the rest would not be made
+            return calls, len(text)
 
 
 def _read_next(text: str, position: int, schemas: Schemas) -> _Read | None:

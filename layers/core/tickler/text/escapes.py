@@ -5,7 +5,7 @@ import re
 _ESCAPE = re.compile(
     r"""
       (?:\x1b\[|\x9b) [0-?]*+ [ -/]*+ [@-~]?                        # colours and cursor moves
-    | (?:\x1b[\]PX^_]|\x9d) [^\x07\x1b\x9c\n]*+ (?:\x07|\x1b\\|\x9c)  # titles, links and other strings
+    | (?:\x1b[\]PX^_]|\x9d) [^\x07\x1b\x9c\x9d\n]*+ (?:\x07|\x1b\\|\x9c)  # titles, links and other strings
     | \x1b [ -/]*+ [0-~]?                                           # character sets, and a bare escape
     | [\x07\x0e\x0f]                                                # the bell, and shifts
     """,
