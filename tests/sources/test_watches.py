@@ -123,6 +123,11 @@ def test_a_watch_sends_a_connections_headers_and_keeps_none_of_them(world, api, 
     assert texts(api) == [f"Look.\n\n- a\n+ {'[redacted]'[::-1]}"]
 
 
+def test_a_key_in_the_watched_address_does_not_reach_the_model(model, receiver, watching):
+    watching(Answer(body="a"), job="prompt", url=f"{receiver.url}/status?key=s3cret")
+    assert (f"{receiver.url}/status" in model.requests[0].text, "s3cret" in model.requests[0].text) == (True, False)
+
+
 def test_a_command_is_a_source(world, api, commands, workspace):
     watch = {"command": "cat state.json", "select": "up"}
     assert api.with_key().post("tasks", reminder="Look.", when="hourly", watch=watch).status == 403
@@ -133,6 +138,22 @@ def test_a_command_is_a_source(world, api, commands, workspace):
         world.advance("1h")
     assert "No such file" in api.runs(task)[0]["error"]
     assert texts(api, "reminder") == ["Look.\n\n- true\n+ false"]
+
+
+def test_colours_in_a_commands_output_are_dropped_and_output_that_was_cut_is_refused(world, api, commands, workspace):
+    task = api.create(reminder="Look.", when="every hour", watch={"command": "cat state"}, retries=0)
+    for state in ("\x1b[32mup\x1b[0m", "\x1b[31mdown\x1b[0m", "line\n" * 30_000):
+        (workspace / "state").write_text(state)
+        world.advance("61m")
+    assert texts(api, "reminder") == ["Look.\n\n- up\n+ down"]
+    assert "too long to watch" in api.runs(task)[-1]["error"]
+
+
+def test_an_unchanged_check_leaves_the_last_result_for_memory_and_notify(api, model, watching):
+    model.add("Still dear.", "Still dear.")
+    options = {"memory": True, "notify": "changes", "context": "isolated"}
+    watching(Answer(body="a"), Answer(body="a"), Answer(body="b"), job="prompt", options=options)
+    assert ("Still dear." in model.requests[1].text, texts(api)) == (True, ["Still dear."])
 
 
 def test_with_no_model_the_prompt_is_handed_on_with_the_difference(api, watching):

@@ -12,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser
 from tickler_runner.documents.document import ConversionError, Document, Entry, InvalidSelector
 
 # feedparser is slow, so of a larger feed only both ends are parsed: either may hold the newest entries.
-PARSED_TAGS = 16_000
+PARSED_TAGS = 12_000
 PARSED_BYTES = 800_000
 SUMMARY_CHARACTERS = 400
 

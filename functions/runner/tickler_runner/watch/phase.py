@@ -53,7 +53,8 @@ def step(worker: Worker) -> None:
 
 def _material(watch: Watch, difference: str | None, document: Document) -> str:
     """What a prompt is given. A feed's older entries are left out, so that the model cannot report one again."""
-    source, text = watch.url or "a command's output", _first_part(document.text)
+    source = watch.url.partition("?")[0] if watch.url else "a command's output"  # a query may hold a key
+    text = _first_part(document.text)
     if difference is None:
         found, parts = "This is the first reading of", {"text": text}
     elif document.entries is not None:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tickler.actions.executors import EXECUTORS
+from tickler.actions.executors import needs_worker
 from tickler.records.queue_entry import QueueEntry
 from tickler.records.run import Run
 from tickler.services import Services
@@ -15,7 +15,7 @@ def start_run(services: Services, run: Run, *, notify_runner: bool = True) -> Ru
     will work on the run itself passes `notify_runner=False`.
     """
     now = services.now()
-    if run.phase == "work" and not EXECUTORS[run.executor].needs_worker and not run.ended_at:
+    if run.phase == "work" and not needs_worker(run.job, run.executor) and not run.ended_at:
         run = replace(run, output=run.job.verbatim_output).succeed_at_once(now)
     run = replace(run, reconciled=True) if run.ended_at else replace(run, queue_entry=QueueEntry.sent_at(now))
     run = services.store.create(run)
