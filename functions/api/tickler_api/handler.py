@@ -38,7 +38,7 @@ def _respond(event: dict[str, Any]) -> HttpResponse:
         return problem(503, "unavailable", detail, {"retry-after": "1"})
     except Exception as error:
         telemetry.fault("request failed", error)
-        return problem(500, "internal", "Something went wrong in Tickler. The api function's log has the place.")
+        return problem(500, "internal", "Something went wrong in Tickler. The api function's log says where.")
 
 
 def _dispatch(request: HttpRequest) -> HttpResponse:
@@ -47,12 +47,12 @@ def _dispatch(request: HttpRequest) -> HttpResponse:
         raise NotFound("not_found", f"There is no route {quoted(request.path)}. /v1/openapi.json lists them.")
     for route, names in matches:
         if route.method == request.method:
-            return route.answer(request, names, None) if route.public else _with_key(route, names, request)
+            return route.answer(request, names, None) if route.public else _answer_authenticated(route, names, request)
     allowed = ", ".join(route.method for route, _ in matches)
     return problem(405, "method_not_allowed", f"This route takes {allowed}.", {"allow": allowed})
 
 
-def _with_key(route: Route, names: dict[str, str], request: HttpRequest) -> HttpResponse:
+def _answer_authenticated(route: Route, names: dict[str, str], request: HttpRequest) -> HttpResponse:
     began = time.monotonic()
     try:
         call = authenticate_call(route, request, names.get("session"))
@@ -67,6 +67,6 @@ def _with_key(route: Route, names: dict[str, str], request: HttpRequest) -> Http
     else:
         response = answer(call.request)
     milliseconds = round((time.monotonic() - began) * 1000)
-    facts = {"tenant": call.grant.tenant, "key_id": call.grant.key_id, "status": response.status, "ms": milliseconds}
-    telemetry.event(f"{route.method} {route.path}", None, **facts)
+    fields = {"tenant": call.grant.tenant, "key_id": call.grant.key_id, "status": response.status, "ms": milliseconds}
+    telemetry.event(f"{route.method} {route.path}", None, **fields)
     return response

@@ -43,12 +43,12 @@ class HttpRequest:
     @property
     def query(self) -> dict[str, str]:
         pairs = parse_qsl(self.query_string, keep_blank_values=True)
-        return _members(pairs, "The query")
+        return _to_unique_dict(pairs, "The query")
 
     @property
     def form(self) -> dict[str, str]:
         """A form-encoded body."""
-        return _members(parse_qsl(self.body.decode(errors="replace"), keep_blank_values=True))
+        return _to_unique_dict(parse_qsl(self.body.decode(errors="replace"), keep_blank_values=True))
 
     def server_origin(self, public_url: str | None) -> str:
         """This server's scheme and host, as the client wrote them.
@@ -71,17 +71,19 @@ class HttpRequest:
         if not self.body.strip():
             return {}
         try:
-            value = json.loads(self.body, object_pairs_hook=_members, parse_float=_finite, parse_constant=_finite)
+            value = json.loads(
+                self.body, object_pairs_hook=_to_unique_dict, parse_float=_parse_finite, parse_constant=_parse_finite
+            )
             _check_depth(value)
             json.dumps(value, ensure_ascii=False).encode()
         except json.JSONDecodeError as error:
-            raise _unreadable(f"is not JSON: {error.msg} (line {error.lineno}, column {error.colno})") from None
+            raise _body_error(f"is not JSON: {error.msg} (line {error.lineno}, column {error.colno})") from None
         except UnicodeError:
-            raise _unreadable("is not Unicode text: send UTF-8, with no lone surrogates") from None
+            raise _body_error("is not Unicode text: send UTF-8, with no lone surrogates") from None
         except RecursionError:
-            raise _too_deep() from None
+            raise _depth_error() from None
         except ValueError:
-            raise _unreadable("has a number that is too long") from None
+            raise _body_error("has a number that is too long") from None
         return value
 
 
@@ -110,7 +112,7 @@ def refused(refusal: Refusal, challenge: str = "Bearer") -> HttpResponse:
     return problem(refusal.status, refusal.code, refusal.detail, headers, **refusal.extra)
 
 
-def _members(pairs: list[tuple[str, Any]], where: str = "The body") -> dict[str, Any]:
+def _to_unique_dict(pairs: list[tuple[str, Any]], where: str = "The body") -> dict[str, Any]:
     members: dict[str, Any] = {}
     for name, value in pairs:
         if name in members:
@@ -119,9 +121,9 @@ def _members(pairs: list[tuple[str, Any]], where: str = "The body") -> dict[str,
     return members
 
 
-def _finite(text: str) -> float:
+def _parse_finite(text: str) -> float:
     if not math.isfinite(number := float(text)):
-        raise _unreadable(f"has {quoted(text)}, which is not a finite number")
+        raise _body_error(f"has {quoted(text)}, which is not a finite number")
     return number
 
 
@@ -133,12 +135,12 @@ def _check_depth(value: Any) -> None:
         ]
         level = [member for container in containers for member in container]
     if any(isinstance(each, dict | list) for each in level):
-        raise _too_deep()
+        raise _depth_error()
 
 
-def _unreadable(fault: str) -> Refusal:
-    return Unreadable("unreadable", f"The body {fault}.")
+def _body_error(reason: str) -> Refusal:
+    return Unreadable("unreadable", f"The body {reason}.")
 
 
-def _too_deep() -> Refusal:
+def _depth_error() -> Refusal:
     return Invalid("too_deep", f"The body is nested deeper than the limit of {limits.JSON_DEPTH}.")

@@ -40,7 +40,7 @@ RENAMED = {
 
 
 class Problem(ErrorView):
-    """RFC 9457. `code` is stable, and `detail` names the cause and the cure."""
+    """RFC 9457. `code` is stable, and `detail` says what is wrong and how to fix it."""
 
     model_config = ErrorView.model_config | {"json_schema_serialization_defaults_required": False}
 
@@ -70,15 +70,15 @@ class McpAnswerView(View):
 
 
 def document() -> Json:
-    described = [each for route in ROUTES if (each := _described(route))]
+    described = [each for route in ROUTES if (each := _describe_route(route))]
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [(Problem, "serialization")]
     for each in described:
         models += [(body, "validation") for body in each.bodies]
         models += [(view, "serialization") for view in each.answers.values() if view]
-    schemas, shared = models_json_schema(models, ref_template=f"{REF}{{model}}", schema_generator=ForGenerators)
+    schemas, shared = models_json_schema(models, ref_template=f"{REF}{{model}}", schema_generator=ClientFriendlySchema)
     paths: Json = {}
     for each in sorted(described, key=lambda it: it.route.path):
-        paths.setdefault(each.route.path, {})[each.route.method.lower()] = _operation(each, schemas)
+        paths.setdefault(each.route.path, {})[each.route.method.lower()] = _build_operation(each, schemas)
     channel_types = {name: schemas[model, "validation"] for name, model in _channel_bodies().items()}
     shared["$defs"]["ChannelRequest"] = {
         "oneOf": list(channel_types.values()),
@@ -96,7 +96,7 @@ def document() -> Json:
     }
 
 
-class ForGenerators(GenerateJsonSchema):
+class ClientFriendlySchema(GenerateJsonSchema):
     """Schemas from which a client generator makes types that are pleasant to use."""
 
     def normalize_name(self, name: str) -> str:
@@ -115,21 +115,21 @@ class ForGenerators(GenerateJsonSchema):
 
 
 @dataclass(frozen=True)
-class Described:
+class Operation:
     route: Route
     bodies: list[type[Fields]]
     query: type[Query] | None
     answers: Mapping[int, type[BaseModel] | None]
 
 
-def _described(route: Route) -> Described | None:
+def _describe_route(route: Route) -> Operation | None:
     if route.function is mcp:  # it reads its own query and body, so its annotations do not say
         answers = {200: McpAnswerView, 202: None, 400: McpAnswerView, 404: McpAnswerView}
-        return Described(route, [McpFields], McpQuery, answers)
+        return Operation(route, [McpFields], McpQuery, answers)
     if route.body is ChannelFields:
-        return Described(route, list(_channel_bodies().values()), route.query, route.answers)
+        return Operation(route, list(_channel_bodies().values()), route.query, route.answers)
     return (
-        Described(route, [route.body] if route.body else [], route.query, route.answers) if route.documented else None
+        Operation(route, [route.body] if route.body else [], route.query, route.answers) if route.documented else None
     )
 
 
@@ -144,7 +144,7 @@ def _channel_bodies() -> dict[str, type[Fields]]:
     return bodies
 
 
-def _operation(described: Described, schemas: Schemas) -> Json:
+def _build_operation(described: Operation, schemas: Schemas) -> Json:
     route, problem = described.route, {PROBLEM: {"schema": schemas[Problem, "serialization"]}}
     responses: Json = {str(status): {"description": HTTPStatus(status).phrase} for status in described.answers}
     for status, view in described.answers.items():
@@ -152,12 +152,12 @@ def _operation(described: Described, schemas: Schemas) -> Json:
             content = {JSON: {"schema": schemas[view, "serialization"]}}
             responses[str(status)]["content"] = content | (problem if status >= HTTPStatus.BAD_REQUEST else {})
     responses["4XX"] = {"description": "Refused.", "content": problem}
-    responses["5XX"] = {"description": "A fault. The request may have taken effect.", "content": problem}
+    responses["5XX"] = {"description": "A server error. The request may have taken effect.", "content": problem}
     operation = {
         "operationId": _operation_id(route),
         "tags": [route.function.__module__.rpartition(".")[2]],
         "summary": inspect.getdoc(route.function),
-        "parameters": _parameters(route, described.query),
+        "parameters": _build_parameters(route, described.query),
         "responses": responses,
     }
     if described.bodies:
@@ -168,7 +168,7 @@ def _operation(described: Described, schemas: Schemas) -> Json:
 
 
 def _operation_id(route: Route) -> str:
-    """The function's name. Its second path, which names no session, gets a word more: `list_tenant_channels`."""
+    """The function's name. Its second path, which names no session, gets one more word: `list_tenant_channels`."""
     name = route.function.__name__
     if route is next(each for each in ROUTES if each.function is route.function):
         return name
@@ -178,12 +178,12 @@ def _operation_id(route: Route) -> str:
     return f"{verb}_{'studio' if route.path.startswith('/api/studio/') else 'tenant'}_{noun}"
 
 
-def _parameters(route: Route, query: type[Query] | None) -> list[Json]:
+def _build_parameters(route: Route, query: type[Query] | None) -> list[Json]:
     parameters: list[Json] = []
     for name in re.findall(r"\{(\w+)\}", route.path):
         schema = {"type": "string"} | ({"pattern": f"^{SESSION_ID.pattern}$"} if name == "session" else {})
         parameters.append({"name": name, "in": "path", "required": True, "schema": schema})
-    fields = query.model_json_schema(schema_generator=ForGenerators)["properties"] if query else {}
+    fields = query.model_json_schema(schema_generator=ClientFriendlySchema)["properties"] if query else {}
     for name, schema in fields.items():
         described = {"description": schema.pop("description")} if "description" in schema else {}
         parameters.append({"name": name, "in": "query", "schema": schema.get("anyOf", [schema])[0]} | described)

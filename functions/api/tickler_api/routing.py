@@ -88,14 +88,14 @@ class Route:
         offered: dict[str, Any] = names | {"http": request}
         arguments = {name: value for name, value in offered.items() if name in wanted}
         if self.documented:
-            arguments |= self._validated(request)
+            arguments |= self._validate_input(request)
         result = self.function(**arguments) if call is None else self.function(call, **arguments)
         if isinstance(result, HttpResponse):
             return result
         view, status = result if isinstance(result, tuple) else (result, next(iter(self.answers)))
         return HttpResponse(status, "" if view is None else view.model_dump_json())
 
-    def _validated(self, request: HttpRequest) -> dict[str, Fields]:
+    def _validate_input(self, request: HttpRequest) -> dict[str, Fields]:
         """A route that takes no query or no body still refuses one, since it would be ignored."""
         query = validate(self.query or Query, request.query)
         body = validate(self.body or Fields, request.json)

@@ -79,8 +79,8 @@ def _answer_body(request: HttpRequest, headers: Headers, tools: Tools) -> tuple[
         return _answer_message(body, headers, tools)
     try:
         _check_batch(body, headers)
-    except RpcError as fault:
-        return _error_reply(None, fault)
+    except RpcError as error:
+        return _error_reply(None, error)
     replies = [reply for message in body if (reply := _answer_message(message, headers, tools)[1])]
     return (200, replies) if replies else (202, None)
 
@@ -100,8 +100,8 @@ def _answer_message(message: object, headers: Headers, tools: Tools) -> tuple[in
             _check_envelope(headers, method, params)
             result = _current_result(method, params, tools)
             result |= {"resultType": "complete", "_meta": {_SERVER_INFO: _SERVER}}
-    except RpcError as fault:
-        return _error_reply(message_id, fault)
+    except RpcError as error:
+        return _error_reply(message_id, error)
     return 200, {"jsonrpc": "2.0", "id": message_id, "result": result}
 
 
@@ -209,5 +209,5 @@ def _no_method(method: str, status: int) -> RpcError:
     )
 
 
-def _error_reply(message_id: str | int | None, fault: RpcError) -> tuple[int, Json]:
-    return fault.status, {"jsonrpc": "2.0", "id": message_id, "error": fault.error}
+def _error_reply(message_id: str | int | None, error: RpcError) -> tuple[int, Json]:
+    return error.status, {"jsonrpc": "2.0", "id": message_id, "error": error.error}
