@@ -44,6 +44,11 @@ def has_worker(services: Services, session_ref: SessionRef) -> bool:
     return services.store.get(WorkerPresence, WorkerPresence(session_ref=session_ref).key) is not None
 
 
+def is_claimed(run: Run) -> bool:
+    """Whether its lease is a worker's, which unlike a runner's outlives a restart of the local server."""
+    return run.lease is not None and run.lease.token.startswith(_token(""))
+
+
 def list_claimable_runs(caller: Caller) -> list[Run]:
     """The first few runs that a worker may claim, longest due first. It deletes the offers that are out of date."""
     store, session_ref, now = caller.services.store, caller.session_ref, caller.services.now()
@@ -68,7 +73,7 @@ def claim_run(caller: Caller, run_id: str, claim: str) -> tuple[Run, str]:
         if _is_held(run, claim):
             return run
         if not _is_claimable(run, now) or _token(claim) in run.answered_by:
-            state = "claimed by another worker" if run.executor == "worker" and run.lease else "not waiting for one"
+            state = "claimed by another worker" if is_claimed(run) else "not waiting for one"
             raise Conflict("not_claimable", f"A worker cannot claim {run.id}, which is {state}.")
         # The attempt starts again, so that time spent waiting for a worker does not count towards `timeout`.
         return _extend(replace(run, executor="worker", attempts=(*run.attempts[:-1], Attempt(now))), claim, now)
