@@ -63,14 +63,14 @@ class Trial:
     def key(self, *permissions, session=None):
         return self.world.api.with_key(*permissions, session=session).key
 
-    def send(self, key):
-        path = self.route.path.format_map(self.values)
+    def send(self, key, **other_values):
+        path = self.route.path.format_map(self.values | other_values)
         return AtOrigin(self.world, key).send(self.route.method, path, BODIES.get(self.name))
 
-    def refusal(self, key):
+    def refusal(self, key, **other_values):
         """The status of a request that must change nothing."""
         before = self.world.table()
-        answer = self.send(key)
+        answer = self.send(key, **other_values)
         assert self.world.table() == before, f"it changed the table, and answered {answer.status}"
         return answer.status
 
@@ -111,13 +111,16 @@ def test_a_route_lets_in_only_the_keys_that_its_rule_names(world, trial):
     foreign = Client(world, "tk_foreign")
     store_key(world.services.store, world.clock.now, foreign.key, "foreign", ["admin"])
     status = trial.send_as_stranger(foreign.key, lambda item: "foreign" not in repr(item))
-    assert status == 404 or not any(name.endswith("_id") for name in trial.values)
+    names_an_id = any(name.endswith("_id") for name in trial.values)
+    assert status == 404 or not names_an_id
 
     neighbour = trial.key("admin", session="neighbour")
     if in_session or needs:
         assert trial.refusal(neighbour) == (404 if in_session else 403)
     else:
         assert trial.send_as_stranger(neighbour, lambda item: "neighbour" not in item.key.pk) < 300
+    if in_session and names_an_id:
+        assert trial.refusal(neighbour, session="neighbour") == 404
 
     for permission in (None, *get_args(Permission)):
         key = trial.key(*filter(None, [permission]))
