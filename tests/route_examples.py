@@ -32,6 +32,7 @@ BODIES = {
     "preview_create": JOB,
     "preview_edit": {"when": "every 2 hours"},
     "preview_message": SENTENCE,
+    "preview_put": JOB,
     "preview_time": {"when": "every day at 9am"},
     "put_bot": BOT,
     "put_channel": HOOK,

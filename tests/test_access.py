@@ -28,7 +28,7 @@ NEEDS = {
         whoami preview list_sessions get_session edit_session delete_session open_session close_session
         get_context take_reply take_message preview_message list_history add_history mcp
         create_task list_tasks get_task edit_task cancel_task pause_task resume_task skip_task run_task
-        preview_create preview_edit get_timeline get_watch get_memory delete_memory
+        put_task preview_put preview_create preview_edit get_timeline get_watch get_memory delete_memory
         list_all_tasks list_all_runs list_all_signals get_usage
         summarize_inbox mark_done change_snooze reopen_signal list_channels
         list_runs list_other_runs get_run list_due_prompts claim_run renew_claim put_result
