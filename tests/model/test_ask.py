@@ -125,6 +125,13 @@ def test_refused_reasoning_is_one_request_and_may_pass(server):
     assert not fail(server, "anthropic", Error(400, "The block is bound to a different conversation.")).permanent
 
 
+def test_a_bound_too_large_for_a_servers_grammar_is_not_sent(server):
+    properties = {"text": {"anyOf": [{"type": "string", "maxLength": 16_000}]}, "title": {"maxLength": 160}}
+    send(server, "openai", tools=[Tool("tell", "", {"properties": properties})])
+    sent = json.dumps(server.requests[0].body["tools"])
+    assert ("16000" in sent, '"maxLength": 160' in sent) == (False, True)
+
+
 def test_tool_names_never_collide(server):
     names = ["a.b", "a_b", "a b", "a_b_2", "x" * 64 + ".one", "x" * 64 + ".two"]
     server.add(lambda request: Reply(calls=[Call(name) for name in request.tools]))

@@ -21,6 +21,8 @@ from tickler_runner.model.types import Answer, Provider, TimedOut, Tool, ToolRes
 
 # The SDKs' own timeouts come after ours, so that running out of time is never taken for a broken connection.
 _SDK_MARGIN_SECONDS = 1
+# llama.cpp turns schemas into a grammar, and cannot parse one with a large bound. The tool still checks its input.
+_LARGEST_BOUND = 1_000
 
 
 def exchange(
@@ -34,7 +36,7 @@ def exchange(
         ToolDefinition(
             name=names.sent(tool.name),
             description=tool.description or None,
-            parameters_json_schema={"type": "object", **tool.schema},
+            parameters_json_schema={"type": "object", **_without_large_bounds(tool.schema)},
             strict=False,
         )
         for tool in tools
@@ -66,3 +68,15 @@ def exchange(
     schemas = {names.sent(turn.name): dict[str, Any]() for turn in turns if isinstance(turn, ToolResult)}
     schemas |= {names.sent(tool.name): tool.schema for tool in tools}
     return read_answer(asyncio.run(request()), names, schemas, provider.max_tokens)
+
+
+def _without_large_bounds(schema: Any) -> Any:
+    if isinstance(schema, list):
+        return [_without_large_bounds(each) for each in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {
+        name: _without_large_bounds(value)
+        for name, value in schema.items()
+        if not (name in ("maxLength", "maxItems") and isinstance(value, int) and value > _LARGEST_BOUND)
+    }
