@@ -99,6 +99,21 @@ def test_a_claim_that_is_not_renewed_costs_one_retry_after_90_seconds(world, api
     assert (len(errors(api, run)), [each["text"] for each in api.signals("result")]) == (2, ["Done."])
 
 
+@pytest.mark.sqlite
+def test_a_claim_outlives_a_restart_of_the_local_server(make_world, tmp_path):
+    before = make_world(data_file=tmp_path / "table.sqlite")
+    before.api.create(prompt="Check.", when="in 1 minute", model="external")
+    before.advance("1m")
+    (run,) = due(before.api)
+    claim(before.api, run).ok
+    before.stack.close()
+
+    after = make_world(before.now, data_file=tmp_path / "table.sqlite")
+    after.advance("30s")
+
+    assert finish(after.api, run, text="Done.").ok["status"] == "succeeded"
+
+
 def test_polls_and_most_renewals_write_nothing(world, api, start):
     _, run = start()
     claim(api, run).ok

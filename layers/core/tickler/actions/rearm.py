@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import groupby
 
+from tickler.actions.worker_claims import is_claimed
 from tickler.engine.table import BEGINNING, WAKE_SHARDS
 from tickler.records.record import Key
 from tickler.records.run import Run
@@ -39,7 +40,7 @@ def rearm(
 ) -> tuple[int, Cursor | None]:
     """How many were armed, for one tenant or all, and where to go on from if `most` was reached.
 
-    With `workers_gone`, no lease can still have a holder, so none is waited out.
+    With `workers_gone`, no runner can still hold a lease, so only the claims of `tickler worker` are waited out.
     """
     armed = 0
     for place, key in _waiting(services, start):
@@ -54,7 +55,7 @@ def rearm(
 
 def _lease_ended(services: Services, key: Key, wake_at: datetime) -> datetime:
     runs = services.store.get_many(Run, [key]) if key.kind == "run" else []
-    if not (runs and (lease := runs[0].lease)):
+    if not (runs and (lease := runs[0].lease)) or is_claimed(runs[0]):
         return wake_at
     now = services.now()
     services.store.put(replace(runs[0], lease=replace(lease, until=now)))
