@@ -74,6 +74,8 @@ BOMB = "x-0: &n0 [x, x]\n" + "".join(f"x-{n + 1}: &n{n + 1} [{f'*n{n}, ' * 9}]\n
         ("tasks:\n- reminder: x\n", 1, "each task's name"),
         ("tasks: {}\ntask: {}", 2, 'unknown key "task"'),
         ("tasks: {}\n---\ntasks: {}", 3, "second document"),
+        ("```yaml\ntasks: {}\n```", 1, "Markdown fence"),
+        (with_fields("reminder:\u00a0x", "retries: 1"), 4, "no-break space"),
         ("tasks:\n\ta: {}", 2, "tab"),
         (with_fields("reminder: x").replace("    reminder", "\treminder"), 4, "tab"),
         (with_fields("reminder: x", "when: hourly"), 5, '"when" is also on line 3'),

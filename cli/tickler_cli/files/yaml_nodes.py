@@ -142,5 +142,9 @@ def _explain_syntax(error: yaml.MarkedYAMLError, text: str) -> LineError:
     at = error.problem_mark.line
     if at < len(lines) and re.match(r" *\t", lines[at]):
         return LineError(at + 1, "it is indented with a tab. YAML takes only spaces.")
+    if mark.line < len(lines) and "\u00a0" in lines[mark.line]:
+        return LineError(mark.line + 1, "it has a no-break space, which YAML takes for text. Type a plain space.")
+    if text.lstrip().startswith("```"):
+        return LineError(mark.line + 1, "it is inside a Markdown fence. Remove the ``` lines.")
     advice = 'Check the indentation, and put in quotes a value that holds ": " or starts with one of * @ % ` [ { " \'.'
     return LineError(mark.line + 1, f"it is not YAML ({error.problem}). {advice}")
