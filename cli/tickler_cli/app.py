@@ -24,6 +24,7 @@ from tickler_cli.commands import (
     skills,
     tasks,
     transfer,
+    usage,
     worker,
 )
 from tickler_cli.commands.context import JsonOption, SessionOption, make_command
@@ -52,12 +53,14 @@ TASKS: Commands = {
     "cancel": tasks.cancel,
     "run": runs.run,
     "runs": runs.runs,
+    "memory": runs.memory,
+    "usage": usage.usage,
     "preview": tasks.preview,
     "apply": transfer.apply,
     "export": transfer.export,
     "import": transfer.import_tasks,
 }
-SIGNALS: Commands = {"inbox": inbox.inbox, "answer": inbox.answer}
+SIGNALS: Commands = {"inbox": inbox.inbox, "answer": inbox.answer, "clear": inbox.clear}
 ASSISTANTS: Commands = {"mcp": mcp.serve_mcp, "worker": worker.work}
 SETUP: Commands = {"session": sessions.session, "rearm": sessions.rearm, "backup": backup.backup}
 PANELS = {"Start here": START, "Tasks": TASKS, "Signals": SIGNALS, "Assistants": ASSISTANTS, "Setting up": SETUP}

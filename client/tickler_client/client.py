@@ -7,7 +7,7 @@ from typing import Self
 from tickler_client.errors import TicklerError
 from tickler_client.session import Session
 from tickler_client.transport import Transport
-from tickler_client.types import Run, RunStatus, Signal, Task
+from tickler_client.types import DailyUsage, Run, RunStatus, Signal, Task
 
 DEFAULT_URL = "http://127.0.0.1:8700"
 
@@ -32,9 +32,9 @@ class Client(Transport):
         """Refer to a session. The server creates it when it is first used."""
         return Session(self, name)
 
-    def list_tasks(self) -> Iterator[Task]:
-        """List the live tasks of every session that the key sees."""
-        return self.items("/v1/tasks")
+    def list_tasks(self, *, status: str | None = None) -> Iterator[Task]:
+        """List the live tasks, or those of one `status`, of every session that the key sees."""
+        return self.items("/v1/tasks", status=status)
 
     def list_runs(self, *, status: RunStatus | None = None) -> Iterator[Run]:
         """List the runs of every session that the key sees, newest first."""
@@ -43,3 +43,7 @@ class Client(Transport):
     def list_signals(self, *, kind: str | None = None, status: str | None = None) -> Iterator[Signal]:
         """List the signals of every session that the key sees, newest first."""
         return self.items("/v1/signals", kind=kind, status=status)
+
+    def list_usage(self, *, days: int | None = None, session: str | None = None) -> Iterator[DailyUsage]:
+        """List tokens and cost by day and session, newest first. It covers 30 days by default."""
+        return self.items("/v1/usage", days=days, session=session)

@@ -8,7 +8,7 @@ from tickler_client.transport import Routes, segment
 from tickler_client.types import (
     Answer,
     ChatTurn,
-    Json,
+    Memory,
     Run,
     RunDetail,
     RunStatus,
@@ -95,9 +95,9 @@ class Session(Routes):
         """Start a run now, without shifting the schedule. `input` goes to this run alone."""
         return cast(Run, self.post(f"{_task_path(task)}/run", input=input))
 
-    def get_memory(self, task: str) -> Json:
+    def get_memory(self, task: str) -> Memory:
         """Read what a prompt with `memory` keeps between runs."""
-        return cast(Json, self.get(f"{_task_path(task)}/memory"))
+        return cast(Memory, self.get(f"{_task_path(task)}/memory"))
 
     def clear_memory(self, task: str) -> None:
         """Delete what a prompt with `memory` keeps between runs."""
@@ -144,9 +144,14 @@ class Session(Routes):
         """Answer a signal. With `not_now`, `snooze` raises it again after a duration such as `10m`."""
         return cast(Signal, self.post(f"signals/{segment(signal_id)}/answer", answer=answer, snooze=snooze))
 
-    def clear_signals(self, *, kinds: Sequence[str] | None = None, before: str | None = None) -> Json:
-        """Mark open signals as done, except those that await "Do it"."""
-        return cast(Json, self.post("signals/done", kinds=kinds, before=before))
+    def clear_signals(self, *, kinds: Sequence[str] | None = None, before: str | None = None) -> int:
+        """Mark open signals as done, except those that await "Do it", and return how many."""
+        total = 0
+        while True:
+            answer = self.post("signals/done", kinds=kinds, before=before)
+            total += int(answer["done"])
+            if not (answer["more"] and answer["done"]):
+                return total
 
 
 def _task_path(task: str) -> str:

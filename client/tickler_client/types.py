@@ -33,12 +33,14 @@ class Skip(TypedDict):
 
 class Task(TypedDict):
     id: str
+    session: str
     name: str | None
     status: Literal["active", "paused", "fired", "ended", "cancelled"]
     kind: Literal["prompt", "command", "reminder"]
     prompt: str | None
     command: str | None
     reminder: str | None
+    cwd: str | None
     type: Literal["once", "interval", "cron", "rrule"]
     value: str
     description: str
@@ -101,6 +103,7 @@ class TaskFields(TypedDict, total=False):
     prompt: str | None
     command: str | None
     reminder: str | None
+    cwd: str | None
     context: Literal["group", "isolated"] | None
     catch_up: Literal["latest", "skip"] | None
     overlap: Literal["skip", "allow"] | None
@@ -185,9 +188,22 @@ class Usage(TypedDict):
     cost_usd: float | None
 
 
+class DailyUsage(Usage):
+    day: str
+    session: str
+
+
+class Memory(TypedDict):
+    notes: str | None
+    last_result: str | None
+
+
 class Run(TypedDict):
     id: str
+    session: str
     task_id: str | None
+    task_name: str | None
+    label: str
     kind: Literal["prompt", "command", "reminder", "chat", "skill"]
     due_at: str
     status: RunStatus

@@ -125,3 +125,22 @@ def test_while_open_fires_what_was_missed_and_closes_again(tickler, default, wor
     assert "\n  stretch\n" in ran.ok
     assert default.get().ok["open"] is False
     assert tickler("session", "--open", "--json").json["open"] is True
+
+
+def test_clear_leaves_what_awaits_an_answer(tickler, default, offer):
+    offer()
+    for title in "ab":
+        raise_signal(default, title)
+    assert len(tickler("inbox", "--kind", "notice", "--json").json) == 2
+    assert tickler("clear", "--kind", "failure,result", "--json").json == {"done": 0}
+    assert tickler("clear").ok == "Marked 2 signals as done.\nSome still await an answer: `tickler inbox` shows them.\n"
+    assert [signal["kind"] for signal in tickler("inbox", "--json").json] == ["schedule.fire"]
+
+
+def test_a_late_reminder_says_so_and_a_nag_says_when_it_repeats(tickler, default, world):
+    default.create(reminder="Pills", when="in 1 hour", name="pills", nag="10m")
+    default.post("close")
+    world.advance("3h")
+    default.post("open")
+    (signal,) = default.signals()
+    assert f"pills\n  Pills\n  {signal['note']}\n  It repeats in 10 min" in tickler("inbox").ok

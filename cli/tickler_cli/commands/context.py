@@ -55,6 +55,13 @@ class Cli:
     def times(self) -> Times:
         return load_times(self.session)
 
+    def scope(self, all_sessions: bool) -> Client | CliSession:
+        """Where a list is read from."""
+        return self.client if all_sessions else self.session
+
+    def describe_scope(self, all_sessions: bool) -> str:
+        return "any session" if all_sessions else f"the session {self.session_name}"
+
     def inherit(self, context: typer.Context) -> None:
         """Take the options that were given before the command's name."""
         for given in (each.params for each in (context.parent, context.find_root()) if each):

@@ -162,6 +162,13 @@ def _check_channels(cli: Cli) -> Iterator[CheckResult]:
             yield CheckResult("channels", "ok", f"{name} took a test message.")
 
 
+def _check_bots(cli: Cli) -> Iterator[CheckResult]:
+    me = cli.client.get("/v1/whoami")
+    for bot in cli.client.items("/v1/bots") if "admin" in me["permissions"] and me["session"] is None else ():
+        if bot["error"]:
+            yield CheckResult("bots", "fail", f"{bot['name']}: {bot['error']}", f"tickler connect {bot['type']}")
+
+
 @contextmanager
 def _temporary_task(cli: Cli, due: datetime, **job: object) -> Iterator[tuple[CliSession, str]]:
     """A one-shot that leaves nothing behind: in a session of its own, unless the key sees only one."""
@@ -186,4 +193,5 @@ CHECKS = {
     "reminder": _check_reminder,
     "model": _check_model,
     "channels": _check_channels,
+    "bots": _check_bots,
 }

@@ -8,16 +8,17 @@ from typing import Annotated
 import typer
 
 from tickler_cli.client.errors import usage_error
-from tickler_cli.commands.arguments import complete_signal
+from tickler_cli.commands.arguments import AllSessions, complete_signal, split_list
 from tickler_cli.commands.context import Cli, load_times
 from tickler_cli.terminal.prompt import exit_on_signals
-from tickler_cli.terminal.screen import Screen
+from tickler_cli.terminal.screen import Screen, plural
 from tickler_cli.terminal.signals import describe_answer, show_signal
 from tickler_client import Signal, TicklerError, Unreachable
 from tickler_client.polling import SignalFollower
 
 # Signals fire within about a second of their time, so looking more often would gain little.
 FOLLOW_SECONDS = 1.0
+KINDS = "reminder, result, failure, notice, reply, approval, schedule.fire or prompt.due"
 ANSWERS = ("do-it", "not-now", "done")
 
 
@@ -26,13 +27,19 @@ def inbox(
     follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on printing signals as they fire.")] = False,
     everything: Annotated[bool, typer.Option("--all", "-a", help="Answered signals too.")] = False,
     limit: Annotated[int, typer.Option("--limit", "-n", min=0, metavar="N", help="The newest so many.")] = 20,
+    kind: Annotated[str | None, typer.Option(metavar="KIND", help=f"Only one kind: {KINDS}.")] = None,
+    all_sessions: AllSessions = False,
 ) -> None:
     """Show the open signals, newest last."""
     session, screen = cli.session, cli.screen
+    if follow and all_sessions:
+        raise usage_error("--follow follows one session, so it cannot be used with --all-sessions.")
     if follow:
         session.ensure_exists()
     follower = SignalFollower(session) if follow else None  # first, so that nothing falls between the two readings
-    found = list(islice(session.items("signals", status=None if everything else "open"), limit + 1))
+    found = list(
+        islice(cli.scope(all_sessions).list_signals(kind=kind, status=None if everything else "open"), limit + 1)
+    )
     signals = found[:limit][::-1]
     if len(found) > limit > 0:
         screen.note(("There are older signals. Raise --limit to see them.", "dim"))
@@ -41,12 +48,14 @@ def inbox(
     if follower is None:
         screen.data(signals)
         if not found:
-            screen.line("The inbox is empty." if everything else "No signal is open.")
+            nothing = f"No signal of the kind {kind}" if kind else "No signal"
+            screen.line(f"{nothing} is in the inbox." if everything else f"{nothing} is open.")
         return
 
     def show(signal: Signal) -> None:
-        screen.event(signal)
-        show_signal(screen, signal, load_times(session))
+        if kind in (None, "all", signal["kind"]):
+            screen.event(signal)
+            show_signal(screen, signal, load_times(session))
 
     for signal in signals:
         screen.event(signal)
@@ -97,3 +106,18 @@ def answer(
     path = f"signals/{cli.session.resolve_signal(signal)}/answer"
     cli.screen.data(result := cli.session.post(path, answer=choice.replace("-", "_"), snooze=snooze))
     cli.screen.line(describe_answer(result, cli.times))
+
+
+def clear(
+    cli: Cli,
+    kinds: Annotated[
+        list[str] | None, typer.Option("--kind", metavar="KIND", help=f"Only these: {KINDS}. Repeatable.")
+    ] = None,
+    before: Annotated[str | None, typer.Option(metavar="TIME", help="Only those before this ISO 8601 time.")] = None,
+) -> None:
+    """Mark the open signals as done, except those that await "Do it"."""
+    done = cli.session.clear_signals(kinds=None if kinds is None else split_list(kinds), before=before)
+    cli.screen.data({"done": done})
+    cli.screen.line(f"Marked {plural(done, 'signal')} as done.")
+    if not (kinds or before) and next(cli.session.list_signals(status="open"), None):
+        cli.screen.line("Some still await an answer: `tickler inbox` shows them.")

@@ -1,20 +1,25 @@
 """Running a task now, and reading its runs."""
 
 import sys
+from datetime import datetime, timedelta
 from itertools import islice
 from typing import Annotated
 
 import typer
 
 from tickler import limits
+from tickler_cli.client.errors import usage_error
 from tickler_cli.client.session import CliSession
-from tickler_cli.commands.arguments import TaskId, complete_task
+from tickler_cli.commands.arguments import AllSessions, Limit, TaskId, complete_task
 from tickler_cli.commands.context import Cli
 from tickler_cli.exit_codes import ExitCode
 from tickler_cli.terminal.results import print_difference, print_result
 from tickler_cli.terminal.runs import error_headline, has_markdown, print_runs
-from tickler_cli.terminal.screen import Screen
+from tickler_cli.terminal.screen import Screen, shorten
 from tickler_client import Run, RunDetail
+from tickler_client.types import RunStatus
+
+FAILURES_SEARCHED = 50
 
 
 def run(
@@ -48,20 +53,58 @@ def runs(
     cli: Cli,
     task: Annotated[
         str | None,
-        typer.Argument(metavar="TASK", help="Without one: chat turns and skill calls.", autocompletion=complete_task),
+        typer.Argument(metavar="TASK", help="Without one: all of the session's runs.", autocompletion=complete_task),
     ] = None,
-    limit: Annotated[int, typer.Option("--limit", "-n", min=1, metavar="N", help="The newest so many.")] = 20,
+    limit: Limit = 20,
+    status: Annotated[RunStatus | None, typer.Option(metavar="STATUS", help="Only these, such as failed.")] = None,
+    all_sessions: AllSessions = False,
 ) -> None:
-    """List a task's runs, newest first."""
-    path = "runs" if task is None else f"tasks/{cli.session.resolve_task(task)}/runs"
-    found = list(islice(cli.session.items(path), limit))
-    cli.screen.data(found)
-    if found:
-        print_runs(cli.screen, found, cli.times)
-    else:
-        cli.screen.line("It has not run yet." if task else "No chat turn or skill call has run.")
+    """List what has run, newest first."""
     if task is None:
-        cli.screen.line(("For the runs of a task, name it: tickler runs TASK", "dim"))
+        listed = cli.scope(all_sessions).list_runs(status=status)
+    elif all_sessions:
+        raise usage_error("A task is in one session, so name that with --session, not --all-sessions.")
+    else:
+        listed = cli.session.list_runs(cli.session.resolve_task(task), status=status)
+    cli.screen.data(found := list(islice(listed, limit)))
+    if found:
+        print_runs(cli.screen, found, cli.times, with_jobs=task is None, with_sessions=all_sessions)
+    elif status:
+        cli.screen.line(f"There are no {status} runs.")
+    else:
+        cli.screen.line("It has not run yet." if task else f"Nothing has run in {cli.describe_scope(all_sessions)}.")
+    if len(found) == limit and not (task or status or cli.as_json):
+        _mention_earlier_failures(cli, found, all_sessions)
+
+
+def memory(
+    cli: Cli, task: TaskId, clear: Annotated[bool, typer.Option("--clear", help="Make it forget.")] = False
+) -> None:
+    """Show or clear what a prompt with --memory remembers."""
+    task_id = cli.session.resolve_task(task)
+    if clear:
+        cli.session.clear_memory(task_id)
+        cli.screen.data({"cleared": task_id})
+        cli.screen.line("Cleared its notes and its last result.")
+        return
+    cli.screen.data(kept := cli.session.get_memory(task_id))
+    for heading, text in [("Notes", kept["notes"]), ("Last result", kept["last_result"])]:
+        if text:
+            cli.screen.line((heading, "dim"))
+            print_result(cli.screen, text, is_markdown=False, indent=2)
+    if not any(kept.values()):
+        is_on = cli.session.get_task(task_id)["memory"]
+        cli.screen.line("It remembers nothing yet." if is_on else f"Its memory is off: tickler edit {task} --memory")
+
+
+def _mention_earlier_failures(cli: Cli, shown: list[Run], all_sessions: bool) -> None:
+    """A task that runs often must not push last night's failure out of sight."""
+    since, ids = cli.times.now - timedelta(hours=24), {each["id"] for each in shown}
+    failed = islice(cli.scope(all_sessions).list_runs(status="failed"), FAILURES_SEARCHED)
+    recent = [each for each in failed if each["id"] not in ids and datetime.fromisoformat(each["due_at"]) >= since]
+    if jobs := dict.fromkeys(shorten(each["task_name"] or each["label"], 40) for each in recent):
+        command = f"tickler runs --status failed{' --all-sessions' if all_sessions else ''}"
+        cli.screen.line((f"Also failed in the last 24 hours: {', '.join(jobs)}. `{command}` says why.", "red"))
 
 
 def wait_and_print(cli: Cli, run_id: str) -> None:

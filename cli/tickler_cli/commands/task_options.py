@@ -42,6 +42,7 @@ class TaskOptions(ScheduleOptions):
     ] = None
     prompt: Annotated[str | None, _option("Job", "TEXT", "Work for the model.", "--prompt", "-p")] = None
     command: Annotated[str | None, _option("Job", "TEXT", "A shell command.", "--command", "-c")] = None
+    cwd: Annotated[str | None, _option("Job", "DIR", "For a command: its folder, inside the workspace.")] = None
     name: Annotated[
         str | None, _option("Job", "NAME", "Such as morning-digest. It works wherever the id does.", "--name")
     ] = None

@@ -8,7 +8,7 @@ import typer
 from tickler.schedules import find_zone, parse_instant
 from tickler_cli.client.errors import usage_error
 from tickler_cli.client.session import FULL_IDS
-from tickler_cli.commands.arguments import Limit, TaskId, complete_task
+from tickler_cli.commands.arguments import AllSessions, Limit, TaskId, complete_task
 from tickler_cli.commands.context import Cli, warn_if_closed
 from tickler_cli.commands.task_options import ScheduleOptions, TaskOptions, merge_watch, reset_fields, schedule_fields
 from tickler_cli.terminal.results import print_difference
@@ -52,14 +52,15 @@ def list_tasks(
     cli: Cli,
     everything: Annotated[bool, typer.Option("--all", "-a", help="Finished and cancelled tasks too.")] = False,
     limit: Limit = 100,
+    all_sessions: AllSessions = False,
 ) -> None:
     """List the live tasks, soonest first."""
-    tasks = list(islice(cli.session.items("tasks", status="all" if everything else None), limit + 1))
+    tasks = list(islice(cli.scope(all_sessions).list_tasks(status="all" if everything else None), limit + 1))
     cli.screen.data(tasks[:limit])
     if tasks:
-        print_tasks(cli.screen, tasks[:limit], cli.times)
+        print_tasks(cli.screen, tasks[:limit], cli.times, with_sessions=all_sessions)
     else:
-        cli.screen.line(f"Nothing is scheduled in the session {cli.session_name}.")
+        cli.screen.line(f"Nothing is scheduled in {cli.describe_scope(all_sessions)}.")
         cli.screen.line(('Try: tickler say "Remind me in 10 minutes to stretch"', "dim"))
     if len(tasks) > limit:
         cli.screen.note(("There are older tasks. Raise --limit to see them.", "dim"))

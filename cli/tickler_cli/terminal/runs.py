@@ -1,5 +1,6 @@
 """Printing runs."""
 
+from collections.abc import Callable
 from datetime import datetime
 
 from tickler.schedules import format_duration
@@ -16,9 +17,18 @@ def has_markdown(run: Run) -> bool:
     return run["kind"] in ("prompt", "chat")
 
 
-def print_runs(screen: Screen, runs: list[Run], times: Times) -> None:
-    rows = [[(run["id"], "cyan"), times.both(run["due_at"]), status(run), _run_summary(run)] for run in runs]
-    screen.table(["RUN", "DUE", "STATUS", "RESULT"], rows, flexible=["DUE", "RESULT"])
+def print_runs(screen: Screen, runs: list[Run], times: Times, *, with_jobs: bool, with_sessions: bool) -> None:
+    columns: dict[str, Callable[[Run], Part]] = {
+        "SESSION": lambda run: run["session"],
+        "RUN": lambda run: (run["id"], "cyan"),
+        "JOB": lambda run: shorten(run["task_name"] or run["label"], 40),
+        "DUE": lambda run: times.local(run["due_at"]) if with_jobs else times.both(run["due_at"]),
+        "STATUS": status,
+        "RESULT": _run_summary,
+    }
+    headings = [name for name in columns if {"SESSION": with_sessions, "JOB": with_jobs}.get(name, True)]
+    rows = [[columns[name](run) for name in headings] for run in runs]
+    screen.table(headings, rows, flexible=[name for name in ("JOB", "DUE", "RESULT") if name in headings])
     screen.line((f"Times are in {times.timezone}. `tickler show RUN` has the whole of one.", "dim"))
 
 
@@ -29,7 +39,7 @@ def print_run(screen: Screen, run: RunDetail, times: Times) -> None:
     screen.facts(
         [
             ("Run", (run["id"], "cyan")),
-            ("Task", run["task_id"]),
+            ("Task", f"{run['task_name']} ({run['task_id']})" if run["task_name"] else run["task_id"]),
             ("Skill", run["skill"] and f"{run['skill']} {compact_json(run['input'])}"),
             ("Status", status(run)),
             ("Due", times.both(run["due_at"])),

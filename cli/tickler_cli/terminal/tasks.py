@@ -57,13 +57,23 @@ def print_confirmation(screen: Screen, verb: str, task: Task, times: Times) -> N
         screen.line((task["note"], "yellow"), indent=2)
 
 
-def print_tasks(screen: Screen, tasks: list[Task], times: Times) -> None:
+def print_tasks(screen: Screen, tasks: list[Task], times: Times, *, with_sessions: bool = False) -> None:
     """Soonest first, and then those with no next run."""
     rows = [
-        [(task["name"] or task["id"], "cyan"), _next(task, times), shorten(_schedule(task, times)), _job(task)]
+        [
+            *([task["session"]] if with_sessions else []),
+            (task["name"] or task["id"], "cyan"),
+            _next(task, times),
+            shorten(_schedule(task, times)),
+            _job(task),
+        ]
         for task in sorted(tasks, key=lambda task: (not task["next_run_at"], task["next_run_at"] or ""))
     ]
-    screen.table(["TASK", "NEXT RUN", "SCHEDULE", "JOB"], rows, flexible=["NEXT RUN", "SCHEDULE", "JOB"])
+    screen.table(
+        [*(["SESSION"] if with_sessions else []), "TASK", "NEXT RUN", "SCHEDULE", "JOB"],
+        rows,
+        flexible=["NEXT RUN", "SCHEDULE", "JOB"],
+    )
     failing = [
         task["name"] or task["id"] for task in tasks if task["last_run"] and task["last_run"]["status"] == "failed"
     ]
@@ -81,6 +91,7 @@ def print_task(screen: Screen, task: Task, times: Times) -> None:
             ("Status", status(task)),
             ("Resumes", times.both(task["paused_until"])),
             (task["kind"].capitalize(), job_text(task)),
+            ("Folder", task["cwd"]),
             ("Offers", f"{offer['skill']} {compact_json(offer['input'])}" if offer else None),
             ("Watches", _describe_watch(task)),
             ("Ignores", "\n".join(task["watch"]["ignore"]) if task["watch"] else None),
