@@ -235,7 +235,7 @@ class RunDetail(Run):
     signals: list[Signal]
 
 
-class Reply(TypedDict):
+class AnswerChoice(TypedDict):
     """One answer to a question. Send its `text` as the next message."""
 
     label: str
@@ -247,7 +247,7 @@ class ResultError(TypedDict):
     detail: str
     candidates: list[str] | None
     phrase: str | None
-    choices: NotRequired[list[Reply]]
+    choices: NotRequired[list[AnswerChoice]]
 
 
 class ActionResult(TypedDict):
@@ -264,7 +264,7 @@ class ActionResult(TypedDict):
 class Answer(TypedDict):
     text: str
     results: list[ActionResult]
-    choices: NotRequired[list[Reply]]
+    choices: NotRequired[list[AnswerChoice]]
     can_undo: NotRequired[bool]
 
 

@@ -142,5 +142,6 @@ def test_a_late_reminder_says_so_and_a_nag_says_when_it_repeats(tickler, default
     default.post("close")
     world.advance("3h")
     default.post("open")
+    world.settle()
     (signal,) = default.signals()
     assert f"pills\n  Pills\n  {signal['note']}\n  It repeats in 10 min" in tickler("inbox").ok

@@ -7,7 +7,7 @@ from tickler_cli.client.session import CliSession
 from tickler_cli.commands.context import print_error
 from tickler_cli.terminal.screen import Screen
 from tickler_client import Answer
-from tickler_client.types import ChatTurn, Reply
+from tickler_client.types import AnswerChoice, ChatTurn
 
 
 class Dialogue:
@@ -40,7 +40,7 @@ class Dialogue:
                 print_error(self._screen, CliError(error["code"], error["detail"], candidates=error["candidates"]))
         return not errors
 
-    def _print_question(self, text: str, choices: list[Reply]) -> None:
+    def _print_question(self, text: str, choices: list[AnswerChoice]) -> None:
         self._screen.line(text)
         is_easy_to_type = "\n1. " in text or any(choice["text"] == "no" for choice in choices)
         for letter, choice in zip(ascii_lowercase, [] if is_easy_to_type else choices, strict=False):
