@@ -1,4 +1,4 @@
-"""The client and the main package, installed by pip outside the checkout: each alone, and both together."""
+"""The client and the main package, installed outside the checkout: each alone, and both together."""
 
 import json
 import os
@@ -66,7 +66,7 @@ def test_each_package_does_its_job_alone_and_beside_the_other(source, request, t
     before = installed("alone")
     pip("alone", "install", "--no-compile", client)
     assert installed("alone") - before == {"tickler-client", "urllib3"}
-    pip("main", "install", "--no-compile", main)
+    run(UV, "pip", "install", "--python", "main/bin/python", main, cwd=tmp_path)  # test_package.py uses pip for this
     assert "tickler-client" not in installed("main")
     assert len(list(tmp_path.glob("*/lib/*/site-packages/tickler_client/py.typed"))) == 2
 
