@@ -124,7 +124,7 @@ def test_a_models_markdown_is_rendered_on_a_terminal_and_nothing_else_is(model, 
     assert tickler("run", "report", "--wait", **TERMINAL).ok.rpartition("Report\n")[2].splitlines() == [
         "• 3 open in main, see the list (https://example.com/prs) for",
         "  a longer line that wraps",
-        "• 2*3*4 is List<String> �]0;title��",
+        "• 2*3*4 is List<String> �",
         "",
         "chart (https://example.com/c.png) <img src=x>",
         "[bad](javascript:alert(1))",

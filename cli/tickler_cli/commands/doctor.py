@@ -150,6 +150,7 @@ def _check_channels(cli: Cli) -> Iterator[CheckResult]:
     if "admin" not in cli.client.get("/v1/whoami")["permissions"]:
         yield CheckResult("channels", "note", "They were not tried, as that takes an admin key.")
         return
+    yield from _check_bots(cli)
     if not (channels := every_channel(cli)):
         detail = "There are none, so signals go to the inbox alone."
         yield CheckResult("channels", "note", detail, "To have them pushed to you: tickler channels add --help")
@@ -163,8 +164,8 @@ def _check_channels(cli: Cli) -> Iterator[CheckResult]:
 
 
 def _check_bots(cli: Cli) -> Iterator[CheckResult]:
-    me = cli.client.get("/v1/whoami")
-    for bot in cli.client.items("/v1/bots") if "admin" in me["permissions"] and me["session"] is None else ():
+    sees_all_sessions = cli.client.get("/v1/whoami")["session"] is None
+    for bot in cli.client.items("/v1/bots") if sees_all_sessions else ():
         if bot["error"]:
             yield CheckResult("bots", "fail", f"{bot['name']}: {bot['error']}", f"tickler connect {bot['type']}")
 
@@ -193,5 +194,4 @@ CHECKS = {
     "reminder": _check_reminder,
     "model": _check_model,
     "channels": _check_channels,
-    "bots": _check_bots,
 }

@@ -1,13 +1,13 @@
 """Making, reading and changing tasks."""
 
-from itertools import islice
+from itertools import chain, islice
 from typing import Annotated
 
 import typer
 
 from tickler.schedules import find_zone, parse_instant
 from tickler_cli.client.errors import usage_error
-from tickler_cli.client.session import FULL_IDS
+from tickler_cli.client.session import FULL_IDS, MAX_SEARCHED
 from tickler_cli.commands.arguments import AllSessions, Limit, TaskId, complete_task
 from tickler_cli.commands.context import Cli, warn_if_closed
 from tickler_cli.commands.task_options import ScheduleOptions, TaskOptions, merge_watch, reset_fields, schedule_fields
@@ -83,7 +83,8 @@ def show(
     name = written.strip().lower()
     kind = name.partition("-")[0]
     if kind in ("run", "signal") and not FULL_IDS[kind].fullmatch(name):  # a task may be named run-tests
-        kind = "task" if any(task["name"] == name for task in session.list_tasks()) else kind
+        tasks = chain(session.list_tasks(), islice(session.list_tasks(status="all"), MAX_SEARCHED))
+        kind = "task" if any(task["name"] == name for task in tasks) else kind
     match kind:
         case "run":
             cli.screen.data(run := session.get_run(session.resolve_run(written)))
