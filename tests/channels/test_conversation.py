@@ -161,6 +161,17 @@ def test_a_message_that_waited_at_the_service_is_read_as_of_when_it_was_written(
     assert phone.world.api.items("tasks")[0]["next_run_at"] == "2027-01-12T17:00:00Z"
 
 
+def test_slack_keeps_the_buttons_when_it_refuses_the_formatting(open_chat, monkeypatch):
+    phone = open_chat("slack")
+    phone.pair()
+    refusals = iter(["invalid_blocks", None])
+    monkeypatch.setattr("tests.channels.slack_server.check_slack_message", lambda payload: next(refusals))
+    phone.world.api.create(reminder="See https://a.test/x", when="in 1 minute")
+    phone.world.advance("1m")
+    assert (phone.last.text, len(phone.last.buttons)) == ("See https://a.test/x", 3)
+    assert phone.server.violations.pop() == "invalid_blocks"
+
+
 def test_a_late_reminder_says_so(phone):
     phone.world.api.create(reminder="Tea", when="in 1 minute")
     phone.world.pass_time("1h")

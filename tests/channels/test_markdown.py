@@ -145,6 +145,21 @@ def test_telegram_gets_no_more_entities_than_it_shows():
     assert [len(to_entities(part.rich)) for part in sent] == [100, 100, 50]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"|{'h' * 40}|{'i' * 40}|\n|-|-|\n" + "|1|2|\n" * 500,
+        f"|[h](https://a.test/{'x' * 1000})|\n|-|\n" + "|1|\n" * 500,
+        f"[{'*a* b' * 50}](https://a.test/{'x' * 1400})",
+        "[" + "a\n" * 500 + f"](https://a.test/{'x' * 1400})",
+        "|a" * 50 + "|\n" + "|-" * 50 + "|\n" + "x\n" * 100,
+    ],
+    ids=["headers", "linked header", "styled label", "long label", "sparse table"],
+)
+def test_rendering_does_not_multiply_the_text(text):
+    assert len("".join(parts("discord", text))) < 3 * len(text)
+
+
 def test_the_parser_is_loaded_only_for_markdown():
     code = "import sys, tickler_api.handler, tickler_courier.handler, tickler.channels as c; c.settings_models();"
     subprocess.run([sys.executable, "-c", code + "assert 'markdown_it' not in sys.modules"], check=True)

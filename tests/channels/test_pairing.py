@@ -52,7 +52,9 @@ def test_a_new_token_keeps_the_paired_chats(open_chat):
     phone = open_chat("telegram")
     phone.pair()
     phone.server.token = "4242:new"
-    assert phone.world.api.send("PUT", "/v1/bots/bot", phone.server.bot_fields(phone.server.url)).ok
+    assert phone.world.api.send(
+        "PUT", "/v1/bots/bot", phone.server.bot_fields(phone.server.url), {"Host": "tickler.test"}
+    ).ok
     assert fire_reminder(phone).text == "Tea"
     assert "milk" in phone.say(REMINDER)
 

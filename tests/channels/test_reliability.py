@@ -86,6 +86,14 @@ def test_a_flood_is_pushed_back_and_the_record_stays_small(phone):
     assert phone.post(*requests[2]).status == 200
 
 
+def test_a_stranger_s_flood_does_not_pile_up_replies(phone):
+    stranger = phone.other_person()
+    for _ in range(40):
+        stranger.deliver(stranger.message("spam"))
+    phone.world.advance("1m")
+    assert 0 < len(stranger.messages) < 15
+
+
 def test_an_update_that_breaks_the_handler_does_not_block_the_next(phone, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("tickler_courier.chats.sentences.handle_message", lambda *_, **__: 1 / 0)

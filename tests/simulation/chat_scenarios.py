@@ -130,13 +130,13 @@ def snooze_in_a_chat(user):
 
 def moved_once(user):
     (run,) = user.simulation.table.stored("run").values()
-    return [] if run["due_at"].endswith("T07:30:00Z") else [("doubled", f"it was due at {run['due_at']}")]
+    return [] if run["due_at"].endswith("T08:00:00Z") else [("doubled", f"it was due at {run['due_at']}")]
 
 
 @scenario(reminder=[1], check=moved_once)
 def relative_edit_in_a_chat(user):
     person = Person(user)
-    person.say("remind me at 7:20am to stretch")
+    person.say("remind me at 7:50am to stretch")
     person.say("push it back 10 minutes")
 
 

@@ -28,7 +28,7 @@ def help_text(bot_type: str) -> str:
 
 
 def paired_text(session: str, bot_type: str) -> str:
-    help = "help" if bot_type == "slack" else "/help"
+    help = '"help"' if bot_type == "slack" else "/help"
     return (
         f"Paired with the session {session}. Its reminders and results will arrive here.\n"
         f'Try "remind me in 10 minutes to stretch", or {help}.'

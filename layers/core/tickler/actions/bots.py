@@ -62,7 +62,9 @@ def put_bot(
         _refuse_duplicate(list(others.values()), type, settings)
         service.start_receiving(settings, webhook_url, wires(services))
     except Failure as failure:
-        code, cure = ("invalid_token", "Check the tokens") if failure.permanent else ("unreachable", "Try again")
+        code, cure = (
+            ("invalid_token", "Check the tokens and any api_url") if failure.permanent else ("unreachable", "Try again")
+        )
         raise Invalid(code, f"{type.capitalize()} did not accept the bot: {failure.detail}. {cure}.") from None
     blank = Bot(tenant=grant.tenant, name=name, type=type, settings={}, created_at=services.now())
     return services.store.update(

@@ -18,6 +18,8 @@ from tickler.records.record import Key, Record, SessionRef, tenant_key
 
 # Each list stops growing at this size, so that the record fits in a 400 KB item.
 LIST_BYTES = 80_000
+# With this many replies waiting, one that is the same as another is dropped, so a stranger cannot fill the list.
+FLOOD_REPLIES = 10
 REMEMBERED_UPDATES = 300
 REMEMBERED_STRANGERS = 50
 # Longer than any service repeats an update, and shorter than the idle week after which Telegram reuses ids.
@@ -161,6 +163,8 @@ class Chat(Record):
         if pending not in self.updates:  # another worker finished it
             return self
         updates = tuple(each for each in self.updates if each != pending)
+        if len(self.replies) >= FLOOD_REPLIES:
+            replies = tuple(reply for reply in replies if reply not in self.replies)
         return replace(self, updates=updates, state=state, replies=self.replies + replies)
 
     def record_part_sent(self, reply: ChatReply, *, is_last: bool) -> "Chat":

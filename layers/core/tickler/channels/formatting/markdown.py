@@ -3,17 +3,28 @@
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import groupby
 
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 from tickler.channels.formatting.markdown_parser import parse, parser
-from tickler.channels.formatting.rich_text import RichText, Segment, Style, from_literal, merge, text_of
+from tickler.channels.formatting.rich_text import (
+    RichText,
+    Segment,
+    Style,
+    from_literal,
+    merge,
+    spell_out_links,
+    text_of,
+)
 
 # A wider table wraps on a phone and its columns are lost, so it is written as one record for each row.
 TABLE_COLUMNS = 56
-# Records repeat the headers, so long ones are written only once.
-HEADER_CHARACTERS = 40
+# Records repeat the headers. If that adds more than twice the table's text and this much, they are written only once.
+REPEATED_HEADER_CHARACTERS = 500
+# A longer label is followed by its URL instead, since each piece of a link that is cut repeats the URL.
+LABEL_CHARACTERS = 300
 
 _STYLES: dict[str, Style] = {"strong": "bold", "em": "italic", "s": "strike"}
 _BOLD: frozenset[Style] = frozenset({"bold"})
@@ -88,7 +99,15 @@ def _inline(node: SyntaxTreeNode) -> RichText:
             segments.append(Segment(token.content, frozenset([*styles, "code"]), url))
         else:
             segments.append(Segment("\n" if token.type.endswith("break") else token.content, frozenset(styles), url))
-    return merge(segments)
+    groups = groupby(merge(segments), key=lambda segment: segment.url)
+    return merge(each for url, group in groups for each in (_link(tuple(group)) if url else group))
+
+
+def _link(label: RichText) -> RichText:
+    """One segment on one line, with the styles that all of the label has."""
+    text = text_of(label).replace("\n", " ")
+    link = (replace(label[0], text=text, styles=frozenset.intersection(*(each.styles for each in label))),)
+    return link if len(text) <= LABEL_CHARACTERS or text == label[0].url else spell_out_links(link)
 
 
 def _table(rows: list[Row]) -> Iterable[Segment]:
@@ -97,7 +116,8 @@ def _table(rows: list[Row]) -> Iterable[Segment]:
     needs_formatting = any(each.url or "strike" in each.styles for row in rows for cell in row for each in cell)
     if sum(widths) + 3 * (len(widths) - 1) <= TABLE_COLUMNS and not needs_formatting:
         return [Segment(_aligned(rows, widths), block="code")]
-    if len(rows) > 1 and all(len(text_of(cell)) <= HEADER_CHARACTERS for cell in rows[0]):
+    sizes = [sum(len(each.text) + len(each.url or "") for cell in row for each in cell) for row in rows]
+    if len(rows) > 1 and sizes[0] * (len(rows) - 2) <= 2 * sum(sizes) + REPEATED_HEADER_CHARACTERS:
         return _joined((_record(rows[0], row, is_first=row is rows[1]) for row in rows[1:]), "\n\n")
     return _joined((_joined(row, " | ") for row in rows), "\n")
 

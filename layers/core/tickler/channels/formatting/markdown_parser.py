@@ -19,6 +19,7 @@ MARKDOWN_CHARACTERS = 32_000
 # A link must fit in the smallest part, Discord's 2,000 characters, with its label.
 URL_CHARACTERS = 1_500
 MAX_NESTING = 20
+TABLE_CELLS = 2_000
 
 _SAFE_URL = re.compile(r"(https?://[^/?#\s]|mailto:\S)", re.IGNORECASE)
 _LANGUAGE = re.compile(r"[A-Za-z0-9_+#.-]{0,32}")
@@ -58,12 +59,13 @@ class _SafeMarkdown(MarkdownIt):
 
 
 def _table_without_loss(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """The standard rule drops cells beyond the header's. Such a table is kept as it was written."""
+    """The standard rule drops cells beyond the header's. Such a table is kept as it was written, as is a huge one."""
     first = len(state.tokens)
     found = table(state, start, end, silent)
     if found and not silent:
         rows = [getLine(state, line).strip() for line in range(start, state.line)]
-        if any(_count_cells(row) > _count_cells(rows[0]) for row in rows[2:]):
+        columns = _count_cells(rows[0])
+        if columns * len(rows) > TABLE_CELLS or any(_count_cells(row) > columns for row in rows[2:]):
             del state.tokens[first:]
             state.push("code_block", "code", 0).content = "\n".join(rows) + "\n"
     return found

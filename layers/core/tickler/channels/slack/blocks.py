@@ -25,6 +25,14 @@ def text_block(rich: RichText) -> Block:
     return {"type": "rich_text", "elements": containers}
 
 
+def plain_block(text: str) -> Block:
+    """With nothing in it that Slack could object to."""
+    return {
+        "type": "rich_text",
+        "elements": [{"type": "rich_text_section", "elements": [{"type": "text", "text": text}]}],
+    }
+
+
 def buttons_block(buttons: Sequence[Button]) -> Block:
     elements = [
         {

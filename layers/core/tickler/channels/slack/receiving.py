@@ -23,6 +23,7 @@ from tickler.requests import Fields
 
 SIGNATURE_SECONDS = 300
 
+_SUMMARY_CHARACTERS = 3000  # of the text beside the blocks, which is only for notifications
 # Edits, joins and the like are messages too, each with a subtype of its own.
 _SPOKEN = (None, "file_share", "thread_broadcast")
 _MARKUP = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
@@ -85,7 +86,8 @@ class SlackService(ChatService[SlackBotFields]):
         return read_json(dict(parse_qsl(body.decode(errors="replace"))).get("payload", ""))
 
     def read_challenge(self, payload: object) -> str | None:
-        return id_at(payload, "challenge") if member(payload, "type") == "url_verification" else None
+        challenge = member(payload, "challenge")
+        return challenge if member(payload, "type") == "url_verification" and isinstance(challenge, str) else None
 
     def read_update(self, settings: Settings, payload: object) -> ChatUpdate | None:
         if member(payload, "type") == "block_actions":
@@ -100,8 +102,9 @@ class SlackService(ChatService[SlackBotFields]):
     def show_outcome(self, settings: Settings, press: Press, text: str, wires: Wires) -> None:
         outcome = (Segment(text, frozenset({"italic"})),)
         blocks = [*press.content["blocks"], text_block(outcome)]
+        summary = f"{press.content['text']}\n{to_escaped(outcome)}"
         target = {"channel": settings["chat_id"], "ts": press.message_id}
-        call(settings, "chat.update", target | {"text": to_escaped(outcome), "blocks": blocks}, wires)
+        call(settings, "chat.update", target | {"text": summary, "blocks": blocks}, wires)
 
 
 def open_socket_url(settings: Settings, wires: Wires) -> str:
@@ -146,7 +149,8 @@ def _read_press(payload: object) -> ChatUpdate | None:
         return None
     blocks, message_id = member(message, "blocks"), id_at(message, "ts")
     kept = [block for block in blocks if member(block, "type") != "actions"] if isinstance(blocks, list) else []
-    content = clean_content({"blocks": kept}) if kept else {}
+    text = member(message, "text") if isinstance(member(message, "text"), str) else ""
+    content = clean_content({"blocks": kept, "text": text[:_SUMMARY_CHARACTERS]}) if kept else {}
     return ChatUpdate(
         id=digest(user_id, message_id, id_at(action, "action_ts"), id_at(payload, "trigger_id"), clean_text(data)),
         order=_number(member(action, "action_ts")),

@@ -10,7 +10,7 @@ from tickler.channels.formatting.splitting import split, utf16_units
 from tickler.channels.interface import Message, Part, Settings, UrlChannelType, Wires, build_parts
 from tickler.channels.json_api import id_at, post, raise_for_answer
 from tickler.channels.slack.api import BadBlocks, call, raise_for_blocks
-from tickler.channels.slack.blocks import buttons_block, text_block
+from tickler.channels.slack.blocks import buttons_block, plain_block, text_block
 
 _LIMIT = 4000  # what Slack advises for one message's text
 _PLAIN = {"mrkdwn": False, "link_names": False, "unfurl_links": False, "unfurl_media": False}
@@ -23,12 +23,14 @@ class Slack(UrlChannelType):
 
     def send(self, settings: Settings, message: Message, part: Part, wires: Wires) -> str | None:
         payload = {"text": part, **_PLAIN}  # With blocks, the text is only for notifications.
-        has_buttons = part.is_last and message.buttons and not message.answer_url
-        if has_buttons or any(segment != Segment(segment.text) for segment in part.rich):
-            blocks = [text_block(part.rich), *([buttons_block(message.buttons)] if has_buttons else [])]
+        buttons = (
+            [buttons_block(message.buttons)] if part.is_last and message.buttons and not message.answer_url else []
+        )
+        if buttons or any(segment != Segment(segment.text) for segment in part.rich):
             with suppress(BadBlocks):
-                return _post_message(settings, payload | {"blocks": blocks}, wires)
-        return _post_message(settings, payload, wires)
+                return _post_message(settings, payload | {"blocks": [text_block(part.rich), *buttons]}, wires)
+        plain = {"blocks": [plain_block(to_plain(part.rich)), *buttons]} if buttons else {}
+        return _post_message(settings, payload | plain, wires)
 
 
 def to_escaped(rich: RichText) -> str:
