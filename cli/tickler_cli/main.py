@@ -35,5 +35,6 @@ def main() -> None:
 
 def _load() -> Callable[[], object]:
     with fast_imports():
-        from tickler_cli.app import app
-    return app
+        from tickler_cli.command_table import build_app
+
+        return build_app(*sys.argv[1:2])

@@ -98,6 +98,7 @@ def test_list_loads_nothing_slow(tickler, default):
     output = subprocess.run([sys.executable, "-c", program, "list"], capture_output=True, text=True, check=True).stdout
     assert "reminder: a" in output
     slow = {"botocore", "moto", "prompt_toolkit", "markdown_it", "pygments", "tickler_api", "pydantic"}
+    slow.add("tickler_cli.commands.service")  # or any other command
     assert slow & set(output.splitlines()[-1].split()) == set()
 
 

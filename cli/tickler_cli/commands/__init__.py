@@ -1,1 +1,1 @@
-"""The commands. Every module is loaded at every start, so each imports boto3, moto and pydantic only when it runs."""
+"""The commands. `--help` and completion load them all, so each imports boto3, moto and pydantic only when it runs."""

@@ -80,7 +80,7 @@ def add(
     cli.session.ensure_exists()  # fails, if it is going to, before anything is typed
     header_values = dict(_read_option("--header", each) for each in headers or [])
     if bearer or bearer_env or (type == "http" and not headers):
-        token = _read_value("The token", bearer_env)
+        token = _read_value("Bearer token", bearer_env)
         header_values["Authorization"] = "Bearer " + re.sub(r"(?i)^bearer\s+", "", token)
     body = {
         "type": type,

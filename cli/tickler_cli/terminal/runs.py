@@ -22,7 +22,7 @@ def print_runs(screen: Screen, runs: list[Run], times: Times, *, with_jobs: bool
         "SESSION": lambda run: run["session"],
         "RUN": lambda run: (run["id"], "cyan"),
         "JOB": lambda run: shorten(run["task_name"] or run["label"], 40),
-        "DUE": lambda run: times.local(run["due_at"]) if with_jobs else times.both(run["due_at"]),
+        "DUE": lambda run: times.local(run["due_at"], exact=False) if with_jobs else times.both(run["due_at"]),
         "STATUS": status,
         "RESULT": _run_summary,
     }

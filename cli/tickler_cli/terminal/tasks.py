@@ -51,7 +51,7 @@ def print_confirmation(screen: Screen, verb: str, task: Task, times: Times) -> N
     if task["next_run_at"]:
         due = task["next_run_at"]
         screen.line(f"Next run: {times.local(due)} {times.timezone}, {times.relative(due)}.", indent=2)
-    if task["kind"] != "reminder" and task["status"] == "active":
+    if task["kind"] != "reminder" and task["status"] == "active" and not task["skips"]:
         screen.line(f"Working time: {task['working_time']} of a {task['timeout']} timeout.", indent=2)
     if task["note"]:
         screen.line((task["note"], "yellow"), indent=2)
