@@ -26,8 +26,6 @@ WhenOption = Annotated[
     str | None, typer.Option("--when", "-w", metavar="PHRASE", help="In English, or cron.", rich_help_panel="Schedule")
 ]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the task as it would be saved, and save nothing.")]
-# How far back `show` looks for the last change that a watch found.
-RUNS_SEARCHED = 200
 
 
 def add(cli: Cli, options: TaskOptions, words: Phrase = None, when: WhenOption = None, dry_run: DryRun = False) -> None:
@@ -222,11 +220,9 @@ def _print_preview(cli: Cli, path: str, fields: Json) -> None:
 
 
 def _print_last_change(cli: Cli, task: Task) -> None:
-    for run in islice(cli.session.list_runs(task["id"]), RUNS_SEARCHED):
-        if run["difference"]:
-            cli.screen.line((f"Last change, {cli.times.both(run['ended_at'] or run['due_at'])}:", "dim"))
-            print_difference(cli.screen, run["difference"])
-            return
+    if change := cli.session.get(f"tasks/{task['id']}/watch")["last_change"]:
+        cli.screen.line((f"Last change, {cli.times.both(change['due_at'])}:", "dim"))
+        print_difference(cli.screen, change["difference"])
 
 
 def _phrase(words: list[str] | None, when: str | None) -> str | None:
