@@ -9,6 +9,7 @@ from typing import Literal, TypeVar
 from tickler.actions.caller import load_session
 from tickler.actions.reconcile import reconcile_run
 from tickler.actions.run_end import stop_command
+from tickler.actions.run_places import Place
 from tickler.actions.run_results import succeed_run
 from tickler.actions.run_signals import close_prompt_due
 from tickler.actions.skills import skills_for_prompts
@@ -16,8 +17,9 @@ from tickler.engine.errors import Gone, Unavailable
 from tickler.errors import Failure
 from tickler.records.ids import random_token
 from tickler.records.queue_entry import QueueEntry
-from tickler.records.record import Key
+from tickler.records.record import Key, SessionRef
 from tickler.records.run import Run
+from tickler.records.run_places import RunPlaces
 from tickler.records.session import Session
 from tickler.records.skill import Skill
 from tickler.records.step import Content, Step
@@ -159,25 +161,55 @@ class Worker:
         return allowed
 
 
+def work_on_queued_run(services: Services, key: Key, ends_at: datetime, step: Callable[[Worker], None]) -> None:
+    """Work on the run that a message names, if its session has a place for it."""
+    blank = RunPlaces(session_ref=SessionRef.of(key))
+    run, places = services.store.get_pair((Run, key), (RunPlaces, blank.key))
+    place = Place(services, places or blank, key.sk.removeprefix("run#"))
+
+    def step_in_place(worker: Worker) -> None:
+        assert worker.run.lease
+        if not place.take(worker.run, worker.run.lease.until):  # its command has ended, and slow steps follow
+            raise Suspend(services.now())
+        step(worker)
+
+    try:
+        if run and run.is_ready(services.now()):
+            if not place.take(run, run.lease_end(ends_at, services.now())):
+                return
+            run = _lease_and_work(services, run, ends_at, step_in_place)
+    except Exception:
+        place.leave()
+        raise
+    # The place stays with a run that another worker has, or that goes straight on in another invocation.
+    if not (run and (run.lease or (run.status == "running" and run.is_ready(services.now())))):
+        retry_once(place.leave)
+
+
 def work_on_run(services: Services, key: Key, ends_at: datetime, step: Callable[[Worker], None]) -> None:
-    run, token = services.store.get(Run, key), random_token()
-    if run is None:
-        return
+    """Work on a run as part of another, whose place it uses."""
+    if run := services.store.get(Run, key):
+        _lease_and_work(services, run, ends_at, step)
+
+
+def _lease_and_work(services: Services, run: Run, ends_at: datetime, step: Callable[[Worker], None]) -> Run | None:
+    """Returns the run as it was last seen, or None if the lease was lost."""
+    token = random_token()
     if run.status == "retrying" and run.is_ready(services.now()):
         run = reconcile_run(services, run)  # the last attempt's worker may have died before reconciling it
     run = services.store.update(run, lambda it: it.take_lease(token, ends_at, services.now()))
     if run.lease is None or run.lease.token != token:
-        return
+        return run
     worker = Worker(services, run, ends_at)
     try:
         _take_steps(worker, step)
     except (LeaseLost, Gone):
         _clean_up(worker)
-        return
+        return None
     run = worker.run
     if run.queue_entry and run.queue_entry.resend_at:
         services.queues.send_run(run.key)
-    reconcile_run(services, run)
+    return reconcile_run(services, run)
 
 
 def _take_steps(worker: Worker, step: Callable[[Worker], None]) -> None:

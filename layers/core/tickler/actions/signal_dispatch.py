@@ -1,8 +1,9 @@
 """Raising a signal, and starting its deliveries and its approved run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import datetime
+from itertools import groupby
 
 from tickler.actions.caller import require_current
 from tickler.actions.quiet_hours import passes_quiet_hours
@@ -33,7 +34,7 @@ def raise_signal(services: Services, signal: Signal, to: Callable[[Route, Channe
     if signal.nag_at:
         mark_repeat(services, signal, signal.nag_at)
     signal = replace(signal, routes=routes, quiet_routes=quiet_routes, deliveries_pending=bool(routes))
-    signal = reconcile_signal(services, services.store.create(signal))
+    signal = reconcile_signal(services, services.store.create(signal), channels)
     if signal.repeat_at:
         services.alarms.arm(signal.key, signal.repeat_at)
     return signal
@@ -44,12 +45,13 @@ def mark_repeat(services: Services, signal: Signal, at: datetime) -> None:
     services.store.create(RepeatMarker(session_ref=signal.session_ref, signal_id=signal.id, at=at))
 
 
-def reconcile_signal(services: Services, signal: Signal) -> Signal:
-    """Do the signal's pending work: start its deliveries, and the run that its approval asked for."""
+def reconcile_signal(services: Services, signal: Signal, channels: dict[Route, Channel] | None = None) -> Signal:
+    """Start the signal's pending deliveries, and the run that its approval asked for. `channels` saves a read."""
     if signal.deliveries_pending:
         routes = signal.routes
+        lanes = _assign_lanes(channels or load_channels(services, signal.session_ref), services.settings.courier_share)
         for route in routes:
-            _start_delivery(services, signal, route)
+            _start_delivery(services, signal, route, lanes.get(route, 0))
         signal = services.store.update(signal, lambda it: replace(it, deliveries_pending=it.routes != routes))
     if signal.run_pending:
         _start_approved_run(services, signal)
@@ -67,7 +69,13 @@ def _load_session_and_channels(services: Services, session_ref: SessionRef) -> t
     return session, own | shared
 
 
-def _start_delivery(services: Services, signal: Signal, route: Route) -> None:
+def _assign_lanes(routes: Iterable[Route], share: int) -> dict[Route, int]:
+    """Each owner's channels take its lanes in turn, so they share one only if there are more channels than lanes."""
+    by_owner = groupby(routes, lambda route: route.scope)
+    return {route: position % share for _, owned in by_owner for position, route in enumerate(owned)}
+
+
+def _start_delivery(services: Services, signal: Signal, route: Route, lane: int) -> None:
     now = services.now()
     # A signal that offers a call needs its own answer, so no later one takes its place.
     quiet_group = signal.task_id if signal.task_id and signal.call is None else signal.id
@@ -75,6 +83,7 @@ def _start_delivery(services: Services, signal: Signal, route: Route) -> None:
         session_ref=signal.session_ref,
         signal_id=signal.id,
         route=route,
+        lane=lane,
         started_at=now,
         queue_entry=QueueEntry.sent_at(now),
         quiet_group=quiet_group if route in signal.quiet_routes else None,

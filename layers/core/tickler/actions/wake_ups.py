@@ -11,6 +11,7 @@ from tickler.actions.delivery_failures import record_delivery_failure
 from tickler.actions.quiet_hours import passes_quiet_hours
 from tickler.actions.reconcile import change_run, reconcile_run, reconcile_task
 from tickler.actions.run_end import stop_if_unwanted
+from tickler.actions.run_places import wake_places
 from tickler.actions.session_cleanup import reconcile_session
 from tickler.actions.signal_dispatch import raise_signal, reconcile_signal
 from tickler.actions.signal_repeats import repeat_signal
@@ -22,6 +23,7 @@ from tickler.records.chat import Chat
 from tickler.records.delivery import Delivery
 from tickler.records.record import Key, Record, SessionRef
 from tickler.records.run import Run
+from tickler.records.run_places import RunPlaces
 from tickler.records.session import Session
 from tickler.records.signal import Signal, signal_id
 from tickler.records.task import Task
@@ -181,6 +183,7 @@ def _report_corrupt_task(services: Services, key: Key) -> None:
 _KINDS: dict[str, tuple[type[Record], Callable[[Services, Any], Any]]] = {
     "task": (Task, _wake_task),
     "run": (Run, _wake_run),
+    "places": (RunPlaces, wake_places),
     "signal": (Signal, _wake_signal),
     "delivery": (Delivery, _wake_delivery),
     "session": (Session, reconcile_session),

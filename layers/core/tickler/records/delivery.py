@@ -37,6 +37,8 @@ class Delivery(Record):
     route: Route
     started_at: datetime
     queue_entry: QueueEntry | None
+    lane: int | None = None
+    """Which of its owner's places in the courier it uses. Without one, its channel has a place of its own."""
     status: DeliveryStatus = "pending"
     attempts: int = 0
     failures: int = 0
@@ -76,9 +78,9 @@ class Delivery(Record):
 
     @property
     def queue_group(self) -> str:
-        """The same for every delivery to the channel."""
+        """The courier takes a group's messages one at a time, so an owner holds at most a place for each lane."""
         owner = self.session_ref.tenant if self.route.scope == "tenant" else self.session_ref.partition
-        return f"{owner}/{self.route.name}"
+        return f"{owner}/{self.route.name}" if self.lane is None else f"{owner}/lane/{self.lane}"
 
     def is_ready(self, now: datetime) -> bool:
         return self.queue_entry is not None and self.queue_entry.ready_at <= now

@@ -192,6 +192,11 @@ class Run(Record):
         return self.status == "running" and self.executor == "agent" and self.phase != "watch"
 
     @property
+    def needs_place(self) -> bool:
+        """Whether its next step may be slow. Starting or polling a command is not, nor is handing over to an agent."""
+        return self.command is None and not (self.phase == "work" and self.executor in ("command", "agent", "worker"))
+
+    @property
     def outcome(self) -> Outcome:
         assert self.ended_at
         return Outcome(
@@ -209,6 +214,11 @@ class Run(Record):
         """Whether a worker may take it. Any message for it will do, however old."""
         return self.queue_entry is not None and self.queue_entry.ready_at <= now and not self.parked
 
+    def lease_end(self, until: datetime, now: datetime) -> datetime:
+        """When a lease expires that is given now to a worker that lives until `until`."""
+        deadline = self.deadline if self.status == "running" else now + self.job.timeout
+        return min(until, max(deadline, now)) + LEASE_GRACE
+
     def take_lease(self, token: str, until: datetime, now: datetime) -> "Run":
         """Lease it to a worker that lives until `until`, starting an attempt unless one is under way."""
         if not self.is_ready(now):
@@ -216,7 +226,7 @@ class Run(Record):
         run = self
         if self.status != "running":
             run = replace(self, status="running", attempts=(*self.attempts, Attempt(now)))
-        return replace(run, queue_entry=None, lease=Lease(token, min(until, max(run.deadline, now)) + LEASE_GRACE))
+        return replace(run, queue_entry=None, lease=Lease(token, self.lease_end(until, now)))
 
     def release_lease(self, queue_entry: QueueEntry | None) -> "Run":
         """Give up the lease in mid-attempt: to another worker, or with no queue entry to the user's agent."""

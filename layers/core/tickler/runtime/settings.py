@@ -9,6 +9,7 @@ EXTERNAL = "external"
 NONE = "none"
 # Room to think and to answer, yet no more than most models allow.
 DEFAULT_MAX_TOKENS = 8192
+DEFAULT_CONCURRENCY = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +28,8 @@ class Settings:
     """Where people can reach the API, for links in messages."""
     deployed: bool = False
     """It runs in Lambda, not under `tickler serve`."""
+    runner_concurrency: int = DEFAULT_CONCURRENCY
+    courier_concurrency: int = DEFAULT_CONCURRENCY
 
     @classmethod
     def read(cls, environment: Mapping[str, str]) -> "Settings":
@@ -45,7 +48,19 @@ class Settings:
             allow_private_hosts=optional("TICKLER_ALLOW_PRIVATE_HOSTS") == "true",
             public_url=(optional("TICKLER_PUBLIC_URL") or "").rstrip("/") or None,
             deployed="AWS_LAMBDA_FUNCTION_NAME" in environment,
+            runner_concurrency=int(optional("TICKLER_RUNNER_CONCURRENCY") or DEFAULT_CONCURRENCY),
+            courier_concurrency=int(optional("TICKLER_COURIER_CONCURRENCY") or DEFAULT_CONCURRENCY),
         )
+
+    @property
+    def runner_share(self) -> int:
+        """How many of the runner's places one session may hold: most, so that a lone user loses little."""
+        return max(1, self.runner_concurrency * 3 // 4)
+
+    @property
+    def courier_share(self) -> int:
+        """How many of the courier's places one owner's channels, or one bot's chats, may hold."""
+        return 1 if self.courier_concurrency < 3 else max(2, self.courier_concurrency // 3)
 
     @property
     def provider(self) -> str | None:
