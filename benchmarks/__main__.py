@@ -3,7 +3,19 @@ import os
 import platform
 import sys
 
-NAMES = ("lateness", "burst", "firing", "large_table", "busy", "startup", "calls", "imports", "phrases", "cost")
+NAMES = (
+    "lateness",
+    "burst",
+    "firing",
+    "large_table",
+    "busy",
+    "startup",
+    "calls",
+    "imports",
+    "phrases",
+    "sources",
+    "cost",
+)
 
 if __name__ == "__main__":
     os.environ.update(AWS_EC2_METADATA_DISABLED="true", POWERTOOLS_METRICS_DISABLED="true")

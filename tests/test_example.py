@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from queue import Queue
 from threading import Thread
@@ -15,6 +14,7 @@ import urllib3
 from tests.harness import ADMIN_KEY, block, writing
 from tests.model_server import Error
 from tickler.actions.signal_dispatch import load_channels
+from tickler.records.record import SessionRef
 from tickler_cli.local.gateway import Gateway
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "assistant.py"
@@ -104,7 +104,7 @@ def test_started_again_it_takes_only_signed_signals_and_has_a_failed_prompt_retr
 
     with assistant() as terminal:
         assert terminal.say("A joke in ten minutes.") == "Set."
-        (channel,) = load_channels(world.services, replace(world.session_ref, session="assistant")).values()
+        (channel,) = load_channels(world.services, SessionRef(world.session_ref.tenant, "assistant")).values()
         assert urllib3.request("POST", channel.settings["url"], json={"data": {}}).status == 401
 
         world.once(writing("run", '"retrying"'), lambda: answered.put(True), after=True)

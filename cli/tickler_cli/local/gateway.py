@@ -16,6 +16,8 @@ from tickler_cli.local.http_server import HOST, LoopbackServer, Response
 from tickler_cli.local.stack import Stack
 
 ADVANCE = "/_local/advance"
+# Threads share one interpreter, so many requests would slow the timer. Each waits for it, but no longer than this.
+YIELD_SECONDS = 0.25
 
 
 class AdvanceFields(Fields):
@@ -48,6 +50,7 @@ class Gateway(LoopbackServer):
         event = api_event(method, target, headers, body)
         if (method, target) == ("POST", ADVANCE):
             return _to_response(self._advance_clock(HttpRequest.of(event)).to_event())
+        self._stack.timer_is_idle.wait(YIELD_SECONDS)
         return _to_response(self._stack.invoke(self._api, event))
 
     def _advance_clock(self, request: HttpRequest) -> HttpResponse:

@@ -16,7 +16,7 @@ from tickler.runtime.settings import Settings
 from tickler.services import Services
 from tickler_cli.local.backend import Backend, Host, Invocation, current_function
 from tickler_cli.local.clocks import RealClock, StoppedClock
-from tickler_cli.local.sqlite_engine.backend import SqliteBackend
+from tickler_cli.local.sqlite_engine.backend import TIMER, SqliteBackend
 from tickler_cli.local.sqlite_engine.database import Database
 from tickler_cli.local.sqlite_engine.table import SqliteTable
 from tickler_cli.local.startup import TENANT as TENANT
@@ -67,6 +67,8 @@ class Stack:
         self.on_work: Callable[[str], None] = lambda function_name: None
         """Called under the lock when a function may have new work."""
         self.threads = Threads()
+        self.timer_is_idle = threading.Event()
+        self.timer_is_idle.set()
         self._last_sweep = 0.0
         self._crashes: dict[str, str] = {}
         """The type of error, for each function whose last invocation raised one."""
@@ -112,6 +114,8 @@ class Stack:
 
     def run(self, invocation: Invocation) -> None:
         function = invocation.function
+        if function.name == TIMER:
+            self.timer_is_idle.clear()
         try:
             with self.backend.running(function):
                 answer = self.invoke(function, invocation.event)
@@ -122,6 +126,9 @@ class Stack:
             failed = {record["messageId"] for record in invocation.records}
             if not isinstance(error, Unavailable):
                 self._crashes[function.name] = type(error).__name__
+        finally:
+            if function.name == TIMER:
+                self.timer_is_idle.set()
         with self.lock:
             self.backend.finish(invocation, failed)
 
