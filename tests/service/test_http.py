@@ -32,7 +32,7 @@ def test_what_belongs_to_another_session_or_tenant_is_a_404_on_every_route(world
     (signal,) = api.signals()
     ids = {"task_id": task, "run_id": signal["run_id"], "signal_id": signal["id"], "name": "hook"}
     routes = [route for route in ROUTES if route.path.count("{") == 2 and route.method != "PUT"]
-    routes = [route for route in routes if re.findall(r"\{(\w+)\}", route.path)[1] in ids]
+    routes = [route for route in routes if set(re.findall(r"\{(\w+)\}", route.path)) <= {"session", *ids}]
     assert len(routes) >= 13
 
     tied = api.with_key("admin", session="other")
