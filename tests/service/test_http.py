@@ -35,10 +35,11 @@ def test_what_belongs_to_another_session_or_tenant_is_a_404_on_every_route(world
     routes = [route for route in routes if set(re.findall(r"\{(\w+)\}", route.path)) <= {"session", *ids}]
     assert len(routes) >= 13
 
+    bodies = {("POST", "answer"): {"answer": "done"}, ("PATCH", "{signal_id}"): {"snooze": "1h"}}
     tied = api.with_key("admin", session="other")
     for stranger in (api.in_session("other"), other_tenant(world), tied.in_session("main")):
         for route in routes:
-            body = {"answer": "done"} if route.path.endswith("/answer") else None
+            body = bodies.get((route.method, route.path.rpartition("/")[2]))
             answer = stranger.send(route.method, route.path.format(session=stranger.session, **ids), body)
             assert answer.refusal == (404, "not_found"), route.path
         assert stranger.post("replies", run_id=signal["run_id"], text="x").status == 404
