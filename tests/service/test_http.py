@@ -35,7 +35,11 @@ def test_what_belongs_to_another_session_or_tenant_is_a_404_on_every_route(world
     routes = [route for route in routes if set(re.findall(r"\{(\w+)\}", route.path)) <= {"session", *ids}]
     assert len(routes) >= 13
 
-    bodies = {("POST", "answer"): {"answer": "done"}, ("PATCH", "{signal_id}"): {"snooze": "1h"}}
+    bodies = {
+        ("POST", "answer"): {"answer": "done"},
+        ("PATCH", "{signal_id}"): {"snooze": "1h"},
+        ("PATCH", "claim"): {"claim": "a" * 16},
+    }
     tied = api.with_key("admin", session="other")
     for stranger in (api.in_session("other"), other_tenant(world), tied.in_session("main")):
         for route in routes:
