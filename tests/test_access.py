@@ -10,8 +10,8 @@ from tests.mcp_server.oauth_calls import AtOrigin, OAuthClient
 from tests.route_examples import BODIES, PROMPT, furnish, parameters_of, seal_outbound
 from tickler.actions.keys import store_key
 from tickler.records.grant import Permission
-from tickler_api import routes  # noqa: F401  importing the routes registers them
-from tickler_api.routing import ROUTES, S
+from tickler_api.routes import all_routes
+from tickler_api.routing import S
 
 # The functions that take no key, and what guards each instead.
 PUBLIC = {
@@ -44,7 +44,7 @@ NEEDS = {
 RULES = {name: permission for permission, names in NEEDS.items() for name in names.split()}
 # Routes that need more than their function's other path does.
 STRICTER = {"/v1/channels": "admin"}
-KEYED = {f"{route.method} {route.path}": route for route in ROUTES if not route.public}
+KEYED = {f"{route.method} {route.path}": route for route in all_routes() if not route.public}
 
 
 class Trial:
@@ -93,7 +93,7 @@ def trial(request, world, monkeypatch):
 
 
 def test_every_route_has_a_rule():
-    assert {route.function.__name__ for route in ROUTES if route.public} == set(" ".join(PUBLIC.values()).split())
+    assert {route.function.__name__ for route in all_routes() if route.public} == set(" ".join(PUBLIC.values()).split())
     assert {route.function.__name__ for route in KEYED.values()} == set(RULES)
 
 

@@ -19,7 +19,7 @@ from tests.harness import ADMIN_KEY, World
 from tests.mcp_server.mcp_calls import use
 from tests.route_examples import BODIES, furnish, parameters_of, seal_outbound
 from tickler_api.mcp.toolbox import TOOLS
-from tickler_api.routing import ROUTES
+from tickler_api.routes import all_routes
 from tickler_cli.local.gateway import Gateway
 
 DOCUMENT = json.loads((Path(__file__).parents[1] / "openapi.json").read_text())
@@ -29,7 +29,7 @@ OPERATIONS = {
     for path, methods in DOCUMENT["paths"].items()
     for method, operation in methods.items()
 }
-FUNCTIONS = {(route.path, route.method.lower()): route.function.__name__ for route in ROUTES}
+FUNCTIONS = {(route.path, route.method.lower()): route.function.__name__ for route in all_routes()}
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
@@ -88,7 +88,7 @@ def test_the_committed_document_is_current(sealed):
 def test_the_document_is_valid_and_names_things_plainly():
     SCHEMA.validate()
 
-    assert len(OPERATIONS) == sum(route.documented or route.takes_oauth for route in ROUTES)
+    assert len(OPERATIONS) == sum(route.documented or route.takes_oauth for route in all_routes())
     assert OPERATIONS["mcp"] == ("/v1/sessions/{session}/mcp", "post")
     assert all(name.isalpha() for name in DOCUMENT["components"]["schemas"])
     assert "chat_id" in DOCUMENT["components"]["schemas"]["TelegramChannelRequest"]["required"]

@@ -7,7 +7,7 @@ import pytest
 
 from tests.harness import Client, at_once, block, writing
 from tickler.actions.keys import store_key
-from tickler_api.routing import ROUTES
+from tickler_api.routes import all_routes
 
 REMINDER = {"reminder": "Go.", "when": "in 1 hour"}
 
@@ -20,7 +20,7 @@ def other_tenant(world):
 def test_every_route_but_a_few_needs_a_key(world):
     world.api.get("/v1/health").ok
     for key in (None, "wrong"):
-        for route in (route for route in ROUTES if route.path.startswith(("/v1", "/api"))):
+        for route in (route for route in all_routes() if route.path.startswith(("/v1", "/api"))):
             answer = Client(world, key).send(route.method, re.sub(r"\{\w+\}", "x", route.path))
             assert answer.status == (200 if route.path in ("/v1/health", "/v1/openapi.json") else 401), route.path
 
@@ -31,7 +31,7 @@ def test_what_belongs_to_another_session_or_tenant_is_a_404_on_every_route(world
     world.advance("1h")
     (signal,) = api.signals()
     ids = {"task_id": task, "run_id": signal["run_id"], "signal_id": signal["id"], "name": "hook"}
-    routes = [route for route in ROUTES if route.path.count("{") == 2 and route.method != "PUT"]
+    routes = [route for route in all_routes() if route.path.count("{") == 2 and route.method != "PUT"]
     routes = [route for route in routes if set(re.findall(r"\{(\w+)\}", route.path)) <= {"session", *ids}]
     assert len(routes) >= 13
 

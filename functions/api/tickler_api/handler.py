@@ -11,10 +11,11 @@ with fast_imports():
     from tickler.engine.errors import Corrupt, Gone, Stale, Unavailable
     from tickler.errors import NotFound, Refusal, Unauthorized, quoted
     from tickler.runtime import telemetry
-    from tickler_api import idempotency, routes  # noqa: F401  importing the routes registers them
+    from tickler_api import idempotency
     from tickler_api.authentication import authenticate_call, challenge_for
     from tickler_api.http import HttpRequest, HttpResponse, problem, refused
-    from tickler_api.routing import ROUTES, Route
+    from tickler_api.routes import find_routes
+    from tickler_api.routing import Route
 
 
 def handle(event: dict[str, Any], context: object) -> dict[str, Any]:
@@ -42,7 +43,7 @@ def _respond(event: dict[str, Any]) -> HttpResponse:
 
 
 def _dispatch(request: HttpRequest) -> HttpResponse:
-    matches = [(route, names) for route in ROUTES if (names := route.match(request.path)) is not None]
+    matches = find_routes(request.method, request.path)
     if not matches:
         raise NotFound("not_found", f"There is no route {quoted(request.path)}. /v1/openapi.json lists them.")
     for route, names in matches:

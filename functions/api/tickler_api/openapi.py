@@ -18,9 +18,10 @@ from tickler.actions.caller import SESSION_ID
 from tickler.requests import Fields
 from tickler.views.base import View
 from tickler_api.http import JSON, PROBLEM
+from tickler_api.routes import all_routes
 from tickler_api.routes.channels import ChannelFields
 from tickler_api.routes.mcp import McpQuery, mcp
-from tickler_api.routing import ROUTES, Query, Route
+from tickler_api.routing import Query, Route
 from tickler_api.views.result import ErrorView
 
 Json = dict[str, Any]
@@ -70,7 +71,7 @@ class McpAnswerView(View):
 
 
 def document() -> Json:
-    described = [each for route in ROUTES if (each := _describe_route(route))]
+    described = [each for route in all_routes() if (each := _describe_route(route))]
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [(Problem, "serialization")]
     for each in described:
         models += [(body, "validation") for body in each.bodies]
@@ -170,7 +171,7 @@ def _build_operation(described: Operation, schemas: Schemas) -> Json:
 def _operation_id(route: Route) -> str:
     """The function's name. Its second path, which names no session, gets one more word: `list_tenant_channels`."""
     name = route.function.__name__
-    if route is next(each for each in ROUTES if each.function is route.function):
+    if route is next(each for each in all_routes() if each.function is route.function):
         return name
     verb, _, noun = name.rpartition("_")
     if not verb:

@@ -103,6 +103,7 @@ class Route:
 
 
 ROUTES: list[Route] = []
+"""Those of the modules imported so far. `routes.all_routes` gives every one."""
 
 
 def route(
