@@ -63,7 +63,7 @@ def test_a_function_that_crashes_makes_the_server_unhealthy_until_it_works_again
 
 def test_workers_that_die_are_replaced(world, api, workers):
     api.create(reminder="Go.", when="in 1 minute")
-    deaths = [world.once(calling("get", by="Timer"), kill) for _ in range(3)]
+    deaths = [world.once(calling("get_many", by="Timer"), kill) for _ in range(3)]
     workers.advance(600)
     assert (deaths, len(api.signals())) == ([[]] * 3, 1)
 

@@ -15,7 +15,9 @@ from tickler.actions.memos import delete_memos
 from tickler.actions.run_end import finish_attempt, stop_run
 from tickler.actions.run_signals import report_outcome
 from tickler.actions.run_start import start_run
+from tickler.actions.signal_dispatch import read_with_channels
 from tickler.actions.task_writes import write_task
+from tickler.engine.store import Snapshot
 from tickler.records.run import ExecutorName, Run
 from tickler.records.session import Session, Slot
 from tickler.records.task import Claim, Task
@@ -43,11 +45,14 @@ def reconcile_run(services: Services, run: Run) -> Run:
     return run
 
 
-def reconcile_task(services: Services, task: Task, session: Session | None = None) -> Task:
-    """Start its claimed runs, stop those that are unwanted, and update its slot. `session` saves a read."""
+def reconcile_task(services: Services, task: Task, snapshot: Snapshot | None = None) -> Task:
+    """Start its claimed runs, stop those that are unwanted, and update its slot.
+
+    A `snapshot` from `read_with_channels` saves two reads.
+    """
     while task.has_pending_work:
         if task.pending_claims:
-            task = _start_claimed_run(services, task, task.pending_claims[0], session)
+            task = _start_claimed_run(services, task, task.pending_claims[0], snapshot)
         elif task.stop_pending:
             task = _stop_runs(services, task)
         else:
@@ -55,14 +60,15 @@ def reconcile_task(services: Services, task: Task, session: Session | None = Non
     return task
 
 
-def _start_claimed_run(services: Services, task: Task, claim: Claim, session: Session | None) -> Task:
-    now, session = services.now(), session or load_session(services, task.session_ref)
+def _start_claimed_run(services: Services, task: Task, claim: Claim, snapshot: Snapshot | None) -> Task:
+    now, snapshot = services.now(), snapshot or read_with_channels(services, task.session_ref)
+    session = require_current(snapshot.get(Session, task.session_ref.session_key), task.session_ref)
     executor = choose_executor(task.job, services.settings, session.model)
     run = start_run(services, _new_run(task, claim, executor, now))
     if not run.ended_at:
         return write_task(services, task, lambda it: it.clear_claim(claim.number))
     # The claim stays until this is done, so a run that was stored with its outcome needs no wake-up of its own.
-    report_outcome(services, run)
+    report_outcome(services, run, snapshot)
     return write_task(services, task, lambda it: it.record_outcome(run.outcome, now))
 
 

@@ -8,6 +8,7 @@ from tickler.actions.model_history import REMINDER_ENTRY
 from tickler.actions.signal_dispatch import raise_signal
 from tickler.actions.signal_repeats import dismiss_nag
 from tickler.engine.commands import BACKGROUND_KILLED, BACKGROUND_KILLED_LINE
+from tickler.engine.store import Snapshot
 from tickler.errors import quoted
 from tickler.language.instructions import job_material
 from tickler.language.lateness import late_note
@@ -28,7 +29,7 @@ _SHORTENED_NOTES: dict[Shortened, str] = {
 }
 
 
-def report_outcome(services: Services, run: Run) -> None:
+def report_outcome(services: Services, run: Run, snapshot: Snapshot | None = None) -> None:
     """Raise the signal for a run that has ended, if it has one, and add its result to the history."""
     now = services.now()
     if run.status == "succeeded" and EXECUTORS[run.executor].enters_history and (result := _result(run)):
@@ -41,7 +42,7 @@ def report_outcome(services: Services, run: Run) -> None:
     if signal := _outcome_signal(run, now):
         if signal.nag_at and run.last_success:
             dismiss_nag(services, run.session_ref, signal_id(run.session_ref, run.last_success))
-        raise_signal(services, _with_lateness(signal, run))
+        raise_signal(services, _with_lateness(signal, run), snapshot=snapshot)
 
 
 def report_auto_pause(services: Services, run: Run) -> None:

@@ -8,10 +8,11 @@ from itertools import groupby
 from tickler.actions.caller import require_current
 from tickler.actions.quiet_hours import passes_quiet_hours
 from tickler.actions.run_start import start_run
+from tickler.engine.store import Snapshot
 from tickler.records.channel import Channel, Route
 from tickler.records.delivery import Delivery
 from tickler.records.queue_entry import QueueEntry
-from tickler.records.record import SessionRef
+from tickler.records.record import Key, SessionRef
 from tickler.records.repeat_marker import RepeatMarker
 from tickler.records.run import Run
 from tickler.records.session import Session
@@ -20,14 +21,28 @@ from tickler.records.tenant import Tenant
 from tickler.services import Services
 
 
+def read_with_channels(services: Services, session_ref: SessionRef, *others: Key) -> Snapshot:
+    """The session and its tenant, which hold the channels, in one call with `others`."""
+    return services.store.snapshot(*others, session_ref.session_key, Tenant(id=session_ref.tenant).key)
+
+
 def load_channels(services: Services, session_ref: SessionRef) -> dict[Route, Channel]:
     """The session's channels and its tenant's."""
-    return _load_session_and_channels(services, session_ref)[1]
+    return _session_and_channels(read_with_channels(services, session_ref), session_ref)[1]
 
 
-def raise_signal(services: Services, signal: Signal, to: Callable[[Route, Channel], bool] | None = None) -> Signal:
-    """Raise it unless one with its id was raised before. `to` picks its channels; otherwise all that want it."""
-    session, channels = _load_session_and_channels(services, signal.session_ref)
+def raise_signal(
+    services: Services,
+    signal: Signal,
+    to: Callable[[Route, Channel], bool] | None = None,
+    snapshot: Snapshot | None = None,
+) -> Signal:
+    """Raise it unless one with its id was raised before. `to` picks its channels; otherwise all that want it.
+
+    A `snapshot` from `read_with_channels` saves a read.
+    """
+    snapshot = snapshot or read_with_channels(services, signal.session_ref)
+    session, channels = _session_and_channels(snapshot, signal.session_ref)
     routes = tuple(route for route, each in channels.items() if (to(route, each) if to else signal.wants_channel(each)))
     may_wait = session.quiet_hours is not None and not signal.urgent
     quiet_routes = tuple(route for route in routes if may_wait and channels[route].reaches_people)
@@ -59,11 +74,9 @@ def reconcile_signal(services: Services, signal: Signal, channels: dict[Route, C
     return signal
 
 
-def _load_session_and_channels(services: Services, session_ref: SessionRef) -> tuple[Session, dict[Route, Channel]]:
-    session, tenant = services.store.get_pair(
-        (Session, session_ref.session_key), (Tenant, Tenant(id=session_ref.tenant).key)
-    )
-    session = require_current(session, session_ref)
+def _session_and_channels(snapshot: Snapshot, session_ref: SessionRef) -> tuple[Session, dict[Route, Channel]]:
+    session = require_current(snapshot.get(Session, session_ref.session_key), session_ref)
+    tenant = snapshot.get(Tenant, Tenant(id=session_ref.tenant).key)
     own = {Route("session", name): channel for name, channel in session.channels.items()}
     shared = {Route("tenant", name): channel for name, channel in (tenant.channels if tenant else {}).items()}
     return session, own | shared

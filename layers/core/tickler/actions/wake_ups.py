@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from typing import Any, TypeVar
 
 from tickler.actions.caller import SessionDeleted, load_session, require_current
@@ -13,11 +14,12 @@ from tickler.actions.reconcile import change_run, reconcile_run, reconcile_task
 from tickler.actions.run_end import stop_if_unwanted
 from tickler.actions.run_places import wake_places
 from tickler.actions.session_cleanup import reconcile_session
-from tickler.actions.signal_dispatch import raise_signal, reconcile_signal
+from tickler.actions.signal_dispatch import raise_signal, read_with_channels, reconcile_signal
 from tickler.actions.signal_repeats import repeat_signal
 from tickler.actions.task_admission import finish_admission
 from tickler.engine.errors import Corrupt, Gone, Stale, Unavailable
 from tickler.engine.queues import WakeUp
+from tickler.engine.store import Snapshot
 from tickler.errors import Failure
 from tickler.records.chat import Chat
 from tickler.records.delivery import Delivery
@@ -61,33 +63,39 @@ def wake(services: Services, wake_up: WakeUp) -> None:
 def _handle(services: Services, key: Key) -> None:
     kind, handle = _KINDS[key.kind]
     while True:
-        record = services.store.get(kind, key)
+        # A task that fires needs its session and its channels, so they come in the same call.
+        snapshot = read_with_channels(services, SessionRef.of(key), key) if kind is Task else None
+        record = (snapshot or services.store).get(kind, key)
         if record is None or record.wake_at is None or record.wake_at > services.now():
             return
         try:
-            handle(services, record)
+            (partial(handle, snapshot=snapshot) if snapshot else handle)(services, record)
         except Stale:
             continue
         return
 
 
-def _wake_task(services: Services, task: Task) -> None:
+def _wake_task(services: Services, task: Task, snapshot: Snapshot | None) -> None:
     if not task.admitted:
         finish_admission(services, task)
         return
+    read = task
     task = reconcile_task(services, services.store.update(task, lambda it: it.end_timed_pause(services.now())))
-    now = services.now()
+    now, snapshot = services.now(), snapshot if task is read else None
     if task.is_due(now):
-        session = load_session(services, task.session_ref)
-        if _park_if_closed(services, session, task):
-            return
+        session = snapshot and snapshot.get(Session, task.session_ref.session_key)
+        if not (session and session.session_ref == task.session_ref and not session.deleted and session.is_open(now)):
+            # Parking or erasing the task needs a session that was read after it.
+            snapshot = None
+            if _park_if_closed(services, load_session(services, task.session_ref), task):
+                return
         # Time spent paused, closed or waiting for an earlier run is not lateness.
         could_run_since = task.written_at
         task = services.store.put(task.claim_due_run(now))
         for claim in task.pending_claims:
             telemetry.event("task due", task.key, run_id=task.run_id(claim.number), missed=claim.missed)
             telemetry.measure("Lateness", (now - max(claim.due_at, could_run_since)).total_seconds())
-        task = reconcile_task(services, task, session)
+        task = reconcile_task(services, task, snapshot)
     if task.alarm_at:
         services.alarms.arm(task.key, task.alarm_at)
 
@@ -180,7 +188,7 @@ def _report_corrupt_task(services: Services, key: Key) -> None:
     raise_signal(services, notice)
 
 
-_KINDS: dict[str, tuple[type[Record], Callable[[Services, Any], Any]]] = {
+_KINDS: dict[str, tuple[type[Record], Callable[..., Any]]] = {
     "task": (Task, _wake_task),
     "run": (Run, _wake_run),
     "places": (RunPlaces, wake_places),

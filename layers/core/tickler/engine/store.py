@@ -2,8 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
-from typing import TypeVar
+from dataclasses import dataclass, replace
 
 from tickler.engine.clock import Clock
 from tickler.engine.errors import Corrupt, Gone, Stale, Unavailable
@@ -13,10 +12,18 @@ from tickler.records.ids import random_token
 from tickler.records.record import Key, Record
 from tickler.runtime import telemetry
 
-S = TypeVar("S", bound=Record)
-
 # Each lost race is another writer's success, so this is reached only if that many want the item at once.
 MOST_RACES = 200
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Items that were read in one call, in no known order. A corrupt one raises only when it is asked for."""
+
+    items: dict[Key, Item]
+
+    def get(self, kind: type[R], key: Key) -> R | None:
+        return from_item(kind, self.items[key]) if key in self.items else None
 
 
 class Store:
@@ -34,11 +41,9 @@ class Store:
         found = self._items(keys)
         return list(_readable(kind, [found[key] for key in keys if key in found]))
 
-    def get_pair(self, first: tuple[type[R], Key], second: tuple[type[S], Key]) -> tuple[R | None, S | None]:
-        """Two records of different kinds in one call."""
-        found = self._items([first[1], second[1]])
-        one, other = found.get(first[1]), found.get(second[1])
-        return from_item(first[0], one) if one else None, from_item(second[0], other) if other else None
+    def snapshot(self, *keys: Key) -> Snapshot:
+        """Records of different kinds in one call."""
+        return Snapshot(self._items(keys))
 
     def starting_with(self, kind: type[R], prefix: Key) -> list[R]:
         now = self._clock()
