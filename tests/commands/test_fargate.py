@@ -18,9 +18,10 @@ from botocore import xform_name
 from botocore.exceptions import EndpointConnectionError
 
 from tests.model.service_model import validate
-from tickler import limits
+from tests.model_server import Call, Reply
+from tickler import limits, services
 from tickler.aws.fargate import DEFAULT_IMAGE, Fargate, FargateSettings
-from tickler.engine.commands import Exit
+from tickler.engine.commands import Exit, Progress
 from tickler.errors import Failure
 from tickler_runner.executors.working_directory import in_directory
 
@@ -204,7 +205,7 @@ def test_a_second_start_makes_no_second_task(aws, fargate, handle):
 def test_the_script_runs_any_command_as_written(aws, fargate, tmp_path, padding):
     command = padding + """cat; [[ -z $TICKLER_JOB ]] && echo "it's $TICKLER_PREVIOUS_ERROR" >&2; exit 3"""
     handle = fargate.start(NAME, command, {"TICKLER_PREVIOUS_ERROR": "$(id) \0", "LONG": "é" * 50_000}, LIMIT)
-    assert fargate.look(handle) is None
+    assert fargate.look(handle) == Progress(began_at=None)
     aws.run_here(tmp_path / "workspace")
     assert fargate.look(handle) == fargate.look(handle) == Exit(3, "it's $(id) \ufffd\n")
 
@@ -277,7 +278,7 @@ def test_a_parameter_that_is_no_variable_is_named(aws, make):
     ],
 )
 def test_a_refused_start_says_why(aws, fargate, answer, cause, permanent):
-    aws.next["run_task"].append(answer)
+    aws.next["run_task"] += [answer, answer]
     with pytest.raises(Failure, match=cause) as caught:
         fargate.start(NAME, "ls", {}, LIMIT)
     assert caught.value.permanent == permanent
@@ -285,7 +286,7 @@ def test_a_refused_start_says_why(aws, fargate, answer, cause, permanent):
 
 def test_a_task_that_is_not_described_is_first_awaited_then_read_from_its_log(aws, fargate, handle):
     aws.tasks.clear()
-    assert fargate.look(handle) is None
+    assert fargate.look(handle) == Progress(began_at=None)
     aws.now += 7200
     with pytest.raises(Failure, match="lost"):
         fargate.look(handle)
@@ -301,16 +302,16 @@ def test_a_task_that_never_ran_gives_fargates_reason(aws, fargate, handle):
 
 def test_a_log_without_its_last_line_is_awaited_for_a_while(aws, fargate, handle):
     aws.end({"name": "command", "exitCode": 137, "reason": "OutOfMemoryError"}, log=[["sorting"]])
-    assert fargate.look(handle) is None
+    assert fargate.look(handle).ended
     aws.now += 60
     assert fargate.look(handle) == Exit(137, "sorting\n\n[Fargate: OutOfMemoryError]")
 
 
 def test_empty_pages_and_throttled_looks_lose_nothing(aws, fargate, handle):
     aws.end({"name": "command", "exitCode": 0}, log=[[], ["one"], [], [], ["two", LAST_LINE], []])
-    for operation in ("describe_tasks", "get_log_events"):
+    for operation, meanwhile in [("describe_tasks", None), ("get_log_events", Progress(None, ended=True))]:
         aws.next[operation].append(error("ThrottlingException"))
-        assert fargate.look(handle) is None
+        assert fargate.look(handle) == meanwhile
     assert fargate.look(handle) == Exit(0, "one\ntwo\n")
 
 
@@ -348,3 +349,80 @@ def test_a_long_input_arrives_whole_or_is_refused(aws, fargate, tmp_path):
     assert fargate.look(handle).output == "é" * 16_000 + "\n"
     with pytest.raises(Failure, match="Shorten the input"):
         fargate.start("another", "true", {"TICKLER_INPUT": "😀" * 16_000}, LIMIT)
+
+
+@pytest.mark.parametrize("code", ["ClientException", "InvalidParameterException", "AccessDeniedException"])
+def test_a_new_definition_is_registered_whichever_error_says_so(aws, fargate, code):
+    aws.next["run_task"].append(error(code))
+    fargate.start(NAME, "ls", {}, LIMIT)
+    assert (len(aws.definitions), len(aws.tasks)) == (1, 1)
+
+
+class Scene:
+    """A run of a command with a limit of 10 seconds, whose Fargate task the test moves through its states."""
+
+    def __init__(self, world, aws, fargate, **job):
+        services.install(replace(world.services, commands=fargate))
+        self.world, self.aws = world, aws
+        self.task_id = world.api.create(**job, when="in 1 minute", timeout="20s", retries=0)
+        self.wait(60)
+
+    def wait(self, seconds):
+        for _ in range(seconds):
+            self.aws.now = self.world.clock.seconds() + 1
+            self.world.advance("1s")
+
+    def reach(self, status, **more):
+        [task] = self.aws.tasks.values()
+        task.update(lastStatus=status, **more)
+
+    def begin(self):
+        self.reach("RUNNING", startedAt=self.world.clock.now())
+
+    def write(self, *lines):
+        [request] = self.aws.requests.values()
+        name = request["clientToken"]
+        self.aws.pages[f"tickler/command/id-{name}"] = [[*lines, f"[{name} exited 0]"]]
+
+    @property
+    def run(self):
+        [run] = self.world.api.runs(self.task_id)
+        return run
+
+
+def test_a_commands_time_starts_when_it_does(world, aws, fargate):
+    scene = Scene(world, aws, fargate, command="./backup.sh")
+    scene.wait(58)
+    scene.begin()
+    scene.wait(9)
+    assert scene.run["status"] == "running"
+    scene.wait(1)
+    assert (scene.run["status"], scene.run["error"]) == ("failed", "command timeout of 10s exceeded")
+
+
+@pytest.mark.parametrize("log_lag", [0, 20])
+def test_an_exit_code_counts_before_the_task_has_stopped(world, aws, fargate, log_lag):
+    scene = Scene(world, aws, fargate, command="./backup.sh")
+    scene.begin()
+    scene.wait(8)
+    scene.reach("DEPROVISIONING", containers=[{"name": "command", "exitCode": 0}])
+    scene.wait(log_lag)
+    scene.write("Backed up.")
+    scene.wait(5)
+    assert (scene.run["status"], scene.run["output"]) == ("succeeded", "Backed up.\n")
+
+
+def test_a_shell_calls_wait_for_a_machine_is_not_the_models_time(world, model, aws, fargate):
+    model.add(Reply(calls=[Call("shell", {"command": "df"})]), "There is room.")
+    scene = Scene(world, aws, fargate, prompt="Is there room?", tools=["shell"])
+    scene.wait(40)
+    scene.reach("DEPROVISIONING", containers=[{"name": "command", "exitCode": 0}])
+    scene.write("12%")
+    scene.wait(5)
+    assert (scene.run["status"], scene.run["output"]) == ("succeeded", "There is room.")
+
+
+def test_a_task_that_gets_no_machine_is_given_up(aws, fargate, handle):
+    aws.now += 901
+    with pytest.raises(Failure, match="did not start the command within 15 minutes"):
+        fargate.look(handle)

@@ -143,7 +143,7 @@ class Worker:
         """That limit, counted from `since` or the attempt's start; or the run's own, if it ends first."""
         job = self.run.job
         length = job.model_limit if which == "model" else job.command_limit
-        at = (since or self.run.attempts[-1].started_at) + length
+        at = (since or self.run.attempts[-1].timed_from) + length
         return (
             Deadline(at, job.exceeded(which))
             if at < self.run.deadline

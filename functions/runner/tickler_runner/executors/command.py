@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from tickler.actions.run_output import read_run_output
 from tickler.actions.task_checks import COMMANDS_OFF
-from tickler.engine.commands import Exit
+from tickler.engine.commands import Exit, Progress
 from tickler.errors import Failure
 from tickler.records.ids import derived_id
 from tickler.records.run import Command, Run
@@ -18,6 +18,8 @@ from tickler_runner.worker import Deadline, OutOfTime, Suspend, Worker
 # The wait for the next poll is a quarter of the command's age, so a short one is seen soon and a long one cheaply.
 SHORTEST_POLL = timedelta(seconds=1)
 LONGEST_POLL = timedelta(seconds=30)
+# While a machine starts, or the output of a command that has ended arrives.
+WAITING_POLL = timedelta(seconds=5)
 ERROR_LINES = 15
 ERROR_CHARACTERS = 1_000
 # How a command exits when its back end, not the runner, stops it at the limit.
@@ -51,6 +53,14 @@ def run_command(worker: Worker, text: str, limit: Deadline) -> Exit:
         handle = commands.start(command.name, text, _variables(run), limit.at - now)
         _save_command(worker, replace(command, handle=handle))
     ended, now = commands.look(handle), worker.services.now()
+    if isinstance(ended, Progress):
+        progress, ended = ended, None
+        began_at = max(command.started_at, progress.began_at or now)
+        worker.write(lambda it: it.delay_command(began_at))
+        if progress.ended or progress.began_at is None:
+            raise Suspend(now + WAITING_POLL)
+        limit = replace(limit, at=limit.at + (began_at - command.started_at))
+        command = replace(command, started_at=began_at)
     if now >= limit.at and (ended is None or ended.code == KILLED):
         raise OutOfTime(limit.error)
     if ended:

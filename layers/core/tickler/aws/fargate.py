@@ -11,13 +11,13 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import MISSING, dataclass, fields
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any, Self
 
 from botocore.exceptions import BotoCoreError, ClientError
 
 from tickler import limits
-from tickler.engine.commands import Exit
+from tickler.engine.commands import Exit, Progress
 from tickler.errors import Failure, quoted
 from tickler.text.truncation import cut, well_formed
 
@@ -49,10 +49,13 @@ _VARIABLES_CHARACTERS = 6000  # leaves the overrides room for a short command
 _JOB_BYTES = 50_000  # a task definition holds 64 KiB, with the scripts and the parameters' names
 _GRACE_SECONDS = 30  # the runner should be the one to stop a command at its limit
 _UNSEEN_SECONDS = 300  # how long ECS says that a new task may be invisible
+_START_SECONDS = 900  # for a machine, the image and the clone
 _LOG_LAG_SECONDS = 30
 _LOG_PAGES = 20  # of up to 1 MB each, though some come empty
 _MIDDLE_CUT = "\n[… the middle was cut; all of it is in the commands' log group …]\n"
 _VARIABLE = re.compile(r"(?!TICKLER_)[A-Za-z_][A-Za-z0-9_]*")
+_STARTING = ("PROVISIONING", "PENDING", "ACTIVATING")
+_STOPPED = ("STOPPED", "DELETED")
 _PERMANENT = ("AccessDeniedException", "BlockedException", "ClusterNotFoundException", "InvalidParameterException")
 
 
@@ -114,14 +117,14 @@ class Fargate:
             task = self._run(name, definition, _overrides(environment | job if fits else environment))
         return f"{name} {task} {int(self._now())}"
 
-    def look(self, handle: str) -> Exit | None:
+    def look(self, handle: str) -> Exit | Progress | None:
         name, arn, started = handle.split()
         try:
             with _explained("look at"):
                 tasks = self._ecs.describe_tasks(cluster=self._settings.cluster, tasks=[arn]).get("tasks")
                 if not tasks:
                     return self._unseen(name, arn, int(started))
-                return self._ended(name, tasks[0]) if tasks[0].get("lastStatus") in ("STOPPED", "DELETED") else None
+                return self._seen(name, tasks[0], int(started))
         except _Passing:
             return None  # to fail the attempt would run the command a second time
 
@@ -149,8 +152,9 @@ class Fargate:
         try:
             try:
                 answer = self._ecs.run_task(**request)
-            except (errors.ClientException, errors.InvalidParameterException):
-                # Most likely the definition is new. Asking first would need leave to read all in the account.
+            except (errors.ClientException, errors.InvalidParameterException, errors.AccessDeniedException):
+                # Most likely the definition is new, and IAM cannot match one that has no revision yet.
+                # Asking first would need permission to read every definition in the account.
                 self._ecs.register_task_definition(family=family, **definition)
                 answer = self._ecs.run_task(**request)
         except errors.ConflictException as error:  # started before, with settings that have since changed
@@ -227,26 +231,49 @@ class Fargate:
                 )
         return found
 
-    def _unseen(self, name: str, arn: str, started: int) -> Exit | None:
+    def _unseen(self, name: str, arn: str, started: int) -> Exit | Progress:
         """ECS describes a task from soon after its start until about an hour after its end."""
         if self._now() - started < _UNSEEN_SECONDS:
-            return None
+            return Progress(began_at=None)
         output, code, left = _without_last_line(name, self._output("command", arn))
         if code is None:
             raise Failure("The command was lost: Fargate no longer knows it, and its log does not say how it ended.")
         return Exit(code, cut(output), left)
 
-    def _ended(self, name: str, task: dict[str, Any]) -> Exit | None:
+    def _seen(self, name: str, task: dict[str, Any], started: int) -> Exit | Progress | None:
+        """A container has its exit code well before its task is STOPPED."""
         codes = {container["name"]: container.get("exitCode") for container in task.get("containers", [])}
+        if task.get("lastStatus") in _STOPPED or codes.get("command") is not None or codes.get("clone"):
+            return self._ended(name, task, codes)
+        if task.get("lastStatus") in _STARTING or ("stopCode" in task and "startedAt" not in task):
+            if self._now() - started > _START_SECONDS:
+                raise Failure(f"Fargate did not start the command within {_START_SECONDS // 60} minutes.")
+            return Progress(began_at=None)
+        return Progress(_began_at(task)) if "startedAt" in task else None
+
+    def _ended(self, name: str, task: dict[str, Any], codes: Mapping[str, Any]) -> Exit | Progress:
         if codes.get("clone"):
             said = quoted(self._output("clone", task["taskArn"]).strip()[-300:], 300)
             raise Failure(f"The repository could not be cloned: {said}. Check its URL and its token.")
         if codes.get("command") is None:
             reasons = [task.get("stoppedReason"), *(each.get("reason") for each in task.get("containers", []))]
             raise Failure(f"Fargate could not run the command: {quoted('; '.join(filter(None, reasons)), 500)}.")
-        output, logged, left = _without_last_line(name, self._output("command", task["taskArn"]))
-        if logged is None and "stoppedAt" in task and self._now() - task["stoppedAt"].timestamp() < _LOG_LAG_SECONDS:
-            return None
+        # Until the task has stopped, its log may still be written to.
+        stopped_at = task.get("stoppedAt")
+        may_lag = (
+            self._now() - stopped_at.timestamp() < _LOG_LAG_SECONDS
+            if stopped_at
+            else task["lastStatus"] not in _STOPPED
+        )
+        try:
+            with _explained("look at"):
+                output, logged, left = _without_last_line(name, self._output("command", task["taskArn"]))
+        except _Passing:
+            if not may_lag:
+                raise
+            logged = None
+        if logged is None and may_lag:
+            return Progress(_began_at(task), ended=True)
         if reason := next((each.get("reason") for each in task["containers"] if each["name"] == "command"), None):
             output += f"\n[Fargate: {reason}]"  # such as running out of memory
         return Exit(codes["command"], cut(output), left)
@@ -297,6 +324,10 @@ def _explained(verb: str) -> Iterator[None]:
         if isinstance(error, ClientError) and error.response.get("Error", {}).get("Code") in _PERMANENT:
             raise Failure(f"{detail} Check the stack's Commands parameters.", permanent=True) from error
         raise _Passing(detail) from error
+
+
+def _began_at(task: Mapping[str, Any]) -> datetime | None:
+    return datetime.fromtimestamp(int(task["startedAt"].timestamp()), UTC) if "startedAt" in task else None
 
 
 def _without_last_line(name: str, log: str) -> tuple[str, int | None, bool]:

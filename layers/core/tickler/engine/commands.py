@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Protocol
 
 BACKGROUND_KILLED = "The command left a process running in the background, which was killed when the command ended."
@@ -19,6 +19,16 @@ class Exit:
     """It left a process running, which was killed."""
 
 
+@dataclass(frozen=True)
+class Progress:
+    """Of a command that has no result yet, from a back end that takes time to start one and to bring its output."""
+
+    began_at: datetime | None
+    """None while it waits for a machine."""
+    ended: bool = False
+    """Its exit code is known, and its output is still arriving."""
+
+
 class Commands(Protocol):
     """The caller picks each command's `name` and stores it first, so that a crash never leaves one unaccounted for.
 
@@ -29,8 +39,8 @@ class Commands(Protocol):
         """Start it, unless it was started before, and give a handle for `look`. Should nobody stop it, it ends by
         itself soon after `limit`."""
 
-    def look(self, handle: str) -> Exit | None:
-        """How it ended, or None while it runs. Gives the same answer when asked again."""
+    def look(self, handle: str) -> Exit | Progress | None:
+        """How it ended, which is the same when asked again. Until then its `Progress`, or None if that is unknown."""
 
     def stop(self, name: str) -> None:
         """Kill all of it and free what it holds. Does nothing for one that is gone or never started."""

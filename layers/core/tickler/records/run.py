@@ -34,6 +34,12 @@ class Attempt:
     started_at: datetime
     ended_at: datetime | None = None
     error: str | None = None
+    waited: timedelta = timedelta(0)
+    """How long its commands waited for a machine, which counts against no limit."""
+
+    @property
+    def timed_from(self) -> datetime:
+        return self.started_at + self.waited
 
 
 @dataclass(frozen=True)
@@ -180,7 +186,7 @@ class Run(Record):
     @property
     def deadline(self) -> datetime:
         """When the current attempt reaches `timeout`."""
-        return self.attempts[-1].started_at + self.job.timeout
+        return self.attempts[-1].timed_from + self.job.timeout
 
     @property
     def started_late(self) -> bool:
@@ -231,6 +237,16 @@ class Run(Record):
     def release_lease(self, queue_entry: QueueEntry | None) -> "Run":
         """Give up the lease in mid-attempt: to another worker, or with no queue entry to the user's agent."""
         return replace(self, lease=None, queue_entry=queue_entry)
+
+    def delay_command(self, began_at: datetime) -> "Run":
+        """Its command had not begun before `began_at`, so every limit moves by the time that it waited."""
+        if self.command is None or began_at <= self.command.started_at:
+            return self
+        attempt = self.attempts[-1]
+        attempt = replace(attempt, waited=attempt.waited + (began_at - self.command.started_at))
+        return replace(
+            self, attempts=(*self.attempts[:-1], attempt), command=replace(self.command, started_at=began_at)
+        )
 
     def without_command(self) -> "Run":
         if self.command is None:
