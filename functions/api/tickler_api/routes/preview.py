@@ -7,6 +7,7 @@ from pydantic import Field
 
 from tickler import limits
 from tickler.actions import messages
+from tickler.actions.caller import default_timezone
 from tickler.drafts.schedule import new_schedule
 from tickler.language.description import describe
 from tickler.records.job import JobKind
@@ -57,7 +58,7 @@ class ReadingView(View):
 @route("POST", "/v1/preview")
 def preview(call: ApiCall, body: PreviewFields) -> PreviewView:
     """Read a schedule, and list its next times."""
-    timezone = body.timezone or call.services.settings.timezone
+    timezone = body.timezone or default_timezone(call.services)
     now = call.request.received_at if body.now is None else parse_instant(body.now, find_zone(timezone), field="now")
     return PreviewView.of(new_schedule(body, timezone, now), now, body.count or COUNT)
 

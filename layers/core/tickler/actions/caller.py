@@ -83,12 +83,20 @@ def open_caller(
         raise Invalid("invalid_session", detail)
     if not grant.sees(session_id):
         raise NotFound("not_found", f"This key has no session {quoted(session_id)}. Use {grant.session}.")
-    session = _load_or_default(
-        services, SessionRef(grant.tenant, session_id), find_zone(timezone or services.settings.timezone)
-    )
+    zone = find_zone(timezone) if timezone else default_timezone(services)
+    session = _load_or_default(services, SessionRef(grant.tenant, session_id), zone)
     if timezone and not session.exists:
         session = replace(session, timezone_chosen=True)
     return Caller(services, grant, session, request or RequestContext(services.now()))
+
+
+def default_timezone(services: Services) -> str:
+    """The zone of new sessions. CloudFormation checks only its form, so the refusal says whose mistake it is."""
+    try:
+        return find_zone(services.settings.timezone)
+    except Invalid as error:
+        detail = f"The stack's Timezone parameter is wrong: {error.detail} Correct it, and deploy again."
+        raise Invalid("invalid_timezone", detail) from None
 
 
 def load_session(services: Services, session_ref: SessionRef) -> Session:
