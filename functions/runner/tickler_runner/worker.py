@@ -164,7 +164,8 @@ class Worker:
 def work_on_queued_run(services: Services, key: Key, ends_at: datetime, step: Callable[[Worker], None]) -> None:
     """Work on the run that a message names, if its session has a place for it."""
     blank = RunPlaces(session_ref=SessionRef.of(key))
-    run, places = services.store.get_pair((Run, key), (RunPlaces, blank.key))
+    snapshot = services.store.snapshot(key, blank.key)
+    run, places = snapshot.get(Run, key), snapshot.get(RunPlaces, blank.key)
     place = Place(services, places or blank, key.sk.removeprefix("run#"))
 
     def step_in_place(worker: Worker) -> None:
