@@ -24,6 +24,8 @@ OUTPUT_BYTES = 100_000
 # A skill's input rides on a task, a signal and a run, each of which must fit DynamoDB's 400 KB.
 # This much holds the longest text of signal.raise in any script.
 SKILL_INPUT_BYTES = 70_000
+# What one request may spend on schemas and recurrence rules. See cpu_budget.py.
+CPU_SECONDS = 1.0
 
 SHORTEST_GAP = timedelta(seconds=5)
 LONGEST_GAP = timedelta(days=3653)  # ten years, with their leap days

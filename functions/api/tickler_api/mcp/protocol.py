@@ -11,6 +11,7 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 from tickler import __version__
+from tickler.cpu_budget import require_budget, shared_budget
 from tickler.errors import Refusal, quoted
 from tickler_api.http import HttpRequest, HttpResponse
 
@@ -81,7 +82,8 @@ def _answer_body(request: HttpRequest, headers: Headers, tools: Tools) -> tuple[
         _check_batch(body, headers)
     except RpcError as error:
         return _error_reply(None, error)
-    replies = [reply for message in body if (reply := _answer_message(message, headers, tools)[1])]
+    with shared_budget():
+        replies = [reply for message in body if (reply := _answer_message(message, headers, tools)[1])]
     return (200, replies) if replies else (202, None)
 
 
@@ -136,6 +138,10 @@ def _call_tool(params: Json, tools: Tools) -> Json:
     name, known = params.get("name"), tools.definitions()
     if not isinstance(name, str) or name not in known:
         raise RpcError(INVALID_PARAMS, f"There is no tool {quoted(str(name))}. Use {', '.join(known)}.", status=200)
+    try:
+        require_budget()
+    except Refusal as refusal:
+        raise RpcError(INVALID_REQUEST, refusal.detail) from None
     return tools.use(name, _read_object(params, "arguments", status=200))
 
 

@@ -6,6 +6,7 @@ from tickler import limits
 from tickler.actions import tasks
 from tickler.actions.caller import Caller
 from tickler.actions.task_requests import MessageResult, Result, errors_in, execute_request
+from tickler.cpu_budget import require_budget, shared_budget
 from tickler.errors import Invalid, Refusal
 from tickler.language.blocks import Block, Reply, read_reply, with_errors
 from tickler.language.scheduling_prompt import block_instructions
@@ -31,13 +32,14 @@ def handle_reply(caller: Caller, text: str) -> MessageResult:
 def execute_blocks(caller: Caller, reply: Reply, execute: Execute = execute_request) -> list[Result]:
     """One result for each block. A block that is refused does not stop the others."""
     results, listed, caller = [], 0, caller.for_model()
-    for block in reply.blocks:
-        if isinstance(block.request, ListTasks) and listed >= limits.LISTED_TASKS:
-            detail = f"The reply has listed its limit of {limits.LISTED_TASKS:,} tasks. One list block is enough."
-            results.append(Result.refused(block.action, Invalid("too_many_blocks", detail)))
-        else:
-            results.append(_execute_block(caller, block, execute))
-            listed += len(results[-1].tasks or ())
+    with shared_budget():
+        for block in reply.blocks:
+            if isinstance(block.request, ListTasks) and listed >= limits.LISTED_TASKS:
+                detail = f"The reply has listed its limit of {limits.LISTED_TASKS:,} tasks. One list block is enough."
+                results.append(Result.refused(block.action, Invalid("too_many_blocks", detail)))
+            else:
+                results.append(_execute_block(caller, block, execute))
+                listed += len(results[-1].tasks or ())
     return results
 
 
@@ -46,6 +48,7 @@ def _execute_block(caller: Caller, block: Block, execute: Execute) -> Result:
         assert block.error
         return Result.refused(block.action, block.error)
     try:
+        require_budget()
         return execute(caller, block.request)
     except Refusal as refusal:
         return Result.refused(block.action, refusal)

@@ -1,65 +1,76 @@
 """Checking a skill's schema, and an input against it."""
 
+import re
 from collections.abc import Iterator
-from fractions import Fraction
 from typing import Any
 
-from jsonschema import Draft202012Validator, SchemaError, ValidationError
+from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
 from jsonschema.protocols import Validator
-from jsonschema.validators import extend, validator_for
 from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
+from tickler import limits
+from tickler.cpu_budget import OverBudget, metered
 from tickler.errors import Invalid, quoted
+from tickler.requests.bounded_validator import bounded, dialect_of
 
 MESSAGE_CHARACTERS = 300
+_LIMIT = f"the limit of {limits.CPU_SECONDS:g} s of CPU time for a request"
 
 
 def check_schema(schema: dict[str, Any]) -> None:
     if schema.get("type") != "object":
         raise Invalid("invalid_schema", 'input_schema must have "type": "object", since an input is a JSON object.')
     try:
-        _dialect(schema).check_schema(schema)
-    except SchemaError as error:
-        raise Invalid("invalid_schema", f"input_schema{_place(error)}: {error.message[:MESSAGE_CHARACTERS]}") from None
+        with metered():
+            _check_schema_and_references(schema)
+    except OverBudget:
+        raise Invalid("invalid_schema", f"input_schema takes over {_LIMIT} to check. Make it simpler.") from None
+
+
+def check_input(schema: dict[str, Any], value: dict[str, Any], field: str) -> None:
+    validator = bounded(dialect_of(schema, Draft202012Validator))
+    try:
+        with metered():
+            # An empty registry, since the default one fetches remote references.
+            error = best_match(validator(schema, registry=Registry()).iter_errors(value))
+    except (Unresolvable, RecursionError):
+        raise Invalid("invalid_schema", "The skill's input_schema has a $ref that leads nowhere. Fix it.") from None
+    except re.error as broken:
+        raise Invalid("invalid_schema", f"The skill's input_schema has a bad pattern: {broken}. Fix it.") from None
+    except OverBudget:
+        detail = f"{field} takes over {_LIMIT} to check. Send less, or simplify the skill's patterns and $refs."
+        raise Invalid("invalid_input", detail) from None
+    if error:
+        raise Invalid("invalid_input", f"{field}{_place(error)}: {error.message[:MESSAGE_CHARACTERS]}")
+
+
+def _check_schema_and_references(schema: dict[str, Any]) -> None:
+    dialect = dialect_of(schema, Draft202012Validator)
+    if error := _find_schema_error(dialect, schema):
+        raise Invalid("invalid_schema", f"input_schema{_place(error)}: {error.message[:MESSAGE_CHARACTERS]}")
     resolver = Registry().resolver_with_root(Resource.from_contents(schema, DRAFT202012))
     for reference in dict.fromkeys(_references(schema)):
         if not reference.startswith("#"):
             raise Invalid("invalid_schema", 'input_schema: a $ref must start with "#". Nothing is fetched.')
         try:
-            _dialect(schema).check_schema(resolver.lookup(reference).contents)
-        except (Unresolvable, SchemaError, TypeError, ValueError):
-            raise Invalid("invalid_schema", f"input_schema: the $ref {quoted(reference)} leads to no schema.") from None
+            is_schema = _find_schema_error(dialect, resolver.lookup(reference).contents) is None
+        except (Unresolvable, TypeError, ValueError):
+            is_schema = False
+        if not is_schema:
+            raise Invalid("invalid_schema", f"input_schema: the $ref {quoted(reference)} leads to no schema.")
 
 
-def check_input(schema: dict[str, Any], value: dict[str, Any], field: str) -> None:
-    validator = extend(_dialect(schema), {"multipleOf": _multiple_of})  # type: ignore[no-untyped-call]
-    schema = {keyword: each for keyword, each in schema.items() if keyword != "$schema"}  # or "#" drops the extension
-    try:
-        # An empty registry, since the default one fetches remote references.
-        error = best_match(validator(schema, registry=Registry()).iter_errors(value))
-    except (Unresolvable, RecursionError):
-        raise Invalid("invalid_schema", "The skill's input_schema has a $ref that leads nowhere. Fix it.") from None
-    if error:
-        raise Invalid("invalid_input", f"{field}{_place(error)}: {error.message[:MESSAGE_CHARACTERS]}")
-
-
-def _dialect(schema: dict[str, Any]) -> type[Validator]:
-    if not isinstance(schema.get("$schema", ""), str):
-        return Draft202012Validator
-    return validator_for(schema, default=Draft202012Validator)
+def _find_schema_error(dialect: type[Validator], schema: Any) -> ValidationError | None:
+    validator: Any = bounded(dialect)
+    errors = validator(dialect.META_SCHEMA, format_checker=dialect.FORMAT_CHECKER).iter_errors(schema)
+    return next(iter(errors), None)
 
 
 def _place(error: Any) -> str:
     return "".join(f".{part}" for part in error.absolute_path)[:MESSAGE_CHARACTERS]
-
-
-def _multiple_of(validator: Validator, step: float, value: Any, schema: object) -> Iterator[ValidationError]:
-    """On the numbers as they were written. In binary, 19.99 is no multiple of 0.01."""
-    if validator.is_type(value, "number") and Fraction(str(value)) % Fraction(str(step)):
-        yield ValidationError(f"{value} is not a multiple of {step}")
 
 
 def _references(node: object) -> Iterator[str]:

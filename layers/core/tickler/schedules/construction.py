@@ -5,6 +5,7 @@ from datetime import UTC, datetime, time, timedelta
 from itertools import chain, islice, pairwise
 
 from tickler import limits
+from tickler.cpu_budget import metered
 from tickler.errors import Invalid, quoted
 from tickler.schedules import cron, rrule
 from tickler.schedules.durations import format_duration, parse_duration
@@ -20,6 +21,7 @@ _DEFAULT_TIME = time(9)
 _GAPS_CHECKED = 61  # enough to pass through every second of a minute
 
 
+@metered()
 def make_schedule(
     type: ScheduleType,
     value: str,

@@ -2,15 +2,17 @@
 
 from datetime import datetime
 
+from tickler.cpu_budget import metered
 from tickler.schedules.recurrence import recurrence
 from tickler.schedules.schedule import Schedule
 from tickler.schedules.wall_clock import from_unix, to_unix
 
 
+@metered()
 def next_after(schedule: Schedule, instant: datetime) -> datetime | None:
     """The first occurrence strictly after `instant`. `max_runs` is the task's to count."""
-    batch = next(recurrence(schedule).between(to_unix(instant) + 1), None)
-    return from_unix(batch[0]) if batch else None
+    found = recurrence(schedule).first_from(to_unix(instant) + 1)
+    return None if found is None else from_unix(found)
 
 
 def first_due(schedule: Schedule, now: datetime) -> datetime | None:

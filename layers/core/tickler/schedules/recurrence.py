@@ -1,8 +1,9 @@
 """A schedule of any type as a series of Unix times, within its bounds."""
 
 from bisect import bisect_left, bisect_right
+from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from functools import cached_property, lru_cache
 from operator import itemgetter
@@ -54,6 +55,19 @@ class Recurrence:
     excluded: tuple[tuple[int, int], ...] = ()
     """Ascending spans that do not overlap, each with both ends included."""
     count: Count | None = None
+    _latest: deque[tuple[int, Batch]] = field(default_factory=lambda: deque(maxlen=1), init=False, compare=False)
+    """The last search: where it began, and the batch that it found."""
+
+    def first_from(self, earliest: int) -> int | None:
+        """Callers step through a series one time after another, and a dense day is costly to expand for each."""
+        for began, known in tuple(self._latest):
+            if began <= earliest <= known[-1]:
+                return known[bisect_left(known.offsets, earliest - known.base)]
+        batch = next(self.between(earliest), None)
+        if batch is None:
+            return None
+        self._latest.append((earliest, batch))
+        return batch[0]
 
     def between(self, first: int, last: int | None = None) -> Iterator[Batch]:
         """The occurrences from `first` to `last`, or as far ahead as is worth looking. No batch is empty."""
