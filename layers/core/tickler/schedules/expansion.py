@@ -6,12 +6,13 @@ DTSTART, and years with the same calendar and phase share the result.
 """
 
 from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from functools import cached_property, lru_cache
 from itertools import groupby
+from math import gcd
 from operator import itemgetter
 
 from tickler.schedules.rrule import PERIOD_SECONDS, Rule
@@ -35,6 +36,7 @@ class Expansion:
         self._times = self._times_in_a_period()
         self._years: dict[tuple[YearKind, int], list[DayTimes]] = {}
         self._matching: dict[YearKind, list[int]] = {}
+        self._alike_days: dict[YearKind, Counter[int]] = {}
 
     @property
     def follows_real_time(self) -> bool:
@@ -56,7 +58,14 @@ class Expansion:
         length = year_kind(year).length
         if self._period < DAY and self._by_phase is None and len(self._matching_days(year)) == length:
             return len(range(self._phase(year), length * DAY, self._step)) * len(self._times)
-        return sum(map(len, map(itemgetter(1), self._between(year, 0, length))))
+        if self._period >= DAY:
+            return sum(map(len, map(itemgetter(1), self._between(year, 0, length))))
+        phase, kind = self._phase(year), year_kind(year)
+        if kind not in self._alike_days:  # days this far apart have their periods at the same times
+            cycle = self._step // gcd(self._step, DAY)
+            self._alike_days[kind] = Counter(day % cycle for day in self._matching_days(year))
+        periods = (len(self._periods_from(phase - day * DAY)) * alike for day, alike in self._alike_days[kind].items())
+        return sum(periods) * len(self._times)
 
     def first_from(self, earliest: datetime) -> datetime | None:
         """The first wall-clock time at or after `earliest`."""
@@ -154,8 +163,13 @@ class Expansion:
         step, by_phase = self._step, self._by_phase
         firsts = range(DAY) if by_phase is None else by_phase
         for day, first in [(day, first) for day in days if (first := (phase - day * DAY) % step) in firsts]:
-            periods = range(first, DAY, step) if by_phase is None else by_phase[first]
+            periods = self._periods_from(first)
             yield day, periods if self._times == [0] else [at + offset for at in periods for offset in self._times]
+
+    def _periods_from(self, phase: int) -> Sequence[int]:
+        """When a day's periods begin, given when any one of the rule's does."""
+        first = phase % self._step
+        return range(first, DAY, self._step) if self._by_phase is None else self._by_phase.get(first, ())
 
     @cached_property
     def _by_phase(self) -> dict[int, list[int]] | None:
