@@ -30,8 +30,9 @@ Listener = TypeVar("Listener", bound=LoopbackServer)
 
 # Under a stopped clock, the real time that a running command gets before the clock moves.
 COMMAND_GRACE_SECONDS = 2
-# More than a stack's default, which has to fit a new account's quota. Each receiver that hangs holds one.
-COURIERS = 12
+# More than a stack's defaults, which have to fit a new account's quota. A session's share is then three runs at
+# once, and a courier for each of its channels.
+CONCURRENCY = {"RunnerConcurrency": "4", "CourierConcurrency": "32"}
 # Taken from the server's environment, in place of the template's values.
 PASSED_VARIABLES = ("TICKLER_MODEL_URL", "TICKLER_MODEL_KEY", "TICKLER_PUBLIC_URL")
 
@@ -62,7 +63,7 @@ def local_server(
     options: Options, environment: Mapping[str, str], on_signal: Callable[[Signal], None]
 ) -> Iterator[Server]:
     """`on_signal` is called as each signal fires, on the thread that stored it, so it must not block."""
-    parameters = {"Timezone": options.timezone, "Model": _model(environment), "CourierConcurrency": str(COURIERS)}
+    parameters = {"Timezone": options.timezone, "Model": _model(environment)} | CONCURRENCY
     variables = {name: environment.get(name, "") for name in PASSED_VARIABLES}
     variables["TICKLER_MODEL_MAX_TOKENS"] = _max_tokens(environment)
     variables["TICKLER_ALLOW_PRIVATE_HOSTS"] = str(options.allow_private_hosts).lower()

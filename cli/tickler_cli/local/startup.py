@@ -36,7 +36,7 @@ def upgrade_records(services: Services, database: Database) -> None:
 
 
 def resume_work(services: Services, database: Database) -> None:
-    """The last server's workers and messages ended with it. End their leases, and queue again what was queued."""
+    """The last server's workers and messages ended with it. Free what they held, and queue it all again."""
     rearm(services, workers_gone=True)
 
     def waiting(kind: str) -> list[Key]:
@@ -44,6 +44,7 @@ def resume_work(services: Services, database: Database) -> None:
         return [Key(*row) for row in database.read(query, (f"{kind}#%",))]
 
     now = services.now()
+    services.store.table.discard(waiting("places"))
     for run in services.store.get_many(Run, waiting("run")):
         if run.is_ready(now):
             services.queues.send_run(run.key)
