@@ -52,9 +52,14 @@ def metered() -> Iterator[None]:
         budget.seconds = ends_at - time.thread_time()
 
 
+def is_budget_spent() -> bool:
+    budget = _shared.get()
+    return budget is not None and budget.seconds <= 0
+
+
 def require_budget() -> None:
     """Call this between a request's parts, where stopping leaves nothing half done."""
-    if (budget := _shared.get()) and budget.seconds <= 0:
+    if is_budget_spent():
         spent = f"The request has used its limit of {limits.CPU_SECONDS:g} s of CPU time on rules and schemas"
         raise Invalid("too_costly", f"{spent}, so this was not done. Send it in another request.")
 
