@@ -30,7 +30,7 @@ _REPEATS = (_parser.MAX_REPEAT, _parser.MIN_REPEAT, _parser.POSSESSIVE_REPEAT)
 def bounded(dialect: type[Validator]) -> type[Validator]:
     """The dialect's validator, which raises `OverBudget` instead of running on."""
     own: dict[str, Keyword] = {"multipleOf": _multiple_of, "uniqueItems": _unique_items}
-    keywords = {name: _with_budget(name, own.get(name, check)) for name, check in dialect.VALIDATORS.items()}
+    keywords = {name: _with_budget(name, own.get(name) or check) for name, check in dialect.VALIDATORS.items()}
     validator: Any = extend(dialect, keywords)  # type: ignore[no-untyped-call]
     fields = [(field.alias, field.name) for field in attrs.fields(validator) if field.init]
 
