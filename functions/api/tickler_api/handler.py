@@ -19,7 +19,8 @@ with fast_imports():
 
 
 def handle(event: dict[str, Any], context: object) -> dict[str, Any]:
-    return _respond(event).to_event()
+    answer = _respond(event).to_event()
+    return answer | {"body": ""} if event["requestContext"]["http"]["method"] == "HEAD" else answer
 
 
 def _respond(event: dict[str, Any]) -> HttpResponse:
@@ -43,6 +44,8 @@ def _respond(event: dict[str, Any]) -> HttpResponse:
 
 
 def _dispatch(request: HttpRequest) -> HttpResponse:
+    if request.method == "HEAD":  # as uptime monitors send
+        request = replace(request, method="GET")
     matches = find_routes(request.method, request.path)
     if not matches:
         raise NotFound("not_found", f"There is no route {quoted(request.path)}. /v1/openapi.json lists them.")
