@@ -40,6 +40,10 @@ WRITTEN = {
     "Gemma 3": f"```tool_code\nprint(default_api.fetch('{URL}'))\n```",
     "Gemma 4": f'<|tool_call>call:fetch{{url:<|"|>{URL}<|"|>}}<tool_call|>',
     "FunctionGemma": f"<start_function_call>call:fetch{{url:<escape>{URL}<escape>}}<end_function_call>",
+    "InternLM": f"<|action_start|><|plugin|>{CALL}<|action_end|>",
+    "ReAct": f"Action: fetch\nAction Input: {ARGUMENTS}",
+    "tag with an id": f'<tool_call id="1">{CALL}</tool_call>',
+    "a whole message, as a string": f'{{"tool_calls": [{{"function": {CALL}}}]}}',
     "fenced JSON": f"```json\n{CALL}\n```",
     "fenced tags": f"```xml\n<tool_call>{CALL}</tool_call>\n```",
     "arguments as a string": '{"function": {"name": "fetch", "arguments": "{\\"url\\": \\"' + URL + '\\"}"}}',
@@ -71,6 +75,10 @@ def test_a_result_that_the_model_made_up_is_no_answer():
     assert read('<tool_response>{"name": "Ada"}</tool_response>') == Markup("", [])
 
 
+def test_a_tag_of_the_tools_own_name_is_no_answer():
+    assert read(f"<fetch><url>{URL}</url></fetch>") == Markup("", [])
+
+
 def test_unquoted_values_take_their_type_from_the_schema():
     text = "<function=fetch><parameter=url>7</parameter><parameter=offset>7</parameter></function>"
     assert read(text).calls == [("fetch", {"url": "7", "offset": 7})]
@@ -97,6 +105,9 @@ def test_a_call_in_the_middle_of_prose_is_neither_run_nor_an_answer():
         "Close `<think>` with `</think>`.\n```\n<think>kept</think>\n```",
         "analysis of the logs shows no errors",
         "Was <s>$99</s>",
+        "<tool>hammer</tool>",
+        "<response><status>ok</status></response>",
+        "Today:\n<plan>Rest.</plan>",
     ],
 )
 def test_an_answer_that_only_looks_like_markup_is_unchanged(text):
@@ -120,13 +131,20 @@ def test_an_answer_that_only_looks_like_markup_is_unchanged(text):
         "analysisWe need the status.assistantfinalGreen.",
         "<analysis>Hm.</analysis>\n<answer>Green.</answer>",
         "Green.<|im_end|>",
+        *(f"<{tag}>Hm.</{tag}>Green." for tag in ("thought_process", "chain_of_thought", "reasoning_content", "plan")),
+        "[THINKING]Hm.[/THINKING]Green.",
+        "```thinking\nHm.\n```\nGreen.",
+        "<thinking>Hm.</thinking><output>Green.</output>",
+        "Steps:\n1. Look </think>\n\nGreen.",
     ],
 )
 def test_reasoning_is_removed(text):
     assert strip_reasoning(text) == "Green."
 
 
-@pytest.mark.parametrize("text", ["<think>I should", "<|channel|>analysis<|message|>I should", "<think></think>"])
+@pytest.mark.parametrize(
+    "text", ["<think>I should", "<|channel|>analysis<|message|>I should", "<think></think>", "\u200b"]
+)
 def test_reasoning_alone_leaves_nothing(text):
     assert strip_reasoning(text) == ""
 
@@ -136,6 +154,7 @@ def test_reasoning_alone_leaves_nothing(text):
     [
         *["[SILENT]", "SILENT", "**[SILENT]**", "[SILENT", "SILENT]", "`[silent]`", '"[SILENT]".', "\\[SILENT\\]"],
         *["[ SILENT ]", "<SILENT/>", "【SILENT】", "Silent.", "```text\n[SILENT]\n```", "\ufeff> _[SILENT]_\r\n\r\n"],
+        *["[SILENT] 🤫", "\\boxed{[SILENT]}", "<b>[SILENT]</b>", "[SILENT]。"],
         *["Nothing changed.\n\n[SILENT]", "Nothing changed.\n**SILENT**"],
     ],
 )
@@ -152,3 +171,19 @@ def test_the_marker_counts_however_it_is_decorated(text):
 )
 def test_the_marker_does_not_count_elsewhere(text):
     assert not is_silent(text)
+
+
+@pytest.mark.parametrize("tag", ["<think>", "</think>", "<tool_call>", "[THINK]"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "1. {} tags are harmful",
+        "1. Fix parsing of {}",
+        "- [Strip {} Tags](http://a.test)",
+        'PR: "{}" leaks',
+        "Bug: {} is lost",
+    ],
+)
+def test_a_headline_that_names_a_tag_loses_nothing(tag, line):
+    text = f"Today:\n{line.format(tag)}\n2. Another story"
+    assert (strip_reasoning(text), read(text)) == (text, None)

@@ -26,7 +26,9 @@ _DSML = rf"(?:{_BAR}+DSML{_BAR}+ ?|\w{{1,12}}:)?"
 _NAME = r"(?:functions\.|default_api\.)?(?P<name>[\w.-]{1,100}+)"
 # What opens, closes or separates calls, and says nothing itself.
 _WRAPPER = (
-    rf"</?{_DSML}(?:tool[_-]?calls?|tools?|tool_use|tool_code|function[_-]calls?)>|</?{_BAR}+DSML{_BAR}+ ?calls>"
+    rf"</?{_DSML}(?:tool[_-]?calls?|tool_use|tool_code|function[_-]calls?)(?: id=[^<>\n]{{1,80}})?>"
+    rf"|</?{_BAR}+DSML{_BAR}+ ?calls>|<tools?>(?=\s*+[{{\[])|(?:(?<=[}}\]])|(?<=[}}\]]\n))</tools?>"
+    r"|<\|(?:action_(?:start|end)|plugin)\|>"
     rf"|<{_BAR}tool[▁_]calls?[▁_](?:section_)?(?:begin|start|end){_BAR}>|<\|tool_call\|?>|<tool_call\|>"
     r"|<\|(?:python_(?:tag|start|end)|(?:START|END)_ACTION|call)\|>|<(?:start|end)_function_call>"
     r"|\[(?:TOOL_CALLS|/?TOOL_CALL|(?:END_)?TOOL_REQUEST)\]|\bfunctools(?=\[)|```tool_(?:code|calls?)\b"
@@ -85,12 +87,14 @@ def find_markup(text: str, schemas: Schemas) -> Markup | None:
 
 
 def _find_untagged(text: str, schemas: Schemas) -> Markup | None:
-    """A call with no tags that is broken, or that ends the answer after some words."""
+    """A call with no wrapper that is broken, or that ends the answer after some words."""
     if not schemas:
         return None
     names = "|".join(map(re.escape, schemas))
     head = rf'^(?:```(?:json)?\n)?\[?{{\s*+(?:"type": ?"function",\s*+)?"name": ?"(?:{names})",\s*+"(?:argu|param)'
-    start = re.search(rf"{head}|^\[(?:{names})\(\w+=", text, re.MULTILINE)
+    # A tag of the tool's own name is not read as a call, but it is no answer either.
+    others = rf"^\[(?:{names})\(\w+=|^Action: (?:{names})\nAction Input:|\A<(?:{names})[ >]"
+    start = re.search(f"{head}|{others}", text, re.MULTILINE)
     if start is None:
         return None
     calls, end = _read_calls(text, start.start(), schemas)
@@ -122,7 +126,9 @@ def _read_next(text: str, position: int, schemas: Schemas) -> _Read | None:
         if _PYTHON_START.match(text, position):
             return _read_python(text, position, schemas)
         value, end = _JSON.raw_decode(text, position)
-        return [_from_json(each) for each in (value if isinstance(value, list) else [value])], end
+        if isinstance(value, dict):
+            value = value.get("tool_calls", [value])
+        return [_from_json(each) for each in value], end
     return None
 
 
@@ -204,6 +210,7 @@ _FORMATS: list[tuple[re.Pattern[str], _ReadArguments]] = [
     (re.compile(rf"{_NAME}(?=\s*+(?:<arg_key>|</tool_call>))"), _read_parameters),  # GLM
     (re.compile(_CHANNEL_HEAD), _read_json),  # gpt-oss
     (re.compile(_ECHO_HEAD), _read_json),
+    (re.compile(rf"Action: {_NAME}\nAction Input:\s*+"), _read_json),  # ReAct
     (re.compile(rf"call:{_NAME}(?={{)"), _read_gemma),
     # DeepSeek V3, Kimi and Mistral
     (re.compile(rf"(?:function{_SEPARATOR})?{_NAME}(?::\d+)?{_SEPARATOR}?\s*+(?:```json\s*+)?(?={{)"), _read_json),

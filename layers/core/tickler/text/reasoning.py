@@ -5,16 +5,31 @@ import re
 # Markup inside these is being shown to the reader, so it is left alone.
 CODE = r"```.*?```|`[^`\n]++`"
 
-_TAGS = r"(?:\w{1,12}:)?(?:think|thinking|thoughts?|reasoning|reflection|scratch_?pad|inner_monologue)"
-_OPEN = (
-    rf"<{_TAGS}(?:\s[^<>\n]{{0,80}})?>|(?-i:\[THINK\])|◁think▷|<\|(?:begin_of_thought|START_THINKING|thinking)\|>"
-    r"|<\|channel>thought|<unused94>|\A\s*+<analysis>"
+_TAGS = (
+    r"(?:\w{1,12}:)?(?:(?:thinking|thoughts?|reasoning)(?:[_-](?:process|content))?|think|reflection|scratch_?pad"
+    r"|(?:inner|internal)[_-](?:monologue|thoughts?|reasoning)|chain[_-]of[_-]thought)"
 )
-_CLOSE = rf"</{_TAGS}\s?>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING|/thinking)\|>|<channel\|>|<unused95>"
+# An answer may have a section of one of these names, so they are reasoning only when they come first.
+_LEADING_TAGS = "(?:analysis|reason|plan|planning|internal)"
+_BRACKETED = "(?:THINK|THINKING|THOUGHT|REASONING)"
+_OPEN = (
+    rf"<{_TAGS}(?:\s[^<>\n]{{0,80}})?>|(?-i:\[{_BRACKETED}\])|◁think▷|<\|channel>thought|<unused94>"
+    rf"|<\|(?:begin_of_thought|START_THINKING|think(?:ing)?)\|>|\A\s*+<{_LEADING_TAGS}>(?=.*</{_LEADING_TAGS}>)"
+    r"|\A\s*+<analysis>"
+)
+_CLOSE = (
+    rf"</{_TAGS}\s?>|\[/{_BRACKETED}\]|◁/think▷|<channel\|>|<unused95>"
+    r"|<\|(?:end_of_thought|END_THINKING|/think(?:ing)?)\|>"
+)
 _TAG = re.compile(rf"{CODE}|(?P<open>{_OPEN})|(?P<close>{_CLOSE})", re.DOTALL | re.IGNORECASE)
-_INNER_TAG = re.compile(rf"(?P<open>{_OPEN})|(?P<close>{_CLOSE}|</analysis>)", re.IGNORECASE)
-_BEFORE_MENTION = re.compile(r"[a-z,] [\"'(]?")
-_AFTER_MENTION = re.compile(r"[\"')]?(?: [a-z]|[.,;])")
+_INNER_TAG = re.compile(rf"(?P<open>{_OPEN})|(?P<close>{_CLOSE}|</{_LEADING_TAGS}>)", re.IGNORECASE)
+_SENTENCE_BEFORE = re.compile(r"(?:[\w,:] [\"'“‘(\[*]*|[\"'“‘(\[])\Z")
+_SENTENCE_AFTER = re.compile(r"[\"'”’)\]*]*+(?: [\w(/-]|[.,;:?!])|[\"'”’)\]]")
+_ITEM_BEFORE = re.compile(r"\s*+(?:[-*•|]|#++|\d++[.)]) (?:.*[\s\"'“‘(\[*])?\Z")
+_ITEM_AFTER = re.compile(r" \w|[ *]*+(?:\||\n(?!\n)|\Z)")
+_LINE_CHARACTERS = 300
+_FENCED_REASONING = re.compile(rf"\s*+```{_TAGS}\n.*?(?:\n```|\Z)", re.DOTALL)
+_BLANK = re.compile(r"[\s\u200b-\u200d\u2060\ufeff]*")
 
 # gpt-oss writes messages in channels, and only `final` is for the user. Some servers drop the tokens between them.
 _FINAL_CHANNEL = re.compile(r"<\|channel\|>\s*+final[^<]{0,40}(?:<\|constrain\|>[^<]{0,20})?<\|message\|>")
@@ -30,23 +45,27 @@ _TEMPLATE_TOKEN = re.compile(
     r"|<\uff5cend▁of▁sentence\uff5c>",
     re.DOTALL,
 )
-_ANSWER_TAG = re.compile(r"<(answer|final|final_answer)>(.*)</\1>", re.DOTALL)
+_ANSWER_TAG = re.compile(r"<(answer|final|final_answer|response|output)>(.*)</\1>", re.DOTALL)
 
 
 def strip_reasoning(text: str) -> str:
     """What the model meant its reader to see. Empty if it never got past its reasoning."""
-    answer = _TEMPLATE_TOKEN.sub(r"\1", _strip_tagged(_strip_channels(text))).strip()
+    fenced = _FENCED_REASONING.match(text)
+    answer = _strip_tagged(_strip_channels(text[fenced.end() :] if fenced else text))
+    answer = _TEMPLATE_TOKEN.sub(r"\1", answer).strip()
     if "<s>" not in answer:
         answer = answer.removesuffix("</s>").rstrip()
     wrapped = _ANSWER_TAG.fullmatch(answer)
-    return wrapped[2].strip() if wrapped else answer
+    if wrapped and not wrapped[2].lstrip().startswith("<"):  # or else it is XML that was asked for
+        answer = wrapped[2].strip()
+    return "" if _BLANK.fullmatch(answer) else answer
 
 
 def is_mention(text: str, start: int, end: int) -> bool:
-    """Whether the tag at that place is a word of a sentence, as in "it prints <think> tags"."""
-    before = text[max(0, start - 3) : start]
-    in_sentence = _BEFORE_MENTION.fullmatch(before) or _BEFORE_MENTION.fullmatch(before[-2:])
-    return bool(in_sentence and _AFTER_MENTION.match(text, end))
+    """Whether the tag at that place is a word of a sentence or of a list's item, as in "it prints <think> tags"."""
+    before = text[max(0, start - _LINE_CHARACTERS) : start].rpartition("\n")[2]
+    in_sentence = _SENTENCE_AFTER.match(text, end) and _SENTENCE_BEFORE.search(before[-8:])
+    return bool(in_sentence or (_ITEM_AFTER.match(text, end) and _ITEM_BEFORE.match(before)))
 
 
 def _strip_channels(text: str) -> str:

@@ -4,7 +4,7 @@ import re
 
 SILENT = "[SILENT]"
 
-_DECORATION = r"[\s*_`~\"'“”‘’«»#>\\.!\-–—•\u200b\ufeff\[\](){}<【】［］/]*+"
+_DECORATION = r"(?:[^\w?|]|_|(?<=\\)(?:boxed|text)|(?<=[</])(?:b|i|p|em|strong|code)(?=>))*+"
 _MARKER = re.compile(rf"{_DECORATION}(silent){_DECORATION}", re.IGNORECASE)
 _BRACKET = re.compile(r"[\[\]<【】［］]")
 _LIST_ITEM = re.compile(r"\s*+[-*•]\s")
