@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from tests.model_server import Call, Error, Reply
+from tests.model_server import Call, Drop, Error, Reply
 from tests.receiver import Answer
 
 
@@ -90,6 +90,20 @@ def test_a_broken_turn_is_asked_again_without_repeating_calls(world, api, model,
     assert [role for role, _ in model.requests[2].turns] == ["user", "assistant", "tool", "assistant", "user"]
 
 
+@pytest.mark.parametrize("fault", [Error(503), Drop(), Error(200, body=b"<html>")], ids=["503", "dropped", "garbage"])
+def test_a_retry_after_a_failed_request_does_not_repeat_a_command(world, api, model, commands, workspace, fault):
+    append = Reply(calls=[Call("shell", {"command": "echo line >> log"})])
+    model.add(append, fault, lambda request: "Appended." if request.tool_results else append)
+    run = run_once(world)
+    assert ((workspace / "log").read_text(), len(run["attempts"])) == ("line\n", 2)
+    assert delivered(api) == [("Appended.", "markdown", None)]
+
+
+def test_a_short_key_is_not_replaced_inside_the_words_of_an_error(make_world, model):
+    model.add(Error(400, "Unexpected key x"))
+    assert "Unexpected key [key]" in run_once(make_world(variables={"TICKLER_MODEL_KEY": "x"}))["error"]
+
+
 def test_a_model_that_never_answers_does_not_repeat_its_calls(world, api, model, commands, workspace):
     append = Reply(calls=[Call("shell", {"command": "echo line >> log"})])
     model.default = lambda request: "" if request.tool_results else append
@@ -146,6 +160,21 @@ def test_a_request_shrinks_to_fit_a_small_window(world, api, model, receiver, wi
     run = run_once(world, prompt="Read the news, all of it.")
     assert (delivered(api), len(run["attempts"])) == ([("Top story.", "markdown", None)], 1)
     assert ("Read the news, all of it." in model.requests[-1].text, len(receiver.requests)) == (True, 1)
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "The sum of prompt length (500) and max_tokens (8192) should not exceed max_seq_len ({})",
+        "Your request exceeded model token limit: {}",
+        "too many tokens: total number of tokens in the prompt cannot exceed {}",
+        "prompt + max_tokens exceeds the window of {}",
+    ],
+)
+def test_one_refusal_that_names_the_window_is_enough(world, api, model, message):
+    model.default = small_server(8192, message, lambda _: "Fine.")
+    run_once(world)
+    assert [request.body["max_tokens"] for request in model.requests] == [8192, 2048]
 
 
 def test_the_newest_history_is_what_a_small_window_keeps(world, api, model):

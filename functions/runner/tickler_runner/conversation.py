@@ -1,6 +1,7 @@
 """A run's conversation with its model: requests and tool calls, one checkpoint each, until there is an answer."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import takewhile
 
 from tickler import limits
@@ -16,6 +17,7 @@ from tickler_runner import model
 from tickler_runner.model_requests import ask_model
 from tickler_runner.request_size import Material, Request
 from tickler_runner.tools import ToolSource, list_tools, make_call
+from tickler_runner.tools.built_in import SHELL
 from tickler_runner.worker import Worker
 
 HISTORY_ENTRY_BYTES = 4_000
@@ -73,11 +75,22 @@ def _request_answer(worker: Worker, contents: list[Content], tools: Sequence[mod
             raise
         _ask_again(worker, contents, nothing.detail)
         return
+    except Failure as failure:
+        if not any(isinstance(each, ToolOutput) and each.call.tool == SHELL.name for each in contents):
+            raise
+        _fail_keeping_conversation(worker, failure)
+        return
     if tools is None and answer.calls:
         raise Failure(f"limit of {limits.TOOL_CALLS} tool calls exceeded", permanent=True)
     calls = tuple(ToolCall(call.id, call.name, call.input) for call in answer.calls)
     shortened: Shortened | None = "cut_off" if answer.cut_off else "excerpt" if was_cut(answer.text) else None
     worker.checkpoint(ModelAnswer(answer.text, calls, answer.raw, shortened))
+
+
+def _fail_keeping_conversation(worker: Worker, failure: Failure) -> None:
+    """The retry goes on from the last checkpoint, since a new conversation would run the commands again."""
+    now = worker.services.now()
+    worker.write(lambda run: replace(run.fail_attempt(failure, now), first_step=run.first_step))
 
 
 def _ask_again(worker: Worker, contents: list[Content], problem: str) -> None:

@@ -47,7 +47,8 @@ _TOO_LONG_ADVICE = "Shorten the prompt, give it fewer tools, or pick a model wit
 # Servers have no common code for these three refusals, so they are known by their words.
 _OVER_WINDOW = re.compile(
     r"context[ _](?:length|size|window|limit)|(?:prompt|input) is too (?:long|large)|too many input tokens"
-    r"|max(?:imum)?[ _](?:model|sequence|prompt)[ _]len|`inputs` tokens|input token count|reduce the length of the",
+    r"|max(?:imum)?[ _](?:model|seq|sequence|prompt)[ _]len|`inputs` tokens|input token count|reduce the length of the"
+    r"|model token limit|tokens in the prompt|exceeds? (?:\S+ ){0,3}window|\bn_ctx\b",
     re.IGNORECASE,
 )
 _OVER_OUTPUT = re.compile(
@@ -57,7 +58,9 @@ _OVER_OUTPUT = re.compile(
 )
 _BROKEN_CALL = re.compile(r"pars\w+ (?:the )?tool.call|tool_use_failed|failed to call a function", re.IGNORECASE)
 _WINDOW = re.compile(
-    r"(?:context (?:length|size|window)(?: is| of)?(?: only)?|model length(?: of)?|>|<=) \(?(\d{3,8})\b", re.IGNORECASE
+    r"(?:context (?:length|size)|window|model length|token limit|_len|n_ctx|cannot exceed|>|<=)"
+    r"(?: is| of)?(?: only)?[:= ]+\(?(\d{3,8})\b",
+    re.IGNORECASE,
 )
 _NUMBER = re.compile(r"\b\d{3,8}\b")
 
@@ -154,7 +157,8 @@ def _message(error: Exception) -> str:
 def _without(secrets: Sequence[str], message: str) -> str:
     pieces = set()
     for secret in filter(None, secrets):
-        message = message.replace(secret, "[key]")
+        # A local server's key is often a dummy such as "x", which must not be replaced inside words.
+        message = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "[key]", message)
         pieces |= {secret[at : at + _ECHO_CHARACTERS] for at in range(len(secret) - _ECHO_CHARACTERS + 1)}
     words = re.findall(r"\S+", message[: _SHOWN_CHARACTERS * 8])
     return " ".join("[key]" if any(piece in word for piece in pieces) else word for word in words)
