@@ -34,6 +34,15 @@ def test_a_prompt_notifies_as_asked(world, api, model, notify, told):
     assert texts(api) == [each["text"] for each in api.items("history")] == told
 
 
+def test_changes_compares_with_what_was_delivered_under_another_setting(world, api, model):
+    task = api.create(prompt="Check.", when="every hour")
+    for notify, answers in [("always", "A"), ("changes", "AAB"), ("always", "C"), ("changes", "BB")]:
+        api.patch(f"tasks/{task}", notify=notify).ok
+        model.add(*answers)
+        world.advance(f"{len(answers)}h")
+    assert texts(api) == ["A", "B", "C", "B"]
+
+
 def test_a_failure_is_always_told(world, api, model):
     model.add("Fine.", Error(400))
     api.create(prompt="Check.", when="every hour", notify="failures")

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from tickler.actions.memos import read_memo
 from tickler.records.ids import digest
 from tickler.records.memo import Memo, Memory, memo_key
 from tickler.records.record import SessionRef
@@ -41,10 +42,10 @@ def apply_notify(services: Services, run: Run) -> Run:
     """For a run that is about to succeed: silence it if `notify` says so, or else stage its result to be remembered."""
     if run.silent or run.executor == "no_model":  # a prompt that nobody ran has no result to judge
         return run
-    if not is_worth_a_signal(services, run):
-        return replace(run, silent=True)
     if run.job.notify == "changes":
         run = run.stage_memo(LAST_RESULT_DIGEST, _digest(run))
+    if not is_worth_a_signal(services, run):
+        return replace(run, silent=True)
     if run.job.memory and run.output:
         run = run.stage_memo(LAST_RESULT, cut(run.summary or run.output, LAST_RESULT_BYTES))
     return run
@@ -58,10 +59,18 @@ def is_worth_a_signal(services: Services, run: Run) -> bool:
         case "output":
             return bool((run.output or "").strip())
         case "changes":
-            last = _load(services, run.session_ref, str(run.task_id), LAST_RESULT_DIGEST)
-            return _digest(run) != (last[0].text if last else "")
+            return _digest(run) != _last_delivered_digest(services, run)
         case "failures":
             return False
+
+
+def _last_delivered_digest(services: Services, run: Run) -> str:
+    """Only a run with `notify: changes` saves its digest, so one from before an edit of `notify` is read itself."""
+    memo = read_memo(services, run.session_ref, str(run.task_id), LAST_RESULT_DIGEST)
+    last = services.store.get(Run, run.session_ref.key("run", run.last_success)) if run.last_success else None
+    if last and not last.silent and last.number > (memo.run_number if memo else 0):
+        return _digest(last)
+    return memo.text if memo else ""
 
 
 def _digest(run: Run) -> str:
