@@ -140,10 +140,18 @@ def test_a_command_that_fails(tmp_path, command, timeout, cause):
         client(command=command, env={"NOTES_TOKEN": TOKEN}, workspace=tmp_path).list_tools(timeout=timeout)
 
 
-def test_a_command_leaves_no_process_behind(tmp_path):
+@pytest.mark.parametrize(
+    "child",
+    [
+        "sleep 60 >&- 2>&-",
+        "sleep 60",  # it keeps the server's output open
+        pytest.param("setsid sleep 60", marks=pytest.mark.skipif(sys.platform != "linux", reason="needs a subreaper")),
+    ],
+)
+def test_a_command_that_dies_fails_at_once_and_leaves_no_process_behind(tmp_path, child):
     os.mkfifo(tmp_path / "alive")
     reader = os.open(tmp_path / "alive", os.O_RDONLY | os.O_NONBLOCK)
-    with pytest.raises(Failure):
-        client(command="exec 3> alive; sleep 60 >&- 2>&- & exit 1", workspace=tmp_path).list_tools(timeout=5)
+    with pytest.raises(Failure, match="exited with code 1"):
+        client(command=f"exec 3> alive; {child} & sleep 0.1; exit 1", workspace=tmp_path).list_tools(timeout=20)
     assert select.select([reader], [], [], 5)[0]  # the pipe ends once its last writer has died
     os.close(reader)

@@ -96,9 +96,8 @@ def _explain(error: BaseException, transport_problem: str | None, timeout: float
     if transport_problem:
         return transport_problem
     if isinstance(error, MCPError):
-        return error.message.partition("\n")[
-            0
-        ]  # further lines quote the answer, cut at a point that may split a secret
+        # Further lines quote the answer, cut at a point that may split a secret.
+        return error.message.partition("\n")[0]
     return f"its answer is not valid MCP ({type(error).__name__})"
 
 
