@@ -151,6 +151,13 @@ def test_a_page_is_read_as_a_person_sees_it(fetched):
     [
         ("<table><tr><td>Menu<td><h1>Title</h1><table><tr><td>a<td>b</table>End", ["Menu", "# Title", "| a | b |"]),
         ('<div hidden id="S:1"><p>Streamed</div>', ["Streamed"]),
+        ('<b class=hidden>No</b><b class="d-none">No</b><i class=line-through>$99</i> $49', ["*~~$99~~* $49"]),
+        ('<p class="hidden md:flex">Wide<p class="d-none d-lg-block">Too', ["Wide", "Too"]),
+        ("<style>.hide { display: block }</style><p class=hide>Shown", ["Shown"]),
+        ('<p style="opacity:0">No<p style="position:absolute; left:-9999px">No<p style="opacity:0.5">Dim', ["Dim"]),
+        ('<p style="opacity:0;transform:translateY(9px)">Fades in', ["Fades in"]),
+        ("<span aria-hidden=true>$49</span><span class=sr-only>49 dollars</span>", ["$49 49 dollars"]),
+        ("<div hidden=until-found>Fol&shy;ded</div>", ["Folded"]),
         ("<p>$49<sup>99</sup><input type=submit value='Sold out'>", ["$49^99^ Sold out"]),
     ],
 )
@@ -161,6 +168,26 @@ def test_layouts_that_real_sites_use(fetched, page, lines):
 @pytest.mark.parametrize("markup", ["<i></i>" * 280_000, "<span>" * 3_000], ids=["empty", "unclosed"])
 def test_text_after_very_many_tags_is_found(fetched, markup):
     assert fetched(f"before {markup} after", "text/html").split() == ["before", "after"]
+
+
+def test_a_page_that_only_scripts_fill_is_refused(fetched):
+    with pytest.raises(Failure, match="until its scripts run"):
+        fetched("<title>Shop</title><div id=root></div><script src=app.js></script>", "text/html")
+
+
+@pytest.mark.parametrize(
+    "start",
+    ['<!DOCTYPE rss [<!ENTITY a "b">]>', f"<!--{'x' * 3_000}-->", "<b>Warning</b>: no such index<br>"],
+    ids=["entities", "long comment", "PHP warning"],
+)
+def test_a_feed_is_recognised_after_what_precedes_it(fetched, start):
+    assert "- Story 1\n" in fetched(start + rss([1]).partition("\n")[2], "application/rss+xml")
+
+
+def test_an_entrys_link_is_always_an_address(fetched):
+    items = '<item><link>//b.test/1</link></item><item><guid>tag:a,2</guid><enclosure url="/2.mp3"/></item>'
+    text = fetched(f"<rss><channel>{items}</channel></rss>", "text/xml")
+    assert re.findall(r"\n  (.*)", text) == ["http://b.test/1", "http://a.test/2.mp3"]
 
 
 def test_a_page_that_would_take_minutes_to_parse_is_refused(fetched):

@@ -7,6 +7,7 @@ import pytest
 
 from tickler.errors import Failure
 from tickler.records.job import Watch
+from tickler_runner.documents import feeds
 from tickler_runner.documents.document import Document, Entry
 from tickler_runner.watch.comparison import compare
 
@@ -78,6 +79,34 @@ def test_a_feed_reports_each_entry_once_whatever_else_moves():
     readings = [[2, 1], [3, 3, 2], [2], [], [1, 3, 2], [5, 4, 3]]
     assert reports(*map(feed, readings), feed([5], text=" (edited)")) == [[3], [], [], [], [5, 4], []]
     assert reports(feed([1]), feed([22, 3, 1]), ignore=("Story 2*",)) == [[3]]
+
+
+def item(number, link="http://a.test/1", day=1, guid="", edit=""):
+    date = day and f"2027-01-0{day}T10:00:00Z"
+    tags = {"title": f"Story {number} {edit}", "link": link, "pubDate": date, "guid": guid}
+    return "<item>" + "".join(f"<{tag}>{value}</{tag}>" for tag, value in tags.items() if value) + "</item>"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "new"),
+    [
+        pytest.param(item(1), item(1, edit="(updated)"), [], id="no id, title edited"),
+        pytest.param(item(1, day=0), item(2, day=0), [2], id="one entry with no date that is replaced"),
+        pytest.param(*(item(1, day=0, edit=it) + item(2, "/2", day=0) for it in "ab"), [], id="no date, title edited"),
+        pytest.param(item(1), item(1, day=2), [], id="no id, date moved"),
+        pytest.param(item(1), item(1, "https://a.test/1?utm_source=7"), [], id="no id, link rewritten"),
+        pytest.param(item(1, guid="a"), item(1, guid="b"), [], id="id regenerated"),
+        pytest.param(item(1), item(2, day=2), [2], id="one entry that is replaced"),
+        pytest.param(item(1), item(1, day=2) + item(1), [1], id="the same again on another day"),
+        pytest.param(item(1, guid="a"), item(1, guid="b") + item(1, guid="a"), [1], id="only the ids differ"),
+        pytest.param(
+            item(1, guid="a"), item(1, guid="a") + item(2, "http://a.test/2", guid="a"), [2], id="one id for all"
+        ),
+    ],
+)
+def test_an_entry_is_recognised_in_an_untidy_feed(before, after, new):
+    first, second = (feeds.convert(f"<rss><channel>{it}</channel></rss>".encode(), "", None) for it in (before, after))
+    assert reports(first, second, second) == [new, []]
 
 
 def test_entries_that_do_not_fit_one_report_come_in_the_next():

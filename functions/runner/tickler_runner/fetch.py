@@ -98,7 +98,9 @@ def _read(response: Response, redactor: Redactor, select: str | None = None, to_
     def clean(text: str) -> str:
         return redactor.redact(well_formed(text))
 
-    entries = document.entries and [Entry(clean(entry.id), clean(entry.text)) for entry in document.entries]
+    entries = document.entries and [
+        Entry(clean(it.id), clean(it.text), [*map(clean, it.aliases)]) for it in document.entries
+    ]
     return Document(clean(document.text), entries, document.omitted)
 
 

@@ -1,5 +1,6 @@
 """What a download or a command's output holds, once converted."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 Format = Literal["html", "feed", "pdf", "json", "text"]
@@ -10,6 +11,8 @@ class Entry(NamedTuple):
 
     id: str
     text: str
+    aliases: Sequence[str] = ()
+    """Other ways to recognise it, for when its `id` changes."""
 
 
 class Document(NamedTuple):

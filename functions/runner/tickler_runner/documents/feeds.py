@@ -2,6 +2,8 @@
 
 import re
 import time
+from collections import Counter
+from contextlib import suppress
 from io import BytesIO
 from typing import Any
 from urllib.parse import urljoin
@@ -18,6 +20,7 @@ SUMMARY_CHARACTERS = 400
 
 _ENTRY_START = re.compile(rb"(?=<(?:item|entry)[\s>])")
 _MARKUP = re.compile(rb"<|&")  # an entity costs as much as a tag
+_TRACKING = re.compile(r"[?&](?:utm_\w+|fbclid|gclid|mc_[ce]id)=[^&#]*")
 _CDATA = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)", re.DOTALL)
 
 
@@ -35,7 +38,10 @@ def convert(content: bytes, url: str, select: str | None) -> Document:
         raise ConversionError("the feed is malformed, and has no entry that can be read")
     found = _newer_half(feed.entries) if left_out else feed.entries
     newest_first = sorted(found, key=lambda entry: _date(entry) or (), reverse=True)
-    entries = [_entry(entry, url) for entry in newest_first]
+    uses = Counter(value for entry in found for value in {entry.get("id"), entry.get("link")})
+    entries = [_entry(entry, url, uses, alone=len(found) == 1) for entry in newest_first]
+    aliases = Counter(alias for entry in entries for alias in entry.aliases)
+    entries = [it._replace(aliases=[alias for alias in it.aliases if aliases[alias] == 1]) for it in entries]
     heading = f"Feed: {_plain(feed.feed.get('title_detail'))} ({len(entries)} entries, newest first)"
     omitted = "the feed is too long, and its older entries were not read" if left_out else None
     return Document("\n\n".join([heading, *(entry.text for entry in entries)]), entries, omitted)
@@ -62,19 +68,31 @@ def _date(entry: Any) -> time.struct_time | None:
     return next((entry[name] for name in ("published_parsed", "updated_parsed") if dict.get(entry, name)), None)
 
 
-def _entry(entry: Any, url: str) -> Entry:
-    title, date = _plain(entry.get("title_detail")), _date(entry)
-    link = entry.get("link", "")
+def _entry(entry: Any, url: str, uses: Counter[str], *, alone: bool) -> Entry:
+    """`uses` counts the entries that have each id and link. One that several share identifies none of them."""
+    title, date, link = _plain(entry.get("title_detail")), _date(entry), _link(entry, url)
+    when = time.strftime("%Y-%m-%d %H:%M UTC", date) if date else ""
     summary = _plain(entry.get("summary_detail") or next(iter(entry.get("content", [])), None))
     if len(summary) > SUMMARY_CHARACTERS:
         summary = summary[:SUMMARY_CHARACTERS].rstrip() + "…"
-    lines = [
-        title or "(no title)",
-        time.strftime("%Y-%m-%d %H:%M UTC", date) if date else "",
-        urljoin(url, link) if link and "//" not in link else link,
-        summary if summary != title else "",
-    ]
-    return Entry(entry.get("id") or f"{link} {title or summary}", "- " + "\n  ".join(filter(None, lines)))
+    text = "- " + "\n  ".join(filter(None, [title or "(no title)", when, link, summary if summary != title else ""]))
+    # Feeds change their ids, move to https, and put a new tracking code in each link.
+    name, address = title or summary, _TRACKING.sub("", link.partition("//")[2])
+    content = f"{address} {name} {when}"
+    if entry.get("id") and uses[entry["id"]] == 1:
+        return Entry(entry["id"], text, (content,) if when else ())
+    if link and uses[entry.get("link")] == 1:  # an edit changes its title or its date, and a new entry both
+        return Entry(content, text, (f"{address} {name}", f"{address} {when}") if when or not alone else ())
+    return Entry(content, text)
+
+
+def _link(entry: Any, url: str) -> str:
+    """A podcast's entry may have only its audio file. feedparser also offers an id that is no address as a link."""
+    for link in (entry.get("link"), *(each.get("href") for each in entry.get("enclosures", []))):
+        if link and (link != entry.get("id") or "/" in link) and not link.startswith(("tag:", "urn:")):
+            with suppress(ValueError):
+                return link if "://" in link else urljoin(url, link)
+    return ""
 
 
 def _plain(detail: Any) -> str:

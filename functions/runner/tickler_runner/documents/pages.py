@@ -17,7 +17,9 @@ from tickler_runner.documents.styles import apply_styles, strike_out
 PARSED_TAGS = 150_000
 CONVERTED_TAGS = 40_000
 
-_NOT_TEXT = "script, style, template, noscript, svg, iframe, video, audio, canvas, object, dialog:not([open])"
+_NOT_TEXT = "script, style, template, noscript, svg, iframe, video, audio, canvas, object, datalist, dialog:not([open])"
+_FOR_SCREEN_READERS = ".sr-only, .visually-hidden, .screen-reader-text, .a-offscreen"
+_NEEDS_SCRIPTS = "the page has no text until its scripts run, and they are not run. Use the JSON or feed that it loads"
 _USELESS_LINKS = 'a:is([href=""], [href^="#"], [href^="javascript:" i], [href^="data:" i])'
 _LONG_LINK = re.compile(r' href="[^"]{2000,}+"')  # it is data or tracking, and would crowd out the text
 _EMPTY_LINK = re.compile(r"<a\b[^<>]*+>(?:\s|</?(?:i|span|div)\b[^<>]*+>)*+</a>")  # such as an icon
@@ -39,7 +41,10 @@ def convert(content: bytes, url: str, select: str | None) -> Document:
     if select is None:
         title = page.css_first("head > title")
         heading = f"<p>{escape(title.text())}</p>" if title else ""
+        has_scripts = page.css_first("script") is not None
         _simplify(page)
+        if has_scripts and not (source_cut or (page.body and page.body.text(strip=True))):
+            raise ConversionError(_NEEDS_SCRIPTS)
         html = heading + ((page.body and page.body.inner_html) or "")
     else:
         _mark_selected(page, select)
@@ -51,9 +56,8 @@ def convert(content: bytes, url: str, select: str | None) -> Document:
 
 
 def _to_markdown(html: str, base_url: str) -> str:
-    html = _PRE_OR_LINE_BREAK.sub(
-        lambda match: match[1] or " ", html
-    )  # the library would keep the source's line breaks
+    # The library would keep the source's line breaks, and its soft hyphens.
+    html = _PRE_OR_LINE_BREAK.sub(lambda match: match[1] or " ", html).replace("\xad", "")
     html = _LONG_LINK.sub("", _EMPTY_LINK.sub(" ", html))
     result = html_to_markdown.convert(html, replace(_OPTIONS, base_url=base_url or None))
     if any("depth" in warning.message.lower() for warning in result.warnings):
@@ -114,11 +118,15 @@ def _as_block(node: LexborNode) -> str:
 
 def _simplify(page: LexborHTMLParser) -> None:
     """Remove what is not seen, reduce images to their descriptions, and drop links that lead nowhere new."""
-    for node in page.css('div[hidden][id^="S:"]'):  # React streams content in these, and a script then shows it
+    # React streams content in the first kind, and a script then shows it. The second is a folded section.
+    for node in page.css('div[hidden][id^="S:"], [hidden=until-found]'):
         del node.attrs["hidden"]
     # In reverse, children come before their parents, so no node is used after it is freed.
     for node in reversed(page.css(f":is({_NOT_TEXT}):not([data-selected]), [hidden]:not(html, body)")):
         node.decompose()
+    for node in page.css(_FOR_SCREEN_READERS):  # it often repeats the price beside it, and the two must not join
+        node.insert_before(" ")
+        node.insert_after(" ")
     for image in page.css("img:not([data-selected])"):
         image.replace_with(f" {image.attrs.sget('alt')} ")  # a build's status is often only in a badge
     for button in page.css("input:is([type=submit i], [type=button i]):not([data-selected])"):

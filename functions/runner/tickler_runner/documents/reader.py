@@ -21,9 +21,12 @@ _HTML_TYPES = {"text/html", "application/xhtml+xml"}
 _BINARY_TYPE = re.compile(r"(image|audio|video|font)/(?!.*\+xml)|application/(zip|gzip|wasm)$")
 _CONTROL = re.compile("[\0-\x06\x0e-\x1a\x1c-\x1f]")  # all but those in terminal output
 _FEED = re.compile(
-    r"\s*+(?:(?><\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>)\s*+)*+<(?:rss|(?:\w+:)?feed|rdf:RDF)[\s>]", re.DOTALL
+    r"\s*+(?:(?><\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>\[]*+(?:\[.*?\]\s*+)?>)\s*+)*+<(?:rss|(?:\w+:)?feed|rdf:RDF)[\s>]",
+    re.DOTALL,
 )
-_HTML = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
+_FEED_TYPES = {"application/rss+xml", "application/atom+xml"}
+_FEED_ROOT = re.compile(r"<(?:rss|feed)[\s>]")
+_HTML = re.compile(r"\s*+(?:(?><\?.*?\?>|<!--.*?-->)\s*+)*+<(!doctype html|html)", re.IGNORECASE | re.DOTALL)
 _JSON = re.compile(r"\s*[\[{]")
 
 
@@ -37,7 +40,7 @@ def detect_format(text: str, media_type: str = "") -> Format:
     if _BINARY_TYPE.match(media_type) or len(_CONTROL.findall(start)) > len(start) / 50:
         stated = quoted(media_type) if media_type else "no stated type"
         raise Failure(f"the content is binary ({stated}), and only text and PDFs can be read", permanent=True)
-    if _FEED.match(start):
+    if _FEED.match(text) or (media_type in _FEED_TYPES and _FEED_ROOT.search(start)):  # a PHP warning may come first
         return "feed"
     if _JSON.match(start) and _is_json(text):
         return "json"

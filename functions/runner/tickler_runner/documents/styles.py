@@ -1,6 +1,7 @@
 """The CSS that changes what a page says: hidden text, and text that is struck out.
 
-Only `style` attributes and `<style>` elements are read. Linked style sheets are not downloaded.
+Only `style` attributes and `<style>` elements are read. Linked style sheets are not downloaded, so the classes
+that the common frameworks have for these are known by name.
 """
 
 import re
@@ -20,12 +21,32 @@ _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _CLASS_OR_ID = re.compile(r"[.#]([\w-]++)(?!\\)")
 # The page is read as on a wide screen.
 _APPLIES = re.compile(r"@(layer|supports)\b|@media(?!.*(print|max-width|<|prefers-|\bnot\b))", re.DOTALL)
+_LOWEST = (0, 0, 0)
 _INLINE = (1_000, 0, 0)
+_STYLE_CHARACTERS = 500
 
 
 class Rule(NamedTuple):
     selector: str
     declarations: str
+
+
+# Such as `hidden md:block`, which a wide screen shows.
+_SHOWN_WHEN_WIDE = ", ".join(
+    f'[class*="{joint}{display}"]'
+    for joint in (":", "sm-", "md-", "lg-", "xl-")
+    for display in ("block", "inline", "flex", "grid", "table")
+)
+_FRAMEWORK_RULES = [
+    Rule(f":is(.hidden, .d-none, .is-hidden, .hide):not({_SHOWN_WHEN_WIDE})", "display: none"),
+    Rule(":is(.line-through, .text-decoration-line-through, .strikethrough)", "text-decoration: line-through"),
+]
+# Other ways to hide text. With a transform or a transition, the element is about to fade in.
+_OUT_OF_SIGHT = re.compile(
+    r"(?!.*(?:transform|transition|animation))(?:.*;)?\s*"
+    r"(?:opacity\s*:\s*0(?:\.0*)?\s*(?:[;!]|\Z)|(?:left|top|text-indent)\s*:\s*-\d{4,}px)",
+    re.DOTALL | re.IGNORECASE,
+)
 
 
 def apply_styles(page: LexborHTMLParser) -> None:
@@ -51,12 +72,17 @@ def strike_out(node: LexborNode) -> None:
 
 
 def _matches(page: LexborHTMLParser) -> Iterator[tuple[LexborNode, tuple[int, int, int], str]]:
+    for rule in _FRAMEWORK_RULES:
+        yield from ((node, _LOWEST, rule.declarations) for node in page.css(rule.selector))
     for rule in _rules_in_use(page):
         with suppress(SelectolaxError):  # as a browser skips a rule that it cannot read
             specificity = _specificity(rule.selector)
             yield from ((node, specificity, rule.declarations) for node in page.css(rule.selector))
     for node in page.css("[style*=display i], [style*=visibility i], [style*=text-decoration i]"):
         yield node, _INLINE, node.attrs.sget("style")
+    for node in page.css(":is([style*=opacity i], [style*=px i]):not(:has(> *))"):  # a script reveals whole sections
+        if _OUT_OF_SIGHT.match(node.attrs.sget("style")[:_STYLE_CHARACTERS]):
+            yield node, _INLINE, "visibility: hidden"
 
 
 def _rules_in_use(page: LexborHTMLParser) -> list[Rule]:

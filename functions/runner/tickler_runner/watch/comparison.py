@@ -1,7 +1,7 @@
 """Comparing a reading of a source with the baseline that the last successful run left. All of it is pure."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import translate
 
 import msgspec
@@ -101,11 +101,12 @@ def _compare_text(settings: str, old: Baseline | None, lines: list[str]) -> Comp
 
 def _compare_feed(settings: str, old: Baseline | None, entries: list[Entry], *, is_whole: bool) -> Comparison | None:
     current: dict[str, Entry] = {}
-    for entry in entries[:KEPT_HASHES]:
-        current.setdefault(_hash(entry.id), entry)
+    for entry in entries[: KEPT_HASHES // 3]:  # each has up to three hashes
+        current.setdefault(entry.id, entry)
     if old is None or not old.is_feed:
-        return Comparison(Baseline(watch=settings, is_feed=True, hashes=list(current)), None)
-    keys, seen = list(current), set(old.hashes)
+        return Comparison(Baseline(watch=settings, is_feed=True, hashes=_entry_hashes(current.values())), None)
+    keys, known = list(current), set(old.hashes)
+    seen = {key for key, entry in current.items() if not known.isdisjoint(_entry_hashes([entry]))}
     if not is_whole:  # an old entry may come into view at the end of the part that was read
         keys = keys[: max((index for index, key in enumerate(keys) if key in seen), default=len(keys))]
     new = [key for key in keys if key not in seen]
@@ -113,9 +114,14 @@ def _compare_feed(settings: str, old: Baseline | None, entries: list[Entry], *, 
         return None
     texts = _describe_entries([current[key] for key in new])
     postponed = set(new[: len(new) - len(texts)])
-    hashes = [key for key in dict.fromkeys([*current, *old.hashes]) if key not in postponed][:KEPT_HASHES]
+    reported = _entry_hashes(entry for key, entry in current.items() if key not in postponed)
+    hashes = list(dict.fromkeys([*reported, *old.hashes]))[:KEPT_HASHES]
     note = [f"{len(postponed)} newer entries follow at the next check."] if postponed else []
     return Comparison(Baseline(watch=settings, is_feed=True, hashes=hashes), "\n\n".join([*texts, *note]))
+
+
+def _entry_hashes(entries: Iterable[Entry]) -> list[str]:
+    return [_hash(name) for entry in entries for name in (entry.id, *entry.aliases)]
 
 
 def _describe_entries(entries: list[Entry]) -> list[str]:
