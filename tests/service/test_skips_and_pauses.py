@@ -51,6 +51,20 @@ def test_a_skipped_one_shot_ends_without_a_signal_unless_it_is_moved(world, api)
     assert (api.task(skipped)["status"], [each["text"] for each in api.signals()]) == ("fired", ["Two."])
 
 
+def test_a_skipped_time_follows_a_move_within_its_day_and_is_otherwise_dropped(api):
+    for when, change, skipped, first in [
+        ("every other Tuesday at 5pm", {"move": "8am"}, ["12T08:00"], "26T08:00"),
+        ("every Tuesday at 5pm", {"timezone": "Asia/Tokyo"}, ["12T08:00"], "19T08:00"),
+        ("every Tuesday at 4pm", {"move": "Friday"}, [], "15T16:00"),
+        ("every day at 9am and 5pm", {"when": "every day at 6pm"}, [], "11T18:00"),
+        ("every day at 9am", {"when": "every day at 9am and 5pm"}, ["11T09:00"], "11T17:00"),
+    ]:
+        task_id = api.create(reminder=when, when=when)
+        api.post(f"tasks/{task_id}/skip").ok
+        task = api.patch(f"tasks/{task_id}", **change).ok
+        assert ([span["start"][8:16] for span in task["skips"]], task["next_run_at"][8:16]) == (skipped, first), when
+
+
 def test_a_skip_that_would_do_nothing_is_refused(api):
     task_id = api.create(reminder="Go.", when="every Friday at 9am")
     assert api.post(f"tasks/{task_id}/skip", when="tomorrow").refusal == (409, "nothing_to_skip")

@@ -12,7 +12,7 @@ from tickler.records.fingerprint import fingerprint
 from tickler.records.job import Job
 from tickler.records.outcome import Outcome
 from tickler.records.record import Key, Record, SessionRef
-from tickler.records.skips import SECOND, SkippedSpan, first_unskipped, span_of
+from tickler.records.skips import SECOND, SkippedSpan, first_unskipped, move_skips, span_of
 from tickler.schedules import Schedule, first_due, in_zone, latest_due, next_after
 
 TaskStatus = Literal["active", "paused", "fired", "ended", "cancelled"]
@@ -351,9 +351,9 @@ class Task(Record):
         if same_series and self.next_time and self.next_time <= min(now, schedule.until or now):
             next_time = self.next_time  # only a bound or the zone changed, so a time that has come still runs
         task = replace(self, schedule=schedule, description=description, next_time=next_time, parked=False)
-        if schedule.type == "once":
-            task = replace(task, skips=())  # whoever moves a skipped one-shot wants it to run
-        return task._end_if_done(now)
+        # Whoever moves a skipped one-shot wants it to run.
+        skips = () if schedule.type == "once" else move_skips(self.skips, self.schedule, schedule)
+        return replace(task, skips=skips)._end_if_done(now)
 
     def next_revision(self) -> "Task":
         return replace(self, revision=self.revision + 1, slot_update_pending=True)
