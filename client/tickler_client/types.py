@@ -63,6 +63,7 @@ class Task(TypedDict):
     model_timeout: str
     working_time: str
     retries: int
+    auto_pause: bool
     model: str | None
     tools: list[str] | None
     summarize: bool
@@ -110,6 +111,7 @@ class TaskFields(TypedDict, total=False):
     timeout: str | None
     model_timeout: str | None
     retries: int | None
+    auto_pause: bool | None
     model: str | None
     tools: list[str] | None
     summarize: bool | None

@@ -55,6 +55,17 @@ def test_jobs_fire_when_cron_would_with_its_variables_and_input(tickler, default
 
 
 @pytest.mark.usefixtures("commands")
+def test_a_job_that_keeps_failing_keeps_running(tickler, default, world):
+    tickler("import", "--from", "crontab", "-", input="@hourly false").ok
+    world.advance("6h")
+    (task,) = default.items("tasks")
+    assert (task["status"], [run["status"] for run in default.runs(task["id"])]) == ("active", ["failed"] * 6)
+    tickler("edit", task["name"], "--auto-pause").ok
+    world.advance("1h")
+    assert default.task(task["id"])["status"] == "paused"
+
+
+@pytest.mark.usefixtures("commands")
 def test_a_job_is_known_again_and_a_new_time_differs(tickler, default):
     def results(text, *options):
         return [it["result"] for it in tickler("import", "--from", "crontab", "-", "--json", *options, input=text).json]

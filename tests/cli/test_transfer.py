@@ -20,6 +20,7 @@ EVERY_OPTION = [
         "name": "on",
         "nag": "10m",
         "urgent": True,
+        "auto_pause": False,
         "metadata": {"v": "1e3", "n": None},
     },
     {"prompt": "Two\nlines", "when": "mondays", "memory": True, "watch": {"command": "date", "ignore": ["*"]}},

@@ -86,6 +86,7 @@ class TaskOptions(ScheduleOptions):
     timeout: Annotated[str | None, _option("Runs", "DURATION", "For each attempt: 30m by default, at most 1h.")] = None
     model_timeout: Annotated[str | None, _option("Runs", "DURATION", "For each model step: 15m by default.")] = None
     retries: Annotated[int | None, _option("Runs", "N", "Further attempts after a failure: 0 to 3.")] = None
+    auto_pause: Annotated[bool | None, _option("Runs", None, "Whether five failed runs in a row pause it.")] = None
     model: Annotated[str | None, _option("Runs", "ID", "Another model of the same provider, or external.")] = None
     tools: Annotated[str | None, _option("Runs", "A,B", 'The only tools that a prompt may use. "" for none.')] = None
     summarize: Annotated[bool | None, _option("Runs", None, "Whether long output gets a summary.")] = None

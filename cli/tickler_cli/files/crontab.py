@@ -18,10 +18,11 @@ from tickler_cli.files.definitions import make_name
 from tickler_cli.files.export_file import Entry, Item
 
 MOST_LINES = 1_000
-# Cron tries once, lets runs overlap, drops missed times and has no time limit.
+# Cron tries once, never gives a job up, lets runs overlap, drops missed times and has no time limit.
 # The two limits leave a command all the time that Tickler can give.
 _OPTIONS = {
     "retries": 0,
+    "auto_pause": False,
     "summarize": False,
     "overlap": "allow",
     "catch_up": "skip",

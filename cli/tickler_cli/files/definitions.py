@@ -15,11 +15,12 @@ from tickler_client import Json
 PAST_CODES = ("in_the_past", "never_fires")
 
 _JOB = Job(kind="prompt", text="")
+_JOB_OPTIONS = ("context", "retries", "auto_pause", "summarize", "urgent", "notify", "memory")
 DEFAULTS: Json = {
     "catch_up": "latest",
     "overlap": "skip",
     "timeout": format_duration(_JOB.timeout),
-    **{name: getattr(_JOB, name) for name in ("context", "retries", "summarize", "urgent", "notify", "memory")},
+    **{name: getattr(_JOB, name) for name in _JOB_OPTIONS},
 }
 _FIRST = ("reminder", "prompt", "command", "cwd")
 _NAME_CHARACTERS = 32

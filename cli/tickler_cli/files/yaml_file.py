@@ -18,7 +18,7 @@ from tickler_client import Json
 
 # Every other field is text, whatever it looks like.
 _INTEGERS = ("max_runs", "retries", "daily_token_limit")
-_BOOLEANS = ("summarize", "urgent", "memory", "paused")
+_BOOLEANS = ("auto_pause", "summarize", "urgent", "memory", "paused")
 _ANY_JSON = ("metadata", "input")
 
 _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}

@@ -157,6 +157,7 @@ def _run_settings(task: Task) -> list[tuple[str, Part | None]]:
         ("Timeout", f"{task['timeout']}, of which the {task['kind']} gets {task['working_time']}"),
         ("Each step", f"at most {task['model_timeout']}" if task["kind"] == "prompt" else None),
         ("Retries", str(task["retries"])),
+        ("If failing", None if task["auto_pause"] else "never paused"),
         ("Context", task["context"] if task["kind"] == "prompt" else None),
         ("Model", task["model"]),
         ("Tools", None if tools is None else ", ".join(tools) or "none"),

@@ -49,7 +49,7 @@ Limit = Annotated[int, Field(ge=1, le=50, description="How many to list.")]
 Option = Literal[
     "timezone", "context", "start_at", "until", "max_runs", "catch_up", "overlap", "timeout", "model_timeout",
     "retries", "model", "tools", "summarize", "daily_token_limit", "on_fire", "name", "metadata", "nag", "urgent",
-    "notify", "channels", "watch", "memory", "cwd",
+    "notify", "channels", "watch", "memory", "cwd", "auto_pause",
 ]  # fmt: skip
 
 

@@ -71,6 +71,7 @@ class TaskView(View):
     model_timeout: str
     working_time: str = Field(description="What the command, or the model with its tools, gets in each attempt.")
     retries: int
+    auto_pause: bool
     model: str | None
     tools: list[str] | None
     summarize: bool
@@ -131,6 +132,7 @@ class TaskView(View):
             model_timeout=format_duration(job.model_limit),
             working_time=format_duration(job.working_time),
             retries=job.retries,
+            auto_pause=job.auto_pause,
             model=job.model,
             tools=None if job.tools is None else list(job.tools),
             summarize=job.summarize,

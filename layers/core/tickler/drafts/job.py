@@ -14,6 +14,7 @@ KINDS: tuple[JobKind, ...] = ("prompt", "command", "reminder")
 _COPIED = (
     "context",
     "retries",
+    "auto_pause",
     "model",
     "summarize",
     "daily_token_limit",

@@ -39,7 +39,7 @@ _BY_ID: dict[str, tuple[Callable[..., Request], type[Fields]]] = {
     "run": (RunNow, RunFields),
 }
 _KEYWORDS = ("action", "type", "context", "catch_up", "overlap", "notify")
-_BOOLEANS = ("summarize", "urgent", "memory")
+_BOOLEANS = ("auto_pause", "summarize", "urgent", "memory")
 _ERRORS = "[Schedule error: "
 _NUMBERS = ("max_runs", "retries", "daily_token_limit")
 _TASK_ID = re.compile(r"[\w.:@-]{1,128}", re.ASCII)

@@ -45,6 +45,8 @@ class Job:
     timeout: timedelta = DEFAULT_TIMEOUT
     model_timeout: timedelta | None = None
     retries: int = 3
+    auto_pause: bool = True
+    """Whether several failed runs in a row pause the task."""
     model: str | None = None
     tools: tuple[str, ...] | None = None
     summarize: bool = True

@@ -280,7 +280,7 @@ class Task(Record):
             return task.cancel(now)
         if task.status != "active" or task.fired_at:
             return task
-        if outcome.status == "failed" and task.failures >= FAILURES_TO_PAUSE:
+        if outcome.status == "failed" and task.job.auto_pause and task.failures >= FAILURES_TO_PAUSE:
             return replace(task.pause(), paused_by=outcome.run_id)
         return task.pause() if outcome.task_action == "pause" else task
 

@@ -108,6 +108,7 @@ class TaskFields(ScheduleFields):
     timeout: Short | None = Field(None, description="For each attempt: 30m by default, at most 1h.")
     model_timeout: Short | None = Field(None, description="For each model step: 15m, or half of `timeout` if less.")
     retries: int | None = Field(None, ge=0, le=3, description="Further attempts after a failure: 3 by default.")
+    auto_pause: bool | None = Field(None, description="`false` keeps it running after five failed runs in a row.")
     model: Model | None = Field(None, description="Another model of the same provider, or `external`.")
     tools: list[Short] | None = Field(None, max_length=100, description="The only tools that a prompt may use.")
     summarize: bool | None = Field(None, description="`false` turns off the summary of long output.")
