@@ -24,9 +24,8 @@ class RemoteTools:
         return {name: tool.definition() for name, tool in TOOLS.items()}
 
     def use(self, name: str, arguments: Json) -> Json:
-        query = {"permissions": str(self.with_permissions).lower()} | (
-            {"timezone": self.timezone} if self.timezone else {}
-        )
+        given = {"timezone": self.timezone, "permissions": None if self.with_permissions else "false"}
+        query = {name: value for name, value in given.items() if value}
         message = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": name, "arguments": arguments}}
         try:
             with self.find_server().connect() as client:

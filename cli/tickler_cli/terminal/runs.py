@@ -29,7 +29,8 @@ def print_runs(screen: Screen, runs: list[Run], times: Times, *, with_jobs: bool
     headings = [name for name in columns if {"SESSION": with_sessions, "JOB": with_jobs}.get(name, True)]
     rows = [[columns[name](run) for name in headings] for run in runs]
     screen.table(headings, rows, flexible=[name for name in ("JOB", "DUE", "RESULT") if name in headings])
-    screen.line((f"Times are in {times.timezone}. `tickler show RUN` has the whole of one.", "dim"))
+    show = f"tickler show RUN{' --session SESSION' if with_sessions else ''}"
+    screen.line((f"Times are in {times.timezone}. `{show}` has the whole of one.", "dim"))
 
 
 def print_run(screen: Screen, run: RunDetail, times: Times) -> None:
