@@ -37,6 +37,11 @@ def test_schemas_are_the_apis_own_in_a_form_that_every_client_takes(api):
     }
 
 
+def test_the_tools_stay_short(api):
+    tools = current(api, "tools/list").ok["result"]["tools"]
+    assert len(json.dumps(tools, separators=(",", ":"))) < 14_500
+
+
 def test_a_task_from_creation_to_cancelling(world, tokyo, model):
     model.default = "All quiet."
     made = use(tokyo, "create_task", prompt="Check the alerts.", when="weekdays at 9am")
@@ -54,6 +59,7 @@ def test_a_task_from_creation_to_cancelling(world, tokyo, model):
     world.settle()
     assert use(tokyo, "get_run", run_id=run_id)["run"]["output"] == "All quiet."
     assert [run["id"] for run in use(tokyo, "list_runs", task_id=task_id)["items"]] == [run_id]
+    assert [run["id"] for run in use(tokyo, "list_runs", status="succeeded")["items"]] == [run_id]
     assert [(each["kind"], each["text"]) for each in use(tokyo, "list_signals")["items"]] == [("result", "All quiet.")]
 
     assert use(tokyo, "cancel_task", task_id=task_id)["task"]["status"] == "cancelled"

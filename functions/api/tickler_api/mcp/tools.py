@@ -63,7 +63,7 @@ class OneRun(Fields):
 
 class Edit(TaskFields, OneTask):
     # The API resets an option with null, but models write that for every field that they do not mean.
-    reset: list[Option] | None = Field(None, description="Options to put back to their defaults.")
+    reset: list[Option] | None = Field(None, description="Options to remove, or put back to their defaults.")
 
 
 class PauseArguments(PauseFields, OneTask):
@@ -95,16 +95,15 @@ class SignalPage(signals.SignalsQuery):
     limit: Limit = 10
 
 
-class RunPage(runs.RunsQuery, OneTask):
+class RunPage(runs.RunsQuery):
+    task_id: Id | None = Field(None, description="Only this task's, by id or name.")
     limit: Limit = 10
 
 
 @tool("Schedule a task", repeats=True, starts_work=True)
 def create_task(box: Toolbox, arguments: TaskFields) -> Json:
-    """Schedule something for later, once or repeatedly. Give one job and one time, and leave the rest out unless the
-    user asks. The job is `reminder` (text delivered word for word), `prompt` (work for a model, which will not see
-    this conversation, so say all that it needs) or `command` (shell, if this key may). The time is `when`, in plain
-    English ("in 10 minutes", "tomorrow 9am", "every other Tuesday at 17:00"), or else `type` and `value`. Times are
+    """Schedule something for later, once or repeatedly. Give `when` and one of `reminder`, `prompt` and `command`, and
+    leave the rest out unless the user asks. The model that runs a prompt will not see this conversation. Times are
     local: put no Z after them. If a live task is the same, that one is returned, with `duplicate`."""
     return box.execute_request(Create(arguments))
 
@@ -123,12 +122,11 @@ def get_task(box: Toolbox, arguments: OneTask) -> Json:
     return {"task": tasks.get_task(box.call, arguments.task_id)}
 
 
-@tool("Edit a task", destroys=True, repeats=True, starts_work=True)
+@tool("Edit a task", destroys=True, repeats=True, starts_work=True, undescribed=TaskFields.model_fields)
 def edit_task(box: Toolbox, arguments: Edit) -> Json:
-    """Change a task's time, the text of its job, or its options. Give only what changes: the rest stays, and so does
-    the id. `move` changes a part of the time ("8am", "Monday", "an hour later"), and `when` replaces all of it.
-    A job keeps its kind, so a reminder cannot become a prompt. To remove an option such as `until`, name it
-    in `reset`."""
+    """Change a task. The fields are those of create_task: give only what changes. `move` changes a part of the time
+    ("8am", "Monday", "an hour later"), and `when`, in plain English, replaces all of it. A reminder cannot become
+    a prompt."""
     changes = arguments.model_dump(exclude_unset=True, exclude={"task_id", "reset"})
     if both := [name for name in arguments.reset or () if name in changes]:
         raise Invalid("invalid_field", f"{both[0]} is given and also in reset: leave one of them out.")
@@ -179,10 +177,10 @@ def set_preferences(box: Toolbox, arguments: Preferences) -> Json:
     return {"timezone": session.timezone, "quiet_hours": session.quiet_hours}
 
 
-@tool("Preview a time", reads=True)
+@tool("Preview a time", reads=True, undescribed=ScheduleFields.model_fields)
 def preview_time(box: Toolbox, arguments: Preview) -> Json:
-    """Say how a time would be read, and list its next occurrences, without scheduling anything. Give `when`, or else
-    `type` and `value`."""
+    """Say how a time would be read, and list its next occurrences, without scheduling anything. Give `when`, in plain
+    English. The other fields are those of create_task."""
     now = box.caller.request.received_at
     schedule = read_schedule(box.caller, arguments)
     return preview.PreviewView.of(schedule, now, arguments.count).model_dump()
@@ -201,9 +199,11 @@ def list_signals(box: Toolbox, arguments: SignalPage) -> Json:
     return signals.list_signals(box.call, arguments).model_dump(exclude_none=True)
 
 
-@tool("List a task's runs", reads=True)
+@tool("List runs", reads=True)
 def list_runs(box: Toolbox, arguments: RunPage) -> Json:
-    """A task's runs, newest first, each with its status, output and error. Long text is cut: get_run has it all."""
+    """What has run, newest first, each with its status, output and error. Long text is cut: get_run has it all."""
+    if arguments.task_id is None:
+        return runs.page_of_session_runs(box.call, arguments).model_dump(exclude_none=True)
     return runs.list_runs(box.call, arguments.task_id, arguments).model_dump(exclude_none=True)
 
 

@@ -42,19 +42,22 @@ def list_runs(call: ApiCall, task_id: str, query: RunsQuery) -> Page[RunView]:
 @route("GET", f"{S}/runs")
 def list_other_runs(call: ApiCall, query: SessionRunsQuery) -> Page[RunView]:
     """The runs that belong to no task, which are chat turns and skill calls, or with `scheduled` all of them."""
-    session_ref = call.caller().session_ref
     if query.scheduled:
-        return page_of(read_session_runs(call.services.store, session_ref, query.statuses, query), RunView.of)
-    return _page(call, session_ref.list_name("runs", ""), query)
+        return page_of_session_runs(call, query)
+    return _page(call, call.caller().session_ref.list_name("runs", ""), query)
 
 
 @route("GET", "/v1/runs")
 def list_all_runs(call: ApiCall, query: RunsQuery) -> Page[RunView]:
     """The runs of every session that this key sees."""
-    store = call.services.store
     if call.grant.session is not None:
-        return page_of(read_session_runs(store, call.caller().session_ref, query.statuses, query), RunView.of)
-    return page_of(read_tenant_list(store, Run, call.grant.tenant, query.statuses, query), RunView.of)
+        return page_of_session_runs(call, query)
+    return page_of(read_tenant_list(call.services.store, Run, call.grant.tenant, query.statuses, query), RunView.of)
+
+
+def page_of_session_runs(call: ApiCall, query: RunsQuery) -> Page[RunView]:
+    """All of a session's runs, its tasks' included."""
+    return page_of(read_session_runs(call.services.store, call.caller().session_ref, query.statuses, query), RunView.of)
 
 
 def _page(call: ApiCall, name: str, query: RunsQuery) -> Page[RunView]:
