@@ -105,10 +105,13 @@ def test_a_pause_is_left_alone_unless_the_file_says(apply, default):
     assert [status(each) for each in ("yes", "null", "false", "null")] == ["paused", "paused", "active", "active"]
 
 
-def test_a_time_that_has_passed_is_reported_and_not_run(apply, default):
-    text = "tasks: {a: {reminder: x, when: 2026-03-01 09:00}, b: {reminder: x, when: '2027-01-11T07:59:30'}}"
-    assert apply(text) == {"a": "past", "b": "past"}
-    assert default.items("tasks?status=all") == []
+def test_a_time_that_has_passed_is_not_run_and_fails_the_command_after_the_rest_is_applied(tickler, default):
+    whens = {"a": "2026-03-01 09:00", "b": "'2027-01-11T07:59:30'", "c": "daily"}
+    text = "tasks:\n" + "".join(f"  {name}: {{reminder: x, when: {when}}}\n" for name, when in whens.items())
+    ran = tickler("apply", "-", input=text)
+    assert (ran.code, ran.out.splitlines()[-1]) == (1, "2 past, 1 created.")
+    assert "Fix or remove line 3." in ran.out
+    assert [task["name"] for task in default.items("tasks?status=all")] == ["c"]
 
 
 @pytest.mark.usefixtures("commands")
@@ -140,5 +143,5 @@ def test_an_exported_task_that_has_since_finished_is_not_created_again(tickler, 
     default.create(reminder="Once", when="in 2 hours", name="once")
     text = tickler("export", "--yaml").ok
     world.advance("2h")
-    assert sorted(apply(text).values()) == ["finished", "past"]
+    assert sorted(apply(text).values()) == ["finished", "finished"]
     assert default.items("tasks") == []

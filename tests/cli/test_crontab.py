@@ -73,6 +73,7 @@ def test_a_job_is_known_again_and_a_new_time_differs(tickler, default):
     text = "0 3 * * * cd /srv && ./bin/backup.sh\n0 4 * * * cd /srv && ./bin/backup.sh\n"
     assert results(text) == ["created"] * 2
     assert [task["name"][:7] for task in default.items("tasks")] == ["backup-"] * 2
+    assert "command: job='cd /srv && ./bin/backup.sh'" in tickler("list").ok
     assert results(text.replace("\n", " \r\n")) == ["present"] * 2
     assert results(text.replace("0 4", "0 5")) == ["present", "differs"]
     assert results(text.replace("0 4", "0 5"), "--update") == ["present", "updated"]

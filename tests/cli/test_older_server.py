@@ -49,7 +49,12 @@ def released_server(gateway):
 def test_the_released_commands_work_and_every_object_has_all_its_fields(tickler):
     task = tickler("add", "daily at 9am", "--reminder", "Tea.", "--json").json
     run = tickler("run", task["id"], "--wait", "--json").json
-    objects = {"Task": task, "RunDetail": run, "Signal": run["signals"][0], "Session": tickler("session", "--json").json}
+    objects = {
+        "Task": task,
+        "RunDetail": run,
+        "Signal": run["signals"][0],
+        "Session": tickler("session", "--json").json,
+    }
     schemas = json.loads((ROOT / "openapi.json").read_text())["components"]["schemas"]
     for name, found in objects.items():
         assert set(schemas[name]["properties"]) <= set(found), name

@@ -22,7 +22,7 @@ from tickler_cli.commands.context import Cli, warn_if_closed
 from tickler_cli.exit_codes import ExitCode
 from tickler_cli.files.text import MOST_BYTES, decode_file
 from tickler_cli.terminal.changes import INDENT, print_differences
-from tickler_cli.terminal.screen import shorten
+from tickler_cli.terminal.screen import plural, shorten
 from tickler_client import ApiError
 
 if TYPE_CHECKING:  # these load pydantic, which would slow every command
@@ -38,7 +38,7 @@ APPLY_RESULTS = {
     "cancel": ("cancelled", "to cancel", "red"),
     "unchanged": ("unchanged", "unchanged", "dim"),
     "finished": ("finished", "finished", "dim"),
-    "past": ("past", "past", "yellow"),
+    "past": ("past", "past", "red"),
     "extra": ("not in the file", "not in the file", "yellow"),
 }
 IMPORT_RESULTS = {
@@ -75,6 +75,8 @@ def apply(
     if dry_run:
         cli.screen.line("This was a dry run, so nothing was changed.")
     warn_if_closed(cli.screen, cli.session)
+    if any(step.result == "past" for step in steps):  # a mistyped year must not pass in CI
+        raise typer.Exit(ExitCode.REFUSED)
 
 
 def _plan(cli: Cli, file: str, prune: bool) -> list["Step"]:
@@ -161,7 +163,7 @@ def export(
     except OSError as error:
         raise CliError("unwritable", f"Cannot write {file}: {error.strerror}.") from None
     cli.screen.data({"file": file, "tasks": len(tasks)})
-    cli.screen.line(f"Wrote {len(tasks)} task{'' if len(tasks) == 1 else 's'} to {file}.")
+    cli.screen.line(f"Wrote {plural(len(tasks), 'task')} to {file}.")
 
 
 def import_tasks(
@@ -188,7 +190,13 @@ def import_tasks(
     for item, outcome in zip(items, import_items(cli.session, items, now, update=update), strict=True):
         outcomes.append(outcome)
         word, style = IMPORT_RESULTS[outcome.result]
-        parts = [item.line and f"line {item.line}:", outcome.task_id, f'"{shorten(item.job, 60)}"', outcome.detail]
+        name = item.entry.name if item.entry and outcome.result == "created" else None
+        parts = [
+            item.line and f"line {item.line}:",
+            name or outcome.task_id,
+            f'"{shorten(item.job, 60)}"',
+            outcome.detail,
+        ]
         cli.screen.beside((f"{word:15}", style), " ".join(str(part) for part in parts if part))
         print_differences(cli.screen, map(astuple, outcome.differences))
     cli.screen.data(

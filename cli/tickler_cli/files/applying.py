@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from itertools import chain
 from typing import Literal
 
 from tickler import limits
@@ -116,14 +117,25 @@ def _plan_create(session: CliSession, task: FileTask, now: datetime) -> Step:
         if error.code == "task_ended":
             return Step("finished", task.name)
         if error.code in PAST_CODES and _once_had_times(task.fields, session.settings["timezone"], now):
-            return Step("past", task.name, detail="Its time has passed, so it was not created.")
+            return _plan_past(session, task)
         raise
     if new["status"] not in ("active", "paused"):
         return Step("finished", task.name, new, new)
     # The server would run a one-shot that has only just passed, and it may have run already.
     if new["type"] == "once" and new["next_run_at"] and datetime.fromisoformat(new["next_run_at"]) <= now:
-        return Step("past", task.name, detail="Its time has passed, so it was not created.")
+        return _plan_past(session, task)
     return replace(create, new=new, detail=new["note"])
+
+
+def _plan_past(session: CliSession, task: FileTask) -> Step:
+    """A task that was exported, and has run since, is finished. Any other will never run, which is an error."""
+    written = task.name, task.fields.get("type"), task.fields.get("value")
+    finished = chain(session.list_tasks(status="fired"), session.list_tasks(status="ended"))
+    if any((each["name"], each["type"], each["value"]) == written for each in finished):
+        return Step("finished", task.name)
+    return Step(
+        "past", task.name, detail=f"Its time has passed, so it was not created. Fix or remove line {task.line}."
+    )
 
 
 def _once_had_times(fields: Json, timezone: str, now: datetime) -> bool:

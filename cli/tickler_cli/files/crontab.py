@@ -144,11 +144,15 @@ def _read_zone(name: str) -> str:
 
 
 def _wrap_command(command: str, stdin: str, variables: dict[str, str]) -> str:
-    """Run it as cron does: in the home folder, with the crontab's shell and variables."""
+    """Run it as cron does: in the home folder, with the crontab's shell and variables.
+
+    The job comes first, since lists show only the start of a command.
+    """
     home = f" {shlex.quote(variables['HOME'])}" if "HOME" in variables else ""
     pipe = f"printf %s {shlex.quote(stdin)} | " if stdin else ""
     settings = [f"{name}={shlex.quote(value)}" for name, value in variables.items() if name != "LOGNAME"]
-    return f"cd{home} && {pipe}env {' '.join(settings)} {shlex.quote(variables['SHELL'])} -c {shlex.quote(command)}"
+    shell = f"env {' '.join(settings)} {shlex.quote(variables['SHELL'])}"
+    return f'job={shlex.quote(command)}\ncd{home} && {pipe}{shell} -c "$job"'
 
 
 def _name_for(command: str) -> str:

@@ -69,7 +69,13 @@ TOOLS: dict[str, Tool] = {}
 
 
 def tool(
-    title: str, *, reads: bool = False, destroys: bool = False, repeats: bool = False, starts_work: bool = False, undescribed: Collection[str] = (),
+    title: str,
+    *,
+    reads: bool = False,
+    destroys: bool = False,
+    repeats: bool = False,
+    starts_work: bool = False,
+    undescribed: Collection[str] = (),
 ) -> Callable[[Function], Function]:
     """`repeats`: a second call acts again. `starts_work`: a job follows from it, which may reach the world outside."""
     hints = {
