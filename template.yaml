@@ -138,6 +138,8 @@ Globals:
         TICKLER_MODEL_MAX_TOKENS: !Ref ModelMaxTokens
         TICKLER_MODEL_KEY_PARAMETER: !Ref ModelKeyParameter
         TICKLER_TENANT_DAILY_TOKENS: !Ref TenantDailyTokens
+        TICKLER_RUNNER_CONCURRENCY: !Ref RunnerConcurrency
+        TICKLER_COURIER_CONCURRENCY: !Ref CourierConcurrency
         # Only `sam local` sets this, and it can set only what the template declares.
         TICKLER_AWS_ENDPOINT: ""
         TICKLER_COMMANDS_CLUSTER: !If [HasCommands, !Ref CommandsCluster, ""]
@@ -271,7 +273,7 @@ Resources:
 
   CoreLayer:
     Type: AWS::Serverless::LayerVersion
-    Metadata: { BuildMethod: python3.13, BuildArchitecture: arm64 }
+    Metadata: { BuildMethod: makefile, ContextPath: scripts/sam, BuildArchitecture: arm64 }
     Properties:
       LayerName: !Sub ${AWS::StackName}-core
       ContentUri: layers/core
@@ -281,7 +283,7 @@ Resources:
 
   ModelsLayer:
     Type: AWS::Serverless::LayerVersion
-    Metadata: { BuildMethod: python3.13, BuildArchitecture: arm64 }
+    Metadata: { BuildMethod: makefile, ContextPath: scripts/sam, BuildArchitecture: arm64 }
     Properties:
       LayerName: !Sub ${AWS::StackName}-models
       ContentUri: layers/models
@@ -300,6 +302,7 @@ Resources:
 
   Api:
     Type: AWS::Serverless::Function
+    Metadata: { BuildMethod: makefile, ContextPath: scripts/sam }
     Properties:
       Description: Answers the HTTP API, the console and MCP.
       CodeUri: functions/api
@@ -359,6 +362,7 @@ Resources:
 
   Timer:
     Type: AWS::Serverless::Function
+    Metadata: { BuildMethod: makefile, ContextPath: scripts/sam }
     Properties:
       Description: Handles wake-ups, and claims what is due.
       CodeUri: functions/timer
@@ -420,6 +424,7 @@ Resources:
 
   Runner:
     Type: AWS::Serverless::Function
+    Metadata: { BuildMethod: makefile, ContextPath: scripts/sam }
     Properties:
       Description: Does the work of runs.
       CodeUri: functions/runner
@@ -485,6 +490,8 @@ Resources:
                     - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/*
                     - !Sub arn:${AWS::Partition}:bedrock:*::foundation-model/*
                     - !Sub arn:${AWS::Partition}:bedrock:::foundation-model/*
+                    # Converse is also checked against the project that a request belongs to.
+                    - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:project/default
                 - !Ref AWS::NoValue
               - !If
                 - HasModelKey
@@ -502,6 +509,7 @@ Resources:
 
   Courier:
     Type: AWS::Serverless::Function
+    Metadata: { BuildMethod: makefile, ContextPath: scripts/sam }
     Properties:
       Description: Sends signals to channels, and answers paired chats.
       CodeUri: functions/courier
@@ -513,7 +521,7 @@ Resources:
       Environment:
         Variables:
           # For answer links. The api function cannot have this, since the reference would be circular.
-          TICKLER_PUBLIC_URL: !Sub https://${HttpApi}.execute-api.${AWS::Region}.amazonaws.com
+          TICKLER_PUBLIC_URL: !Sub https://${HttpApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}
       Events:
         Queue:
           Type: SQS
@@ -573,6 +581,7 @@ Resources:
 
   Sweeper:
     Type: AWS::Serverless::Function
+    Metadata: { BuildMethod: makefile, ContextPath: scripts/sam }
     Properties:
       Description: Each minute, wakes whatever is overdue.
       CodeUri: functions/sweeper
@@ -638,6 +647,7 @@ Resources:
       Threshold: 0
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Topic]
+      OKActions: [!Ref Topic]
 
   RunDeadLettersAlarm:
     Type: AWS::CloudWatch::Alarm
@@ -653,6 +663,7 @@ Resources:
       Threshold: 0
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Topic]
+      OKActions: [!Ref Topic]
 
   SendDeadLettersAlarm:
     Type: AWS::CloudWatch::Alarm
@@ -668,6 +679,24 @@ Resources:
       Threshold: 0
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Topic]
+      OKActions: [!Ref Topic]
+
+  # By count, since the age of the oldest message would include one long run that is being worked on.
+  RunBacklogAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: Runs have been waiting for a runner for 15 minutes. Raise RunnerConcurrency, or find the slow runs.
+      Namespace: AWS/SQS
+      MetricName: ApproximateNumberOfMessagesVisible
+      Dimensions: [{ Name: QueueName, Value: !GetAtt RunQueue.QueueName }]
+      Statistic: Minimum
+      Period: 300
+      EvaluationPeriods: 3
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 0
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Topic]
+      OKActions: [!Ref Topic]
 
   LatenessAlarm:
     Type: AWS::CloudWatch::Alarm
@@ -683,6 +712,7 @@ Resources:
       Threshold: 15
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Topic]
+      OKActions: [!Ref Topic]
 
   # The functions catch their errors, so Lambda's own metric would stay at 0.
   FaultsAlarm:
@@ -699,11 +729,12 @@ Resources:
       Threshold: 3
       TreatMissingData: notBreaching
       AlarmActions: [!Ref Topic]
+      OKActions: [!Ref Topic]
 
   SilentSweeperAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: The sweeper has not finished a sweep for ten minutes, so lost wake-ups are not being made good.
+      AlarmDescription: The sweeper has not finished a sweep for ten minutes, so lost wake-ups are not being recovered.
       Namespace: Tickler
       MetricName: SweeperRepairs
       Dimensions: [{ Name: service, Value: !Ref AWS::StackName }]
@@ -713,7 +744,10 @@ Resources:
       ComparisonOperator: LessThanThreshold
       Threshold: 1
       TreatMissingData: breaching
+      # A new stack has no sweeps to show yet.
+      WarmUpConfiguration: { WarmUpPeriodDurationInMinutes: 30 }
       AlarmActions: [!Ref Topic]
+      OKActions: [!Ref Topic]
 
   # ---------------------------------------------------------------- Commands
 

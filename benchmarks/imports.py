@@ -1,34 +1,75 @@
-"""Cold import of api and timer with one client, against boto3 with one client."""
+"""CPU for a cold import of api and timer with one client, against boto3 with one client.
+
+This measures the checkout. `make deploy-check ARGS="-k imports -s"` measures what `sam build` makes.
+"""
 
 import os
 import subprocess
 import sys
-import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
 ROUNDS = 15
+TARGETS = {"api": 1.6, "timer": 1.3}
 CLIENT = "import boto3; boto3.client('dynamodb', endpoint_url='http://127.0.0.1:9')"
+TASK_ROUTES = "tickler_api.routes.find_routes('GET', '/v1/sessions/main/tasks')"
+# Each with the function whose folders it runs in. The api imports a route's module at its first request.
 PROGRAMS = {
-    "boto3": CLIENT,
-    "api": f"import tickler_api.handler; {CLIENT}",
-    "timer": f"import tickler_timer.handler; {CLIENT}",
+    "boto3": ("timer", CLIENT),
+    "api": ("api", f"import tickler_api.handler; {CLIENT}"),
+    "api, with the task routes": ("api", f"import tickler_api.handler; {TASK_ROUTES}; {CLIENT}"),
+    "timer": ("timer", f"import tickler_timer.handler; {CLIENT}"),
 }
-PEAK_MEMORY = "print(next(line.split()[1] for line in open('/proc/self/status') if line.startswith('VmHWM')))"
-DUMMY = {"AWS_ACCESS_KEY_ID": "none", "AWS_SECRET_ACCESS_KEY": "none", "AWS_DEFAULT_REGION": "us-east-1"}
+PEAK_MEMORY = "next(line.split()[1] for line in open('/proc/self/status') if line.startswith('VmHWM'))"
+LAMBDA = {
+    "AWS_ACCESS_KEY_ID": "none",
+    "AWS_SECRET_ACCESS_KEY": "none",
+    "AWS_DEFAULT_REGION": "us-east-1",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_LAMBDA_FUNCTION_NAME": "benchmark",
+    "PYTHONDONTWRITEBYTECODE": "1",
+}
 
 
-def measure(program: str) -> tuple[float, float]:
-    """Seconds and megabytes, in a new process that leaves without tidying up, as a Lambda never does."""
-    memory = PEAK_MEMORY if sys.platform == "linux" else "print('nan')"
-    whole = f"{program}; {memory}; import os, sys; sys.stdout.flush(); os._exit(0)"
-    began = time.perf_counter()
-    done = subprocess.run([sys.executable, "-c", whole], env=os.environ | DUMMY, capture_output=True, check=True)
-    return time.perf_counter() - began, float(done.stdout) / 1024
+class Figures(NamedTuple):
+    seconds: float
+    ratio: float
+    megabytes: float
+
+
+def measure(python: Path, folders: Sequence[Path], program: str) -> tuple[float, float]:
+    """CPU seconds and megabytes of a new process. With `folders` it has no other packages."""
+    memory = PEAK_MEMORY if sys.platform == "linux" else "'nan'"
+    whole = f"{program}; import os, time; print(time.process_time(), {memory}, flush=True); os._exit(0)"
+    command = [str(python), "-P", *(["-S"] if folders else []), "-c", whole]
+    environment = LAMBDA | {"PYTHONPATH": os.pathsep.join(map(str, folders))}
+    seconds, kilobytes = subprocess.check_output(command, env=environment).split()
+    return float(seconds), float(kilobytes) / 1024
+
+
+def measure_all(python: Path, folders: Mapping[str, Sequence[Path]]) -> dict[str, Figures]:
+    """Medians. A ratio is taken within each round, so that a slow spell affects both of its sides."""
+    rounds = [
+        {name: measure(python, folders.get(function, []), program) for name, (function, program) in PROGRAMS.items()}
+        for _ in range(ROUNDS)
+    ]
+    return {
+        name: Figures(
+            median(each[name][0] for each in rounds),
+            median(each[name][0] / each["boto3"][0] for each in rounds),
+            rounds[-1][name][1],
+        )
+        for name in PROGRAMS
+    }
+
+
+def print_table(figures: Mapping[str, Figures]) -> None:
+    print(f"\n{'':26}{'seconds':>9}{'ratio':>7}{'MB':>6}")
+    for name, each in figures.items():
+        print(f"{name:26}{each.seconds:9.3f}{each.ratio:7.2f}{each.megabytes:6.0f}")
 
 
 def main() -> None:
-    rounds = [{name: measure(program) for name, program in PROGRAMS.items()} for _ in range(ROUNDS)]
-    seconds = {name: median(each[name][0] for each in rounds) for name in PROGRAMS}
-    print(f"{'':8}{'seconds':>9}{'ratio':>7}{'MB':>6}")
-    for name in PROGRAMS:
-        print(f"{name:8}{seconds[name]:9.3f}{seconds[name] / seconds['boto3']:7.2f}{rounds[-1][name][1]:6.0f}")
+    print_table(measure_all(Path(sys.executable), {}))

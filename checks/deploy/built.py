@@ -15,3 +15,7 @@ def folders_of(function, project):
 
 def files_in(folder):
     return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
+
+
+def without_bytecode(files):
+    return {file for file in files if file.suffix != ".pyc"}

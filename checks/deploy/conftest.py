@@ -10,12 +10,16 @@ from checks.processes import TOOLS, copy_of_project, run
 
 
 @pytest.fixture(scope="session")
-def sam(tmp_path_factory):
+def sam_environment(tmp_path_factory):
     # Settings of its own, which say that it has just looked for a newer version.
     settings = tmp_path_factory.mktemp("sam")
     (settings / "metadata.json").write_text(json.dumps({"lastVersionCheck": time.time()}))
-    own = {"PATH": f"{TOOLS / 'sam/bin'}{os.pathsep}{os.environ['PATH']}", "__SAM_CLI_APP_DIR": str(settings)}
-    return lambda *arguments, env=None, **options: run("sam", *arguments, env=own | (env or {}), **options)
+    return {"PATH": f"{TOOLS / 'sam/bin'}{os.pathsep}{os.environ['PATH']}", "__SAM_CLI_APP_DIR": str(settings)}
+
+
+@pytest.fixture(scope="session")
+def sam(sam_environment):
+    return lambda *arguments, env=None, **options: run("sam", *arguments, env=sam_environment | (env or {}), **options)
 
 
 @pytest.fixture(scope="session")
@@ -27,6 +31,8 @@ def build(sam, tmp_path_factory):
         project = copy_of_project(tmp_path_factory.mktemp(architecture))
         template = project / "template.yaml"
         template.write_text(template.read_text().replace("arm64", architecture))
+        makefile = project / "scripts/sam/Makefile"
+        makefile.write_text(makefile.read_text().replace("aarch64", architecture.replace("arm64", "aarch64")))
         sam("build", cwd=project)
         return project
 

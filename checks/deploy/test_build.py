@@ -1,12 +1,13 @@
 """The real template, built for arm64."""
 
+from functools import cache
 from importlib import metadata
 
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from checks.deploy.built import files_in, folders_of
+from checks.deploy.built import files_in, folders_of, without_bytecode
 from checks.processes import ROOT, TOOLS, run
 from tickler_cli.local.template import Template
 
@@ -14,6 +15,7 @@ FUNCTIONS = [function.name for function in Template({}).functions()]
 LAYERS = {"core": "CoreLayer", "models": "ModelsLayer"}
 UNZIPPED_BYTES = 250 * 1024 * 1024
 LAMBDA = {"sys_platform": "linux", "platform_machine": "aarch64", "python_full_version": "3.13.0"}
+UNCHECKED_HASH = 1  # a .pyc header's flags
 AARCH64 = 183  # an ELF header's e_machine
 
 
@@ -24,6 +26,12 @@ def project(build):
 
 def layer(project, name):
     return project / ".aws-sam/build" / LAYERS[name] / "python"
+
+
+@cache
+def export(group):
+    options = ("--quiet", "--locked", "--no-header", "--no-annotate", "--no-hashes")
+    return run(TOOLS / "uv/bin/uv", "export", *options, "--only-group", group, cwd=ROOT).splitlines()
 
 
 def versions_in(folder):
@@ -51,20 +59,23 @@ def test_a_function_with_its_layers_is_within_the_size_limit(project, function, 
 
 @pytest.mark.parametrize("name", LAYERS)
 def test_a_layer_holds_exactly_what_the_lock_file_pins(project, name):
-    options = ("--quiet", "--locked", "--no-header", "--no-annotate", "--no-hashes")
-    locked = run(TOOLS / "uv/bin/uv", "export", *options, "--only-group", name, cwd=ROOT)
-    assert (ROOT / "layers" / name / "requirements.txt").read_text() == locked, "run `make requirements`"
+    locked = [line for line in export(name) if name == "core" or line not in export("core")]
+    assert (ROOT / "layers" / name / "requirements.txt").read_text().splitlines() == locked, "run `make requirements`"
 
-    wanted = [each for each in map(Requirement, locked.splitlines()) if not each.marker or each.marker.evaluate(LAMBDA)]
+    wanted = [each for each in map(Requirement, locked) if not each.marker or each.marker.evaluate(LAMBDA)]
     assert versions_in(layer(project, name)) == {each.name: str(each.specifier).removeprefix("==") for each in wanted}
 
 
-def test_a_package_in_both_layers_has_one_version(project):
-    """Lambda unpacks one layer over the other, so two versions would be mixed file by file."""
-    core, models = (versions_in(layer(project, name)) for name in LAYERS)
-    shared = core.keys() & models.keys()
-    assert "pydantic" in shared
-    assert {name: core[name] for name in shared} == {name: models[name] for name in shared}
+def test_no_file_is_in_both_layers(project):
+    """Lambda unpacks one layer over the other."""
+    assert files_in(layer(project, "core")) & files_in(layer(project, "models")) == set()
+
+
+@pytest.mark.parametrize("resource", [*LAYERS.values(), *FUNCTIONS])
+def test_every_module_has_bytecode_that_python_will_use(project, resource):
+    modules = list((project / ".aws-sam/build" / resource).rglob("*.py"))
+    compiled = [module.parent / "__pycache__" / f"{module.stem}.cpython-313.pyc" for module in modules]
+    assert {int.from_bytes(file.read_bytes()[4:8], "little") for file in compiled} == {UNCHECKED_HASH}
 
 
 @pytest.mark.parametrize("name", LAYERS)
@@ -79,12 +90,13 @@ def test_the_core_layer_holds_the_zones(project):
 
 
 def test_the_core_layer_holds_all_of_its_package(project):
-    assert files_in(layer(project, "core") / "tickler") == files_in(project / "layers/core/tickler")
+    assert without_bytecode(files_in(layer(project, "core") / "tickler")) == files_in(project / "layers/core/tickler")
 
 
 @pytest.mark.parametrize("function", FUNCTIONS)
 def test_a_function_holds_all_of_its_folder_and_no_more(project, function):
-    assert files_in(folders_of(function, project)[0]) == files_in(project / "functions" / function.lower())
+    built = without_bytecode(files_in(folders_of(function, project)[0]))
+    assert built == files_in(project / "functions" / function.lower())
 
 
 def test_the_api_holds_the_console(project):

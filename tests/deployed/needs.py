@@ -40,6 +40,7 @@ def needs_of_converse(request, template):
         _arn("bedrock", f"inference-profile/{profile}"),
         f"arn:aws:bedrock:{REGION}::{model}",
         f"arn:aws:bedrock:::{model}",
+        _arn("bedrock", "project/default"),
     ]
     assert request.path.endswith("/converse")  # streaming is another action
     return [Need(role_of("Runner", template), "bedrock:InvokeModel", each) for each in resources]

@@ -94,6 +94,7 @@ def test_the_longest_parameters_fit_in_lambdas_environment(monkeypatch):
     # CloudFormation adds 13 characters to a name that it makes, and cuts it to the service's limit. This does not cut.
     monkeypatch.setattr(templates, "STACK", LONGEST_STACK_NAME + "-" * 13)
     longest = {name: "x" * each["MaxLength"] for name, each in PARAMETERS.items() if "MaxLength" in each}
+    longest |= {name: str(each["MaxValue"]) for name, each in PARAMETERS.items() if "MaxValue" in each}
     template = Template(longest | {"Commands": "on", "AWS::StackName": LONGEST_STACK_NAME})
     passed = set(re.findall(r'"!Ref": "(\w+)"', json.dumps(template.source["Globals"]))) & PARAMETERS.keys()
     longer_hosts = 3 * len("s://sqs.ap-southeast-2.amazonaws.com")
@@ -142,6 +143,21 @@ def test_each_alarm_on_our_metrics_watches_one_that_is_published(world, api, mon
     ours = [each for each in watched if not each[0].startswith("AWS/")]
     assert len(ours) >= 2
     assert [each for each in ours if each not in published] == []
+
+
+def test_no_alarm_fires_in_a_new_stack_and_each_tells_of_its_recovery():
+    for alarm in alarms():
+        assert alarm["AlarmActions"] == alarm["OKActions"] == [TEMPLATE.ref("Topic")]
+        if alarm["TreatMissingData"] != "notBreaching":
+            window = alarm["Period"] * alarm["EvaluationPeriods"]
+            assert alarm["WarmUpConfiguration"]["WarmUpPeriodDurationInMinutes"] * 60 > 2 * window
+
+
+def test_a_backlog_of_runs_raises_an_alarm():
+    queue = [{"Name": "QueueName", "Value": TEMPLATE.name(queue_at(FUNCTIONS["Runner"].queue.arn))}]
+    assert [each["MetricName"] for each in alarms() if each["Dimensions"] == queue] == [
+        "ApproximateNumberOfMessagesVisible"
+    ]
 
 
 def test_every_log_is_kept_as_long_as_asked():
