@@ -1,0 +1,93 @@
+"""Lists everything that a user's program may rely on, one name a line, for the Tickler that this Python has installed.
+
+At a release, run this with the release's own Python. See docs/deploy.md.
+"""
+
+import importlib
+import inspect
+import re
+import sys
+from importlib import resources
+from pathlib import Path
+
+import typer
+
+from tickler_api.openapi import document
+from tickler_api.routing import ROUTES
+from tickler_cli.app import app
+from tickler_cli.local.template import Template
+
+PACKAGES = ["api", "cli", "client", "courier", "runner", "sweeper", "timer"]
+
+
+def describe():
+    return sorted({*_http(), *_commands(typer.main.get_command(app), "tickler"), *_template(), *_exports()})
+
+
+def _http():
+    """Fields are named by their place, so that a schema may be renamed."""
+    api = document()
+    yield from (f"route {route.method} {_shape(route.path)}" for route in ROUTES)
+    schemas = api["components"]["schemas"]
+    for path, operations in api["paths"].items():
+        for method, operation in operations.items():
+            route = f"{method.upper()} {_shape(path)}"
+            for each in operation.get("parameters", []):
+                if each["in"] != "path":
+                    yield f"{each['in']} {route} {each['name']}"
+            bodies = {"request": operation.get("requestBody", {})}
+            bodies |= {f"response {status}": each for status, each in operation["responses"].items() if status < "300"}
+            for name, body in bodies.items():
+                for content in body.get("content", {}).values():
+                    yield from (f"{name} {route} {field}" for field in _fields(content.get("schema", {}), schemas, ""))
+
+
+def _shape(path):
+    return re.sub(r"\{\w+\}", "{}", path)
+
+
+def _fields(schema, schemas, path, within=()):
+    if not isinstance(schema, dict):
+        return
+    if (name := schema.get("$ref", "").rpartition("/")[2]) and name not in within:
+        yield from _fields(schemas[name], schemas, path, (*within, name))
+    for inner in [*schema.get("anyOf", []), *schema.get("oneOf", []), *schema.get("allOf", []), schema.get("items")]:
+        yield from _fields(inner, schemas, path, within)
+    for name, inner in schema.get("properties", {}).items():
+        yield f"{path}.{name}"
+        yield from _fields(inner, schemas, f"{path}.{name}", within)
+
+
+def _commands(command, name):
+    yield f"command {name}"
+    for parameter in command.params:
+        yield from (f"flag {name} {flag}" for flag in parameter.opts + parameter.secondary_opts if flag.startswith("-"))
+    for word, inner in getattr(command, "commands", {}).items():
+        yield from _commands(inner, f"{name} {word}")
+
+
+def _template():
+    template = Template({})
+    yield from (f"parameter {name}" for name in template.source["Parameters"])
+    yield from (f"output {name}" for name in template.source["Outputs"])
+    yield from (f"handler {each.name} {each.handler}" for each in template.functions() if callable(each.load()))
+
+
+def _exports():
+    """`__all__`, or else the public functions and classes that an `__init__` defines."""
+    for top in ["tickler", *(f"tickler_{name}" for name in PACKAGES)]:
+        if not importlib.util.find_spec(top):
+            continue
+        root = Path(str(resources.files(top)))
+        for file in root.rglob("__init__.py"):
+            package = importlib.import_module(".".join(file.parent.relative_to(root.parent).parts))
+            own = [name for name, it in vars(package).items() if getattr(it, "__module__", "") == package.__name__]
+            for name in getattr(package, "__all__", [name for name in own if not name.startswith("_")]):
+                exported = getattr(package, name)
+                yield f"export {package.__name__}.{name}"
+                for parameter in inspect.signature(exported).parameters if inspect.isfunction(exported) else []:
+                    yield f"export {package.__name__}.{name}({parameter})"
+
+
+if __name__ == "__main__":
+    sys.stdout.writelines(f"{line}\n" for line in describe())
