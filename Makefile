@@ -10,7 +10,7 @@ PIN := $(UV) pip compile - --quiet --no-header --no-annotate --universal --pytho
 
 export SAM_CLI_TELEMETRY := 0
 
-.PHONY: help setup run test test-moto lint format deploy-check package-check bench soak sam-local requirements openapi
+.PHONY: help setup run test test-moto lint format deploy deploy-check package-check bench soak sam-local requirements openapi
 
 ## help: list these targets
 help:
@@ -45,6 +45,10 @@ format: setup
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
 
+## deploy: deploy to AWS or update, as in `make deploy ARGS="Email=me@example.com"`. ARGS=--help lists the options
+deploy: setup .tools/sam/.installed
+	@PATH="$(CURDIR)/.tools/sam/bin:$$PATH" $(BIN)/python scripts/deploy.py $(ARGS)
+
 ## deploy-check: build with sam, and run what was built under emulators of AWS
 deploy-check: setup $(DEPLOY_TOOLS)
 	$(BIN)/pytest -v checks/deploy $(ARGS)
@@ -69,7 +73,7 @@ sam-local: setup .tools/sam/.installed
 ## requirements: write the layers' requirements from uv.lock, and pin the tools
 requirements: $(UV)
 	$(EXPORT) --no-hashes --only-group core -o layers/core/requirements.txt
-	$(EXPORT) --no-hashes --only-group models -o layers/models/requirements.txt
+	$(EXPORT) --no-hashes --only-group models | grep -vxFf layers/core/requirements.txt > layers/models/requirements.txt
 	$(EXPORT) --only-group uv -o scripts/requirements/uv.txt
 	printf '%s\n' aws-sam-cli pip | $(PIN) -o scripts/requirements/sam.txt
 	printf '%s\n' ministack aws-sam-translator | $(PIN) -o scripts/requirements/ministack.txt

@@ -1,19 +1,22 @@
-"""`sam deploy` to ministack, which runs the built functions and fires real Scheduler entries and queue triggers."""
+"""`make deploy` to ministack, which runs the built functions and fires real Scheduler entries and queue triggers."""
 
 import json
 import os
 import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import boto3
 import pytest
-import yaml
 from botocore.config import Config
 
 from checks.processes import ROOT, TOOLS, free_ports, listening, run, wait_for
 from tests.harness import Answer, block
 from tests.model_server import ModelServer
+from tests.receiver import Answer as Response
+from tests.receiver import Receiver
+from tests.released import stack as released
 from tickler.aws.alarms import LEAD, NEAR
 from tickler.engine.clock import real_time
 from tickler.schedules import format_instant
@@ -21,56 +24,68 @@ from tickler_cli.local.gateway import api_event
 from tickler_cli.local.template import Template
 from tickler_sweeper.handler import OVERDUE
 
-STACK = "tickler"
-BUILT = ".aws-sam/build/template.yaml"
 MODEL_KEY = "the-model-key"
 # Any nearer and it would get no entry. The margin is for a slow request.
 AHEAD = NEAR + timedelta(seconds=20)
 
 
 @dataclass
-class Deployment:
+class Stack:
+    """One on ministack, with a gateway on loopback in place of the HTTP API, for which ministack makes no route."""
+
+    name: str
     endpoint: str
-    key: str
+    project: Path
+    home: Path
+    environment: dict
+    url: str = ""
 
     def client(self, service):
         return boto3.client(service, endpoint_url=self.endpoint, config=Config(read_timeout=120))
 
     def name_of(self, logical):
-        found = self.client("cloudformation").describe_stack_resource(StackName=STACK, LogicalResourceId=logical)
+        found = self.client("cloudformation").describe_stack_resource(StackName=self.name, LogicalResourceId=logical)
         return found["StackResourceDetail"]["PhysicalResourceId"]
 
-    def send(self, method, path, **body):
-        """Straight to the function, since ministack makes no route for the HTTP API."""
-        headers, data = {"authorization": f"Bearer {self.key}"}, json.dumps(body).encode() if body else b""
-        event = json.dumps(api_event(method, f"/v1/sessions/main/{path}", headers, data))
+    def invoke_api(self, method, path, headers, body):
+        event = json.dumps(api_event(method, path, dict(headers), body))
         answer = json.load(self.client("lambda").invoke(FunctionName=self.name_of("Api"), Payload=event)["Payload"])
         assert "statusCode" in answer, answer
+        return answer
+
+    def forward(self, request):
+        answer = self.invoke_api(request.method, request.path, request.headers, request.body)
+        return Response(answer["statusCode"], answer["body"], answer["headers"])
+
+    def saved_keys(self):
+        return json.loads((self.home / "tickler/servers.json").read_text())
+
+    def send(self, method, path, **body):
+        headers = {"authorization": f"Bearer {self.saved_keys()[-1]['key']}"}
+        path = path if path.startswith("/") else f"/v1/sessions/main/{path}"
+        answer = self.invoke_api(method, path, headers, json.dumps(body).encode() if body else b"")
         return Answer(answer["statusCode"], answer["headers"], answer["body"]).ok
 
     def entries(self):
         return self.client("scheduler").list_schedules(GroupName=self.name_of("ScheduleGroup"))["Schedules"]
 
+    def adapt(self, template):
+        """Work out for ministack what it cannot: Fn::Split in a condition, and a Number parameter as a number.
 
-def adapt(built, template):
-    """Work out for ministack what it cannot: Fn::Split in a condition, and a Number parameter as a number."""
-    document = yaml.safe_load(built.read_text())
-    for name, condition in template.source["Conditions"].items():
-        if "!Split" in json.dumps(condition):
-            document["Conditions"][name] = {"Fn::Equals": ["yes", "yes" if template.resolve(condition) else "no"]}
-    for function in template.functions():
-        if function.queue and function.queue.concurrency:
-            source = document["Resources"][function.name]["Properties"]["Events"]["Queue"]["Properties"]
-            source["ScalingConfig"]["MaximumConcurrency"] = function.queue.concurrency
-    built.write_text(yaml.safe_dump(document, sort_keys=False))
+        The Url output becomes the gateway's, so that `tickler doctor` stays on this machine.
+        """
+        architecture = re.search(r"Architectures: \[(\w+)\]", (self.project / "template.yaml").read_text())[1]
+        text = re.sub(r"(?m)^(  \w+): !Equals .*!Split.*$", r"\1: !Equals [one, other]", template.read_text())
+        text = re.sub(r"MaximumConcurrency: !Ref \w+", "MaximumConcurrency: 3", text)
+        text, urls = re.subn(r"Value: !Sub https://.*", f"Value: {self.url}", text)
+        assert urls == 1
+        return text.replace("arm64", architecture)
 
-
-def answers(given):
-    """What docs/deploy.md says to type. An empty line takes the default."""
-    stack, region, confirm, roles, rollback, no_authentication = "", "", "", "", "", "y"
-    parameters = [given.get(name, "") for name in Template({}).source["Parameters"]]
-    saving, go_ahead = ["", "", ""], "y"
-    return "\n".join([stack, region, *parameters, confirm, roles, rollback, no_authentication, *saving, go_ahead, ""])
+    def make_deploy(self, *arguments):
+        (self.project / "template.yaml").write_text(self.adapt(ROOT / "template.yaml"))
+        installed = ("-o", "setup", "-o", ".tools/sam/.installed")  # the copy borrows this checkout's
+        options = f"ARGS=--stack {self.name} --yes {' '.join(arguments)}"
+        return run("make", *installed, "deploy", options, cwd=self.project, env=self.environment)
 
 
 @pytest.fixture(scope="session")
@@ -103,22 +118,38 @@ def model():
 
 
 @pytest.fixture(scope="session")
-def deployment(sam, native, endpoint, model, tmp_path_factory):
-    boto3.client("ssm", endpoint_url=endpoint).put_parameter(
-        Name="/tickler/model-key", Value=MODEL_KEY, Type="SecureString"
-    )
-    given = {"Model": "openai:test", "ModelUrl": model.url, "ModelKeyParameter": "/tickler/model-key"}
-    adapt(native / BUILT, Template(given))
-    sam("deploy", "--guided", cwd=native, env={"AWS_ENDPOINT_URL": endpoint}, typed=answers(given))
-    home = tmp_path_factory.mktemp("home")
-    env = {"AWS_ENDPOINT_URL": endpoint, "XDG_CONFIG_HOME": str(home), "XDG_STATE_HOME": str(home)}
-    said = run(ROOT / ".venv/bin/tickler", "keys", "create", "--stack", STACK, cwd=home, env=env)
-    return Deployment(endpoint, re.search(r"tk_[\w-]+", said)[0])
+def make_stack(native, endpoint, sam_environment, tmp_path_factory):
+    for name in (".venv", ".tools"):
+        (native / name).symlink_to(ROOT / name)
+    gateways = []
+
+    def make(name):
+        home = tmp_path_factory.mktemp("home")
+        own = {"AWS_ENDPOINT_URL": endpoint, "XDG_CONFIG_HOME": str(home), "XDG_STATE_HOME": str(home), "TZ": "UTC"}
+        stack = Stack(name, endpoint, native, home, sam_environment | own)
+        gateways.append(Receiver(default=stack.forward).__enter__())
+        stack.url = gateways[-1].url
+        return stack
+
+    yield make
+    for gateway in gateways:
+        gateway.stop()
+
+
+@pytest.fixture(scope="session")
+def deployment(make_stack, model):
+    stack = make_stack("tickler")
+    stack.client("ssm").put_parameter(Name="/tickler/model-key", Value=MODEL_KEY, Type="SecureString")
+    said = stack.make_deploy("Model=openai:test", f"ModelUrl={model.url}", "ModelKeyParameter=/tickler/model-key")
+    print(said)
+    assert "openai:test answered a prompt" in said
+    assert "Nothing is broken." in said
+    model.requests.clear()
+    return stack
 
 
 @pytest.fixture(scope="session")
 def one_shot(deployment):
-    deployment.send("GET", "tasks")  # the cold start comes out of no margin
     due = format_instant(real_time() + AHEAD)
     text = f"I will look.\n\n{block(action='create', prompt='Is it deployed?', type='once', value=due)}"
     answer = deployment.send("POST", "replies", text=text)
@@ -126,10 +157,16 @@ def one_shot(deployment):
     return answer["results"][0]["task"]
 
 
+def entries_of(task, stack):
+    """Not those by which `tickler doctor`'s deleted sessions are erased again."""
+    scheduler = stack.client("scheduler")
+    entries = [scheduler.get_schedule(GroupName=each["GroupName"], Name=each["Name"]) for each in stack.entries()]
+    return [entry for entry in entries if task["id"] in entry["Target"]["Input"]]
+
+
 @pytest.mark.first
 def test_a_replys_one_shot_gets_a_scheduler_entry(deployment, one_shot):
-    (listed,) = deployment.entries()
-    entry = deployment.client("scheduler").get_schedule(GroupName=listed["GroupName"], Name=listed["Name"])
+    (entry,) = entries_of(one_shot, deployment)
 
     early = datetime.fromisoformat(one_shot["next_run_at"]) - LEAD
     assert entry["ScheduleExpression"] == f"at({early:%Y-%m-%dT%H:%M:%S})"
@@ -140,14 +177,54 @@ def test_a_replys_one_shot_gets_a_scheduler_entry(deployment, one_shot):
 @pytest.mark.parametrize("function", [function.name for function in Template({}).functions()])
 def test_a_function_may_call_itself_through_a_queue(deployment, function):
     """The template says so once, in Globals. Without it Lambda would stop a short interval after 16 hops."""
-    stack = deployment.client("cloudformation").get_template(StackName=STACK, TemplateStage="Processed")
+    stack = deployment.client("cloudformation").get_template(StackName=deployment.name, TemplateStage="Processed")
     assert stack["TemplateBody"]["Resources"][function]["Properties"]["RecursiveLoop"] == "Allow"
 
 
-def test_a_plain_deploy_repeats_the_guided_one(sam, native, deployment):
-    """The answers are saved in samconfig.toml, empty ones included."""
-    said = sam("deploy", "--no-fail-on-empty-changeset", cwd=native, env={"AWS_ENDPOINT_URL": deployment.endpoint})
-    assert "No changes to deploy" in said
+def deploy_released_template(stack, sam):
+    """With today's build as its code, which does nothing before the update."""
+    build = stack.project / ".aws-sam/build"
+    text = stack.adapt(released.FOLDER / "template.yaml")
+    text = re.sub(r"CodeUri: functions/(\w+)", lambda found: f"CodeUri: {found[1].title()}", text)
+    text = re.sub(r"ContentUri: layers/(\w+)", lambda found: f"ContentUri: {found[1].title()}Layer", text)
+    (build / "released.yaml").write_text(text)
+    options = ["--stack-name", stack.name, "--no-confirm-changeset", "--parameter-overrides", "Model=none"]
+    config = ["--config-file", stack.project / "samconfig.toml", "--template-file", build / "released.yaml"]
+    sam("deploy", *config, *options, "Timezone=Europe/Berlin", cwd=stack.project, env=stack.environment)
+
+
+def test_the_released_stack_is_updated_in_place(make_stack, sam):
+    stack = make_stack("released")
+    deploy_released_template(stack, sam)
+    kept = ("Table", "Timer", "ScheduleGroup", "SchedulerRole", "DelayQueue", "RunQueue", "SendQueue", "Topic")
+    before = {logical: stack.name_of(logical) for logical in kept}
+    dynamodb, scheduler = stack.client("dynamodb"), stack.client("scheduler")
+    released.put_reminder(dynamodb, before["Table"])
+    target = {
+        "Arn": stack.client("lambda").get_function_configuration(FunctionName=before["Timer"])["FunctionArn"],
+        "RoleArn": stack.client("iam").get_role(RoleName=before["SchedulerRole"])["Role"]["Arn"],
+        "Input": released.REMINDER["entry"]["Input"],
+    }
+    entry = {"GroupName": before["ScheduleGroup"], "Name": released.REMINDER["entry"]["Name"]}
+    settings = {"Target": target, "FlexibleTimeWindow": {"Mode": "OFF"}}
+    scheduler.create_schedule(**entry, **settings, ScheduleExpression="at(2099-01-01T00:00:00)")
+    run(ROOT / ".venv/bin/tickler", "keys", "create", "--stack", stack.name, cwd=stack.home, env=stack.environment)
+
+    said = stack.make_deploy()
+
+    assert "Model=none, Timezone=Europe/Berlin" in said
+    assert "Nothing is broken." in said
+    assert len(stack.saved_keys()) == 1
+    assert {logical: stack.name_of(logical) for logical in kept} == before
+    indexes = dynamodb.describe_table(TableName=before["Table"])["Table"]["GlobalSecondaryIndexes"]
+    assert {index["IndexName"] for index in indexes} == {"wake", "lists", "tenant_lists"}
+    assert scheduler.get_schedule(**entry)["Target"]["Input"] == target["Input"]
+    assert stack.send("GET", "signals")["items"] == []
+
+    soon = real_time() + timedelta(seconds=3)
+    scheduler.update_schedule(**entry, **settings, ScheduleExpression=f"at({soon:%Y-%m-%dT%H:%M:%S})")
+    (signal,) = wait_for(lambda: stack.send("GET", "signals")["items"], 120, "the old entry to fire", every=2)
+    assert (signal["task_id"], signal["text"]) == (released.REMINDER["task_id"], "Renew the passport.")
 
 
 @pytest.mark.last
@@ -162,4 +239,4 @@ def test_the_one_shot_goes_through_the_entry_and_the_queues_to_fired(deployment,
     assert due <= datetime.fromisoformat(deployment.send("GET", path)["fired_at"]) < due + OVERDUE
     assert [signal["text"] for signal in deployment.send("GET", "signals")["items"]] == ["It is deployed."]
     assert [request.headers["authorization"] for request in model.requests] == [f"Bearer {MODEL_KEY}"]
-    assert deployment.entries() == []
+    assert entries_of(one_shot, deployment) == []
