@@ -128,7 +128,7 @@ def cases() -> Iterator[tuple[str, Callable[[Any], Request]]]:
         yield f"200 moves: {name}", partial(change_blocks, schedule, {"action": "update", "move": "1 hour later"})
         yield f"200 skips: {name}", partial(change_blocks, schedule, {"action": "skip", "when": "16 March"})
         yield f"200 lists: {name}", lambda api, it=schedule: fill(api, it) and reply(api, [{"action": "list"}] * 200)
-        yield f"task list: {name}", partial(on_tasks, schedule, "tasks?limit=100")
+        yield f"task list: {name}", partial(on_tasks, schedule, "tasks?limit=100", skips=limits.SKIPS)
         yield f"timeline: {name}", partial(on_tasks, schedule, "timeline?days=7", skips=limits.SKIPS)
         yield f"zone move: {name}", partial(move_zone, schedule)
         yield f"pause all: {name}", partial(say, "Pause everything", schedule=name, size=5)

@@ -1,6 +1,6 @@
 """Commands as processes on this machine. It is no sandbox: a command can do whatever the user can.
 
-Each command has a folder and a supervisor. All that is known of it is in the folder, so a restarted server goes on.
+Each command has a folder and a supervisor. Its whole state is in that folder, so it survives a server restart.
 """
 
 import fcntl
@@ -27,12 +27,12 @@ from tickler_cli.local.supervisor import LOCK, RESULT, STARTED, STOP
 
 _INHERITED = re.compile(r"PATH|HOME|USER|LOGNAME|SHELL|TMPDIR|TZ|LANG|LANGUAGE|LC_[A-Z]+")
 _NAME = re.compile(r"[a-z0-9-]{1,36}")
-# A stopped clock gives a command no time of its own, so a look waits for one that is younger than this.
+# A stopped clock lets no real time pass, so a poll waits for the command to end or to reach this age.
 _YOUNG_SECONDS = 2
-# The runner should be the one to stop a command at its limit, as it knows what to tell the user.
+# Lets the runner stop a command at its limit first, since only the runner can report why.
 _GRACE = timedelta(seconds=10)
 _STOP_SECONDS = 10
-# A worker that dies between a stop and its checkpoint looks again once its lease has run out.
+# A worker may die between a stop and its checkpoint. The next one polls again after the lease expires.
 _KEPT_AFTER_STOP = timedelta(hours=1)
 _PRUNE_EVERY_SECONDS = 60
 
@@ -41,16 +41,16 @@ class Processes:
     def __init__(self, workspace: Path, variables: Mapping[str, str], folder: Path) -> None:
         self.workspace = workspace.resolve()
         self._variables = dict(variables)
-        self._folder = folder.resolve()
-        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._root = folder.resolve()
+        self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._lock = threading.RLock()
-        self._running = {name for name in self._names() if self._runs(name)}
+        self._running = {name for name in self._names() if self._is_running(name)}
         self._prune()
 
     def start(self, name: str, command: str, variables: Mapping[str, str], limit: timedelta) -> str:
-        place = self._place(name)
+        folder = self._folder_of(name)
         with self._lock:
-            if self._runs(name) or (place / STARTED).exists():
+            if self._is_running(name) or (folder / STARTED).exists():
                 return name
             if "\0" in command:
                 raise Failure("A command cannot hold a NUL character. Remove it.", permanent=True)
@@ -63,7 +63,7 @@ class Processes:
                 "seconds": (limit + _GRACE).total_seconds(),
             }
             try:
-                _spawn(place, json.dumps(job).encode())
+                _spawn(folder, json.dumps(job).encode())
             except OSError as error:
                 raise Failure(f"The command could not start: {error}.") from error
             self._running.add(name)
@@ -72,11 +72,11 @@ class Processes:
         return name
 
     def look(self, handle: str) -> Exit | None:
-        place = self._place(handle)
-        if not self._ends_within(handle, _YOUNG_SECONDS - _age(place / LOCK)):
+        folder = self._folder_of(handle)
+        if not self._ends_within(handle, _YOUNG_SECONDS - _age(folder / LOCK)):
             return None
         try:
-            result = json.loads((place / RESULT).read_bytes())
+            result = json.loads((folder / RESULT).read_bytes())
         except (FileNotFoundError, ValueError):
             raise Failure("The command was lost: it was killed from outside, or the machine restarted.") from None
         if "failure" in result:
@@ -85,7 +85,7 @@ class Processes:
 
     def stop(self, name: str) -> None:
         with self._lock, suppress(FileNotFoundError):
-            (self._place(name) / STOP).touch()
+            (self._folder_of(name) / STOP).touch()
         if not self._ends_within(name, _STOP_SECONDS):
             raise Failure("The command was told to stop, but has not yet ended.")
 
@@ -96,31 +96,31 @@ class Processes:
             self._ends_within(names[0], deadline - time.monotonic())
 
     def close(self) -> None:
-        """Kill every command that still runs. A later look says that it was stopped."""
+        """Kill every command that still runs. A later poll reports that it was stopped."""
         for name in self._still_running():
             with suppress(FileNotFoundError):
-                (self._place(name) / STOP).touch()
+                (self._folder_of(name) / STOP).touch()
         self.wait(_STOP_SECONDS)
 
     def environment(self, variables: Mapping[str, str]) -> dict[str, str]:
         inherited = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
-        # The previous error quotes output, which may hold what no environment can.
+        # The previous error quotes output, which may contain NUL or be too long for a variable.
         given = {name: cut(value.replace("\0", "\ufffd")) for name, value in variables.items()}
         return {**inherited, **self._variables, **given}
 
-    def _place(self, name: str) -> Path:
+    def _folder_of(self, name: str) -> Path:
         if not _NAME.fullmatch(name):
             raise ValueError(f"{name!r} is not a command's name")
-        return self._folder / name
+        return self._root / name
 
     def _names(self) -> list[str]:
-        return [place.name for place in self._folder.iterdir() if _NAME.fullmatch(place.name)]
+        return [folder.name for folder in self._root.iterdir() if _NAME.fullmatch(folder.name)]
 
-    def _runs(self, name: str) -> bool:
-        """The system drops a lock when its holder dies, and unlike a process id, never hands it to a stranger."""
+    def _is_running(self, name: str) -> bool:
+        """By its file lock, which is released when the supervisor dies. A process id could be reused."""
         with self._lock:
             try:
-                with (self._place(name) / LOCK).open() as lock:
+                with (self._folder_of(name) / LOCK).open() as lock:
                     fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
             except BlockingIOError:
                 return True
@@ -130,12 +130,12 @@ class Processes:
 
     def _still_running(self) -> list[str]:
         with self._lock:
-            self._running = {name for name in self._running if self._runs(name)}
+            self._running = {name for name in self._running if self._is_running(name)}
             return list(self._running)
 
     def _ends_within(self, name: str, seconds: float) -> bool:
         deadline = time.monotonic() + seconds
-        while self._runs(name):
+        while self._is_running(name):
             if time.monotonic() >= deadline:
                 return False
             time.sleep(0.005)
@@ -144,18 +144,18 @@ class Processes:
     def _prune(self) -> None:
         self._pruned = time.monotonic()
         running = self._still_running()
-        for place in map(self._place, self._names()):
-            kept = _KEPT_AFTER_STOP if (place / STOP).exists() else limits.RETENTION
-            if place.name not in running and _age(place) > kept.total_seconds():
-                shutil.rmtree(place, ignore_errors=True)
+        for folder in map(self._folder_of, self._names()):
+            kept = _KEPT_AFTER_STOP if (folder / STOP).exists() else limits.RETENTION
+            if folder.name not in running and _age(folder) > kept.total_seconds():
+                shutil.rmtree(folder, ignore_errors=True)
 
 
-def _spawn(place: Path, job: bytes) -> None:
-    place.mkdir(exist_ok=True)
-    with (place / LOCK).open("w") as lock:
+def _spawn(folder: Path, job: bytes) -> None:
+    folder.mkdir(exist_ok=True)
+    with (folder / LOCK).open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         process = subprocess.Popen(
-            [sys.executable, "-P", "-S", supervisor.__file__, place],
+            [sys.executable, "-P", "-S", supervisor.__file__, folder],
             env={"PYTHONPATH": str(Path(tickler.__file__).parents[1]), "PATH": os.environ.get("PATH", os.defpath)},
             stdin=subprocess.PIPE,  # the job holds the user's secrets, so it goes neither on disk nor into `ps`
             stdout=subprocess.DEVNULL,

@@ -1,4 +1,4 @@
-"""Runs one command, records how it ended, and leaves nothing of it behind.
+"""Runs one command, records how it ended, and kills any processes that it leaves.
 
 It is a process of its own, so that a command outlives a killed server. It reads its job as JSON from standard input,
 and is the only one to signal the command: a process's id cannot be reused until its parent has reaped it.
@@ -27,17 +27,17 @@ RESULT = "result.json"
 
 KILLED = 128 + signal.SIGKILL
 _TICK_SECONDS = 0.02
-# What cannot be killed (another user's process, a stuck disk) must not hold the result back for ever.
-_PATIENCE_SECONDS = 3
+# How long to wait for a process that cannot be killed, such as another user's or one stuck on a disk.
+_KILL_WAIT_SECONDS = 3
 # A helper such as `tee` in a process substitution ends by itself just after the shell.
 _LINGER_SECONDS = 0.5
 _PR_SET_CHILD_SUBREAPER = 36
-# Leads the process group, and kills it should the supervisor die and so close the pipe.
+# The process group's leader. It kills the group if the supervisor dies, which closes its input.
 _GUARD = "trap '' HUP INT TERM; echo; read -r _; kill -s KILL 0"
 
 
 def supervise(folder: Path, job: dict[str, Any]) -> None:
-    if sys.platform == "linux":  # orphans become our children, so `setsid` is no way out
+    if sys.platform == "linux":  # orphans become our children, so they are killed even after `setsid`
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
     (folder / STARTED).touch()
     try:
@@ -122,14 +122,14 @@ class _Command:
         if self._group:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._group, signal.SIGKILL)
-        patience = time.monotonic() + _PATIENCE_SECONDS
-        while self.reap() and time.monotonic() < patience:
+        deadline = time.monotonic() + _KILL_WAIT_SECONDS
+        while self.reap() and time.monotonic() < deadline:
             for child in _children():
                 with suppress(PermissionError):
                     os.kill(child, signal.SIGKILL)
             time.sleep(0.002)
-        patience = time.monotonic() + _PATIENCE_SECONDS
-        while self.read(0) and time.monotonic() < patience:
+        deadline = time.monotonic() + _KILL_WAIT_SECONDS
+        while self.read(0) and time.monotonic() < deadline:
             pass
 
 
