@@ -51,6 +51,12 @@ class SlackServer(ChatServer):
             del event["channel_type"]
         return {"type": "event_callback", "event_id": f"Ev{next(self._numbers)}", "event": event}
 
+    def edit(self, payload, text):
+        where = {name: payload["event"][name] for name in ("type", "channel", "channel_type")}
+        before = {name: payload["event"][name] for name in ("type", "user", "text", "ts")}
+        change = {"subtype": "message_changed", "message": before | {"text": text}, "previous_message": before}
+        return payload | {"event_id": f"Ev{next(self._numbers)}", "event": where | change | {"ts": self._timestamp()}}
+
     def press(self, shown, data, user):
         return {
             "type": "block_actions",

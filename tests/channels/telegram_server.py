@@ -44,6 +44,10 @@ class TelegramServer(ChatServer):
         message |= {"reply_to_message": {"message_id": int(reply_to.id)}} if reply_to else {}
         return {"update_id": next(self._numbers), "message": message}
 
+    def edit(self, update, text):
+        edited = update["message"] | {"text": text, "edit_date": int(self.now())}
+        return {"update_id": next(self._numbers), "edited_message": edited}
+
     def press(self, shown, data, user):
         content = {name: shown.payload[name] for name in ("text", "entities") if name in shown.payload}
         where, id = self._where(user, shown.chat), str(next(self._numbers))

@@ -93,6 +93,16 @@ def test_a_link_approves_only_if_the_key_that_saved_its_channel_may(
     assert [request.path for request in receiver.requests].count("/deploy") == calls
 
 
+@pytest.mark.parametrize("admin_saves", [True, False])
+def test_a_change_of_kinds_gives_nobody_the_right_to_approve(world, api, browser, receiver, admin_saves):
+    saver, editor = (api, api.with_key("channels"))[:: 1 if admin_saves else -1]
+    add_channel(saver, receiver, kinds=["result"])
+    assert editor.patch("channels/team", kinds=["schedule.fire"]).ok
+    api.put("/v1/skills/site.deploy", description="Deploy.", url=f"{receiver.url}/deploy")
+    fire(world, on_fire={"skill": "site.deploy", "input": {}})
+    assert buttons(browser.get(*links(receiver))) == ["not_now"]
+
+
 @pytest.mark.parametrize("ending", ["key", "channel", "address", "option", "session", "week"])
 def test_a_link_ends_with_what_it_came_from(world, api, browser, receiver, ending):
     own = api.with_key("channels")

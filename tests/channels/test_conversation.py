@@ -80,6 +80,20 @@ def test_not_now_calls_nothing_and_an_answer_given_elsewhere_is_shown(phone, rec
     assert receiver.requests == []
 
 
+def test_a_yes_or_a_no_in_reply_to_an_approval_answers_it(phone, receiver):
+    add_skill(phone.world.api, receiver)
+    said = []
+    for text in ("Yes, please!", "no", "done"):
+        ask_approval(phone.world.api)
+        phone.world.advance("1s")
+        approval = phone.last
+        phone.say("yes")  # not a reply, so it could be about anything
+        said.append(phone.say(text, reply_to=approval))
+    phone.press(approval, "Do it")
+    assert ("✓ Approved" in said[0], said[1], len(receiver.requests)) == (True, "Dismissed", 1)
+    assert approval.text.splitlines()[-1] == "Closed. Nothing was run."
+
+
 def test_a_chat_without_approve_is_told_so_and_keeps_its_buttons(unpaired, receiver):
     unpaired.pair(permissions=[])
     add_skill(unpaired.world.api, receiver)
@@ -87,7 +101,40 @@ def test_a_chat_without_approve_is_told_so_and_keeps_its_buttons(unpaired, recei
     unpaired.world.advance("1s")
     unpaired.press(unpaired.last, "Do it")
     assert "approve permission" in unpaired.server.alerts[0]
-    assert (list(unpaired.last.buttons), receiver.requests) == (["Do it", "Not now"], [])
+    assert list(unpaired.last.buttons) == ["Do it", "Not now"]
+    assert ("approve permission" in unpaired.say("yes", reply_to=unpaired.last), receiver.requests) == (True, [])
+
+
+def test_a_chat_without_commands_is_told_how_to_get_them(phone):
+    assert "--permissions approve,commands" in phone.say("every day at 9am run `df -h`")
+
+
+def test_an_edit_changes_nothing_and_says_so(phone):
+    message = phone.message("remind me at 6pm to buy milk")
+    phone.deliver(message)
+    phone.deliver(phone.server.edit(message, "remind me at 7pm to buy milk"))
+    phone.world.advance("1s")
+    assert "don't read edits" in phone.last.text
+    assert [task["next_run_at"] for task in phone.world.api.items("tasks")] == ["2027-01-11T18:00:00Z"]
+
+
+def test_a_forwarded_message_is_not_carried_out(open_chat):
+    phone = open_chat("telegram")
+    phone.pair()
+    update = phone.message("remind me at 6pm to buy milk")
+    update["message"]["forward_origin"] = {"type": "hidden_user", "sender_user_name": "Sam", "date": 1}
+    phone.deliver(update)
+    phone.world.advance("1s")
+    assert ("forwarded" in phone.last.text, phone.world.api.items("tasks")) == (True, [])
+
+
+def test_a_sentence_may_start_with_a_slash(open_chat, model):
+    phone = open_chat("telegram").in_group()
+    phone.pair()
+    phone.say("/remind@tickler_bot me at 6pm to buy milk")
+    phone.say("/tmp is full, why?")
+    assert [task["reminder"] for task in phone.world.api.items("tasks")] == ["buy milk"]
+    assert model.requests[-1].turns[-1] == ("user", "/tmp is full, why?")
 
 
 def test_undo_acts_once_and_only_on_its_own_change(phone):
@@ -98,11 +145,12 @@ def test_undo_acts_once_and_only_on_its_own_change(phone):
     dog = phone.last
     second_press = phone.server.press(dog, dog.buttons["Undo"], phone.user)
     phone.press(milk, "Undo")
-    assert len(api.items("tasks")) == 2
+    assert (len(api.items("tasks")), milk.text.splitlines()[-1], milk.buttons) == (2, "Out of date", {})
     phone.press(dog, "Undo")
     phone.deliver(second_press)
     phone.world.settle()
     assert ["milk" in task["reminder"] for task in api.items("tasks")] == [True]
+    assert dog.text.count("→ Undo") == 1
 
 
 def test_a_reply_is_about_the_message_that_it_answers(phone):
@@ -150,7 +198,7 @@ def test_the_zone_question_does_not_get_in_the_way(unpaired):
     assert api.items("tasks")[0]["next_run_at"] == "2027-01-12T00:00:00Z"
     unpaired.say("Paris")
     assert api.get().ok["timezone"] == "Asia/Tokyo"
-    assert "time zone" not in unpaired.other_person().pair()
+    assert "Times are in Asia/Tokyo" in unpaired.other_person().pair()
 
 
 def test_a_message_that_waited_at_the_service_is_read_as_of_when_it_was_written(phone):

@@ -108,6 +108,17 @@ def test_in_a_group_only_paired_people_act(unpaired):
     assert (api.signals()[0]["status"], api.items("channels")[0]["paired_people"]) == ("done", 2)
 
 
+def test_one_member_of_a_group_cannot_disconnect_the_others(unpaired):
+    api, member, second = unpaired.world.api, unpaired.in_group(), unpaired.other_person().in_group()
+    member.pair()
+    second.pair(api.with_key())
+    assert "another session" in second.pair(api.in_session("theirs"))
+    assert "Others here still are" in second.say("unpair")
+    assert (second.say(REMINDER), "milk" in member.say(REMINDER)) == (NOT_PAIRED, True)
+    member.say("unpair")
+    assert api.items("channels") == []
+
+
 def test_a_wrong_used_or_expired_code_changes_nothing(unpaired):
     api, stranger = unpaired.world.api, unpaired.other_person()
     used, expired = (api.post("pairings", bot="bot").ok["command"] for _ in range(2))

@@ -60,6 +60,20 @@ def test_what_no_person_said_to_the_bot_is_ignored(service, text, changes):
     assert read_message(service, text, **changes) is None
 
 
+def test_slack_s_emoji_and_pasted_formatting_are_read_as_typed():
+    emoji = [{"type": "emoji", "name": "flag-de", "unicode": "1f1e9-1f1ea"}, {"type": "emoji", "name": "ours"}]
+    blocks = [{"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": emoji}]}]
+    assert read_message("slack", "call :flag-de: :ours:", blocks=blocks).text == "call 🇩🇪 :ours:"
+    texts = [read_message("slack", text).text for text in ("`list`", "*remind me at 9*", "*a* and *b*")]
+    assert texts == ["list", "remind me at 9", "*a* and *b*"]
+
+
+def test_a_change_that_is_not_to_the_text_is_no_edit():
+    message = {"type": "message", "user": "U1", "text": "see a.test", "ts": "1.1"}
+    change = {"message": message | {"attachments": [{}]}, "previous_message": message}
+    assert read_message("slack", "", subtype="message_changed", **change) is None
+
+
 def test_only_a_forum_s_topic_is_a_thread_in_telegram():
     assert read_message("telegram", "hi", message_thread_id=9, is_topic_message=True).thread_id == "9"
     assert read_message("telegram", "hi", message_thread_id=9).thread_id is None

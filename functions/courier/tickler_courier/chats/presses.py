@@ -1,4 +1,4 @@
-"""A press of a button. Its data names a signal or a set of choices, looked for only in the person's session."""
+"""A press of a button, or its label typed as a reply. What it names is looked for only in the person's session."""
 
 import re
 
@@ -9,33 +9,47 @@ from tickler.errors import Conflict, NotFound
 from tickler.records.chat import ChatReply
 from tickler.records.chat_message import ChoiceSet
 from tickler.records.signal import Signal
-from tickler_courier.chats.sentences import say
+from tickler_courier.chats.sentences import answer_choice
 from tickler_courier.chats.wording import OUT_OF_DATE
 
 _ACKNOWLEDGE = ChatReply(kind="acknowledgement")
+_TYPED_BUTTONS = {
+    **dict.fromkeys(("do it", "yes", "yes please", "approve", "approved", "go ahead"), "do_it"),
+    **dict.fromkeys(("not now", "no", "no thanks", "deny", "reject"), "not_now"),
+}
 
 
 def handle_press(caller: Caller, data: str) -> tuple[ChatReply, ...]:
     """The replies, or a refusal that leaves the buttons as they are."""
     if found := re.fullmatch(r"(signal-[0-9a-f]{1,32}):(\w+)", data):
-        return _answer_signal(caller, found[1], found[2])
+        if (signal := _load_signal(caller, found[1])) is None:
+            raise NotFound("not_found", OUT_OF_DATE)
+        return _ACKNOWLEDGE, ChatReply(kind="outcome", text=_answer_signal(caller, signal, found[2]))
     if found := re.fullmatch(r"choice-([0-9a-f]{1,32}):([0-9])", data):
         return _choose(caller, found[1], int(found[2]))
     raise NotFound("not_found", OUT_OF_DATE)
 
 
-def _answer_signal(caller: Caller, signal_id: str, button: str) -> tuple[ChatReply, ...]:
-    signal = caller.services.store.get(Signal, caller.session_ref.key("signal", signal_id))
-    if signal is None:
-        raise NotFound("not_found", OUT_OF_DATE)
+def answer_offer(caller: Caller, signal_id: str, text: str) -> str | None:
+    """The outcome, if the text is a yes or a no and the signal offers "Do it"."""
+    button = _TYPED_BUTTONS.get(" ".join(re.sub("[,.!]", " ", text).lower().split()))
+    signal = _load_signal(caller, signal_id) if button else None
+    return _answer_signal(caller, signal, button) if button and signal and signal.call else None
+
+
+def _load_signal(caller: Caller, signal_id: str) -> Signal | None:
+    return caller.services.store.get(Signal, caller.session_ref.key("signal", signal_id))
+
+
+def _answer_signal(caller: Caller, signal: Signal, button: str) -> str:
+    """Describes the answer that stands, whoever gave it."""
     try:
         signal = press_button(caller, signal, button)
     except Conflict:
         signal = newest_nag(caller.services, caller.services.store.reload(signal))
         if signal.status == "open":
             raise
-    # The message shows the answer that stands, whoever gave it.
-    return _ACKNOWLEDGE, ChatReply(kind="outcome", text=describe_answer(signal, caller.session.timezone))
+    return describe_answer(signal, caller.session.timezone)
 
 
 def _choose(caller: Caller, choice_set_id: str, index: int) -> tuple[ChatReply, ...]:
@@ -45,5 +59,6 @@ def _choose(caller: Caller, choice_set_id: str, index: int) -> tuple[ChatReply, 
         raise NotFound("not_found", OUT_OF_DATE)
     offered = store.update(offered, lambda it: it.choose(it.choices[index], request_id))
     assert offered.chosen
-    replies = say(caller, offered.chosen.text, after=offered.id) if offered.chosen_by == request_id else ()
-    return _ACKNOWLEDGE, ChatReply(kind="outcome", text=f"→ {offered.chosen.label}"), *replies
+    if offered.chosen_by != request_id:  # The first press has already changed the message.
+        return (_ACKNOWLEDGE,)
+    return _ACKNOWLEDGE, *answer_choice(caller, offered.chosen, offered.id)

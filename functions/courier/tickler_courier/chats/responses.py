@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tickler import limits
 from tickler.actions.caller import Caller, RequestContext
-from tickler.actions.pairings import load_paired_caller, pair_chat, unpair_chat
+from tickler.actions.pairings import load_paired_caller, pair_chat, unpair_person
 from tickler.errors import Refusal
 from tickler.language.confirmations import NOT_UNDERSTOOD
 from tickler.records.bot import Bot
@@ -13,8 +13,8 @@ from tickler.records.chat import ChatReply, ChatState, ChatUpdate, PendingUpdate
 from tickler.records.chat_message import SentMessage, sent_message_key
 from tickler.services import Services
 from tickler_courier.chats import wording
-from tickler_courier.chats.presses import handle_press
-from tickler_courier.chats.sentences import read_place, say
+from tickler_courier.chats.presses import answer_offer, handle_press
+from tickler_courier.chats.sentences import answer_sentence, read_place, read_slash_sentence
 
 Response = tuple[ChatState, tuple[ChatReply, ...]]
 
@@ -56,7 +56,7 @@ def _pair(
     # A session from before the flag was stored has chosen if its zone is not the default.
     awaits_zone = not session.timezone_chosen and session.timezone == services.settings.timezone
     text = wording.paired_text(session.session_ref.session, bot.type)
-    text += f"\n\n{wording.ASK_ZONE} Until you say, I use {session.timezone}." if awaits_zone else ""
+    text += f"\n\n{wording.zone_text(session.timezone, is_chosen=not awaits_zone)}"
     return ChatState(session_ref=session.session_ref, awaits_zone=awaits_zone), (ChatReply(text=text),)
 
 
@@ -76,24 +76,33 @@ def _respond_to_person(caller: Caller, bot: Bot, state: ChatState, update: ChatU
         return state, (ChatReply(text=wording.NOT_TEXT),)
     if update.press:
         return state, handle_press(caller, text)
+    if update.ignored:
+        return state, (ChatReply(text=wording.IGNORED[update.ignored]),)
     if len(text) > limits.MESSAGE_CHARACTERS:
         return state, (ChatReply(text=wording.TOO_LONG),)
     command = found[1].lower() if (found := _COMMAND.fullmatch(text)) else None
     if command == "list":
-        return state, say(caller, "list my tasks")
+        return state, (answer_sentence(caller, "list my tasks"),)
     if command == "unpair":
-        unpair_chat(caller, bot, update.chat_id)
-        return ChatState(), (ChatReply(text=wording.UNPAIRED),)
+        if unpair_person(caller, bot, update):
+            return ChatState(), (ChatReply(text=wording.UNPAIRED),)
+        return state, (ChatReply(text=wording.PERSON_UNPAIRED),)
     if command or re.fullmatch(r"(/\w+)?", text):
         return state, (ChatReply(text=wording.help_text(bot.type)),)
+    return _respond_to_sentence(caller, bot, state, update, read_slash_sentence(caller, text) or text)
+
+
+def _respond_to_sentence(caller: Caller, bot: Bot, state: ChatState, update: ChatUpdate, text: str) -> Response:
+    about = _load_replied_to(caller, bot, update)
+    if about and about.signal_id and (outcome := answer_offer(caller, about.signal_id, text)):
+        return state, (ChatReply(text=outcome),)
     if state.awaits_zone:
         text = read_place(caller, text) or text
-    about = _load_replied_to(caller, bot, update)
-    replies = say(caller, text, signal_id=about.signal_id, task_id=about.task_id) if about else say(caller, text)
+    reply = answer_sentence(caller, text, about)
     awaits_zone = state.awaits_zone and not caller.session.timezone_chosen
-    if awaits_zone and replies[0].text == NOT_UNDERSTOOD:
-        replies = (ChatReply(text=f"{NOT_UNDERSTOOD}\n\n{wording.ASK_ZONE}"),)
-    return replace(state, awaits_zone=awaits_zone), replies
+    if awaits_zone and reply.text == NOT_UNDERSTOOD:
+        reply = ChatReply(text=f"{NOT_UNDERSTOOD}\n\n{wording.ASK_ZONE}")
+    return replace(state, awaits_zone=awaits_zone), (reply,)
 
 
 def _load_replied_to(caller: Caller, bot: Bot, update: ChatUpdate) -> SentMessage | None:

@@ -1,13 +1,16 @@
 """A person's sentence, and its answer as a reply with buttons."""
 
+import re
+
 from tickler.actions.caller import Caller
 from tickler.actions.messages import handle_message, preview_message
 from tickler.actions.task_requests import MessageResult
 from tickler.records.button import Button
 from tickler.records.chat import ChatReply
-from tickler.records.chat_message import Choice, ChoiceSet
+from tickler.records.chat_message import Choice, ChoiceSet, SentMessage
 from tickler.records.run import Run
 from tickler.schedules.zones import AMBIGUOUS, find_zone
+from tickler_courier.chats.wording import ALLOW_COMMANDS
 
 _MOST_CHOICES = 10
 _LABEL_CHARACTERS = 60
@@ -16,15 +19,22 @@ _PLACE_WORDS = 4
 _REPLY_CHARACTERS = 30_000
 
 
-def say(
-    caller: Caller, text: str, *, signal_id: str | None = None, task_id: str | None = None, after: str | None = None
-) -> tuple[ChatReply, ...]:
-    """The options are those of `handle_message`."""
-    answer = handle_message(caller, text, interactive=True, signal_id=signal_id, task_id=task_id, after=after)
-    if isinstance(answer, Run):  # The model's answer arrives as a signal.
-        return (ChatReply(kind="typing"),)
-    shown = _shorten(answer.text, _REPLY_CHARACTERS)
-    return (ChatReply(text=shown, buttons=_store_choices(caller, answer), task_id=answer.task_id),)
+def answer_sentence(caller: Caller, text: str, about: SentMessage | None = None) -> ChatReply:
+    """`about` is the message of Tickler's that it replies to."""
+    signal_id, task_id = (about.signal_id, about.task_id) if about else (None, None)
+    return _to_reply(caller, handle_message(caller, text, interactive=True, signal_id=signal_id, task_id=task_id))
+
+
+def answer_choice(caller: Caller, choice: Choice, choice_set_id: str) -> tuple[ChatReply, ChatReply]:
+    """The line that replaces the pressed message's buttons, and the reply."""
+    answer = handle_message(caller, choice.text, interactive=True, after=choice_set_id)
+    is_late = isinstance(answer, MessageResult) and _is_refused_as(answer, "too_late")
+    return ChatReply(kind="outcome", text="Out of date" if is_late else f"→ {choice.label}"), _to_reply(caller, answer)
+
+
+def read_slash_sentence(caller: Caller, text: str) -> str | None:
+    """The sentence in "/remind me …". In a Telegram group, a bot sees a message only if it starts with a slash."""
+    return text[1:] if re.match(r"/[A-Za-z]+\s", text) and preview_message(caller, text[1:]) else None
 
 
 def read_place(caller: Caller, text: str) -> str | None:
@@ -35,6 +45,19 @@ def read_place(caller: Caller, text: str) -> str | None:
         find_zone(text)  # Its refusal names each meaning.
     preview = preview_message(caller, sentence := f"I'm in {text}")
     return sentence if preview and [result.action for result in preview.results] == ["timezone"] else None
+
+
+def _to_reply(caller: Caller, answer: MessageResult | Run) -> ChatReply:
+    if isinstance(answer, Run):  # The model's answer arrives as a signal.
+        return ChatReply(kind="typing")
+    shown = _shorten(answer.text, _REPLY_CHARACTERS)
+    if _is_refused_as(answer, "forbidden") and not caller.grant.allows("commands"):
+        shown += f"\n\n{ALLOW_COMMANDS}"
+    return ChatReply(text=shown, buttons=_store_choices(caller, answer), task_id=answer.task_id)
+
+
+def _is_refused_as(answer: MessageResult, code: str) -> bool:
+    return any(result.error and result.error.code == code for result in answer.results)
 
 
 def _store_choices(caller: Caller, answer: MessageResult) -> tuple[Button, ...]:

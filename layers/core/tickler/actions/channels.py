@@ -88,7 +88,7 @@ class ChannelSet:
     def edit(
         self, name: str, kinds: Kinds | EllipsisType, fields: dict[str, Any], *, answer_links: bool | None
     ) -> Channel:
-        """Changes only what is given. Its answer links then act for the caller, who chose where they go."""
+        """Changes only what is given."""
         self._require(name)
 
         def with_changes(current: Channels) -> Channels:
@@ -98,11 +98,10 @@ class ChannelSet:
                 raise Invalid("invalid_field", f"type cannot be changed from {old.type}. Use PUT to replace it.")
             if old.bot and (changes or answer_links):
                 raise Invalid("invalid_field", f"{name} is a paired chat, so only its kinds can be changed.")
-            has_links = old.link_grant is not None if answer_links is None else answer_links
             channel = replace(
                 self._with_settings(old, changes) if changes else old,
                 kinds=old.kinds if isinstance(kinds, EllipsisType) else _unique(kinds),
-                link_grant=self.caller.grant if has_links else None,
+                link_grant=self._link_grant_after(old, changes, answer_links),
             )
             return current | {name: channel}
 
@@ -148,6 +147,17 @@ class ChannelSet:
             return change_session(self.caller, lambda it: replace(it, channels=change(it.channels))).channels
         store = self.caller.services.store
         return store.update(self._tenant(), lambda it: replace(it, channels=change(it.channels))).channels
+
+    def _link_grant_after(self, old: Channel, changes: dict[str, Any], answer_links: bool | None) -> Grant | None:
+        """Links act for the caller, but gain `approve` only from one who chose where they go, or asked for them."""
+        if answer_links is not None:
+            return self.caller.grant if answer_links else None
+        chose_address = not changes.keys().isdisjoint({"url", "to", "chat_id"})
+        return (
+            self.caller.grant
+            if old.link_grant and (chose_address or old.link_grant.allows("approve"))
+            else old.link_grant
+        )
 
     def _with_settings(self, old: Channel, changes: dict[str, Any]) -> Channel:
         fields = channels.edited_fields(old, changes)

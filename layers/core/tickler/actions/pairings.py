@@ -18,7 +18,7 @@ from tickler.errors import Conflict, Forbidden, NotFound, quoted
 from tickler.records.bot import Bot
 from tickler.records.channel import Channel
 from tickler.records.chat import ChatUpdate
-from tickler.records.grant import Grant, Permission
+from tickler.records.grant import Permission
 from tickler.records.pairing import VALID_FOR, Pairing, pairing_id, pairing_key
 from tickler.records.record import SessionRef
 from tickler.records.session import Session
@@ -73,7 +73,7 @@ def pair_chat(
 ) -> Caller:
     """Uses up the code, and returns the person as a caller. Repeating the request changes nothing more.
 
-    `previous` is the session that the chat was last paired with. Only somebody paired there may move it.
+    `previous` is the session that the chat was last paired with, which loses it.
     """
     pairing = services.store.get(Pairing, pairing_key(bot.tenant, pairing_id(code)))
     is_valid = pairing and pairing.bot == bot.name and request.received_at < pairing.valid_until
@@ -92,14 +92,29 @@ def pair_chat(
         raise _bad_code()
     ChannelSet(caller, "session").change(lambda channels: _with_person(caller, channels, bot, update))
     if leaving:
-        unpair_chat(Caller(services, pairing.grant, leaving, request), bot, update.chat_id)
+        _delete_channel(Caller(services, pairing.grant, leaving, request), bot, update.chat_id)
     channel = _channel_of(caller.session, bot, update.chat_id)
     services.store.update(pairing, lambda it: replace(it, channel=channel.name if channel else None))
     return caller
 
 
-def unpair_chat(caller: Caller, bot: Bot, chat_id: str) -> None:
-    """Deletes the chat's channel."""
+def unpair_person(caller: Caller, bot: Bot, update: ChatUpdate) -> bool:
+    """Ends the rights of who sent the update. Returns whether they were the last, and so the channel is deleted."""
+    channel = _channel_of(caller.session, bot, update.chat_id)
+    if channel is None or not _others_paired(caller.services, channel, update.user_id):
+        _delete_channel(caller, bot, update.chat_id)
+        return True
+
+    def without_person(each: Channel) -> Channel:
+        return replace(each, people={id: grant for id, grant in each.people.items() if id != update.user_id})
+
+    ChannelSet(caller, "session").change(
+        lambda channels: {name: without_person(it) if name == channel.name else it for name, it in channels.items()}
+    )
+    return False
+
+
+def _delete_channel(caller: Caller, bot: Bot, chat_id: str) -> None:
     if channel := _channel_of(caller.session, bot, chat_id):
         ChannelSet(caller, "session").remove(channel.name)
 
@@ -118,10 +133,13 @@ def _channel_of(session: Session, bot: Bot, chat_id: str) -> Channel | None:
 
 
 def _require_may_move(services: Services, channel: Channel | None, user_id: str) -> None:
-    people: dict[str, Grant] = channel.people if channel else {}
-    paired = [person for person, grant in people.items() if is_key_live(services, grant)]
-    if paired and user_id not in paired:
-        raise Forbidden("paired_elsewhere", "This chat is paired with another session. Use the code in another chat.")
+    if channel and _others_paired(services, channel, user_id):
+        detail = "Somebody else here is paired with another session. Use the code in another chat."
+        raise Forbidden("paired_elsewhere", detail)
+
+
+def _others_paired(services: Services, channel: Channel, user_id: str) -> bool:
+    return any(is_key_live(services, grant) for id, grant in channel.people.items() if id != user_id)
 
 
 def _with_person(caller: Caller, channels: dict[str, Channel], bot: Bot, update: ChatUpdate) -> dict[str, Channel]:

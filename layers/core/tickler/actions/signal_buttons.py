@@ -46,6 +46,8 @@ def describe_answer(signal: Signal, timezone: str) -> str:
     """How an answered signal was answered, in a few words."""
     if signal.approved_by:
         return "✓ Approved"
+    if signal.call and signal.status == "done":
+        return "Closed. Nothing was run."
     if signal.snoozed_until is None:
         return "✓ Done" if signal.status == "done" else "Dismissed"
     until = signal.snoozed_until.astimezone(zone(timezone))

@@ -53,6 +53,8 @@ class ChatUpdate:
     thread_id: str | None = None
     text: str | None = None
     """The message or the button's data. None for a message that is not text."""
+    ignored: Literal["edit", "forward"] | None = None
+    """Why the text is not acted on: it may have been already, or it is somebody else's."""
     reply_to: str | None = None
     press: Press | None = None
     sent_at: datetime | None = None

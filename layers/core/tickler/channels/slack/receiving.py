@@ -4,6 +4,7 @@ import hmac
 import re
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated
 from urllib.parse import parse_qsl
 
@@ -27,6 +28,7 @@ _SUMMARY_CHARACTERS = 3000  # of the text beside the blocks, which is only for n
 # Edits, joins and the like are messages too, each with a subtype of its own.
 _SPOKEN = (None, "file_share", "thread_broadcast")
 _MARKUP = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
+_WHOLLY_FORMATTED = re.compile(r"([*_`])([^*_`]+)\1")
 _TIMESTAMP = re.compile(r"[0-9]{1,12}(\.[0-9]{1,9})?")
 
 
@@ -118,6 +120,8 @@ def open_socket_url(settings: Settings, wires: Wires) -> str:
 
 def _read_message(payload: object, bot_user_id: str) -> ChatUpdate | None:
     event = member(payload, "event")
+    if is_edit := _is_edit(event):
+        event = event["message"] | {"channel": member(event, "channel")}
     id, chat_id, user_id = id_at(payload, "event_id"), id_at(event, "channel"), id_at(event, "user")
     is_person = user_id != bot_user_id and not member(event, "bot_id") and member(event, "subtype") in _SPOKEN
     if id is None or chat_id is None or user_id is None or not is_person:
@@ -128,7 +132,7 @@ def _read_message(payload: object, bot_user_id: str) -> ChatUpdate | None:
     if member(event, "type") != ("app_mention" if is_group and f"<@{bot_user_id}" in text else "message"):
         return None
     thread_id, timestamp = id_at(event, "thread_ts"), _number(member(event, "ts"))
-    text = _without_markup(text, bot_user_id)
+    text = _without_markup(_with_emoji(text, member(event, "blocks")), bot_user_id)
     return ChatUpdate(
         id=id,
         order=timestamp,
@@ -137,9 +141,17 @@ def _read_message(payload: object, bot_user_id: str) -> ChatUpdate | None:
         is_group=is_group,
         thread_id=thread_id,
         text=None if member(event, "files") and not text else text,
+        ignored="edit" if is_edit else None,
         reply_to=thread_id,
         sent_at=instant_of(timestamp),
     )
+
+
+def _is_edit(event: object) -> bool:
+    """In a direct message. A link's preview and a reply in its thread also change a message, but not its text."""
+    text = member(event, "message", "text")
+    is_changed = (member(event, "subtype"), member(event, "channel_type")) == ("message_changed", "im")
+    return is_changed and isinstance(text, str) and text != member(event, "previous_message", "text")
 
 
 def _read_press(payload: object) -> ChatUpdate | None:
@@ -167,6 +179,16 @@ def _number(timestamp: object) -> float:
     return float(timestamp) if isinstance(timestamp, str) and _TIMESTAMP.fullmatch(timestamp) else 0.0
 
 
+def _with_emoji(text: str, blocks: object) -> str:
+    """Slack writes an emoji as :name: in the text, and gives its code points in the blocks."""
+    elements = member(blocks, 0, "elements", 0, "elements")
+    for element in elements if isinstance(elements, list) else ():
+        if (name := member(element, "name")) and (points := id_at(element, "unicode")):
+            with suppress(ValueError, OverflowError):
+                text = text.replace(f":{name}:", "".join(chr(int(point, 16)) for point in points.split("-")))
+    return text
+
+
 def _without_markup(text: str, bot_user_id: str) -> str:
     """The text as it was typed. Slack wraps links and mentions in angle brackets, and escapes three characters."""
 
@@ -180,7 +202,8 @@ def _without_markup(text: str, bot_user_id: str) -> str:
         return target if label is None else label if target.endswith(label) else f"{label} ({target})"
 
     text = _MARKUP.sub(typed, text).replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-    return clean_text(text.lstrip(" ,:") if text[:2] in (", ", ": ") else text)
+    text = clean_text(text.lstrip(" ,:") if text[:2] in (", ", ": ") else text)
+    return found[2] if (found := _WHOLLY_FORMATTED.fullmatch(text)) else text  # as a pasted example often is
 
 
 SERVICE = SlackService()

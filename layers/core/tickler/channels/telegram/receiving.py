@@ -23,7 +23,7 @@ from tickler.requests import Fields
 SECRET_HEADER = "x-telegram-bot-api-secret-token"
 POLL_SECONDS = 25
 
-_UPDATE_TYPES = ["message", "callback_query"]
+_UPDATE_TYPES = ["message", "edited_message", "callback_query"]
 _UPDATES_AT_ONCE = 20
 _UPDATES_BYTES = 4_000_000
 _TOAST_CHARACTERS = 200
@@ -88,7 +88,8 @@ class TelegramService(ChatService[TelegramBotFields]):
 
     def read_update(self, settings: Settings, payload: object) -> ChatUpdate | None:
         number, query = update_number(payload), member(payload, "callback_query")
-        message = member(query or payload, "message")
+        edited = member(payload, "edited_message")
+        message = edited or member(query or payload, "message")
         chat_id, user_id = id_at(message, "chat", "id"), id_at(query or message, "from", "id")
         # An anonymous admin writes as a bot or as the group, which names no one person.
         is_person = not member(query or message, "from", "is_bot") and not member(query or message, "sender_chat")
@@ -103,7 +104,13 @@ class TelegramService(ChatService[TelegramBotFields]):
             is_group=member(message, "chat", "type") in ("group", "supergroup"),
             thread_id=id_at([thread_id], 0) if type(thread_id) is int else None,
         )
-        return _with_press(update, query) if query else _with_message(update, message, settings["username"])
+        if query:
+            return _with_press(update, query)
+        # A live location that moves, and a reaction in a group, also come as edits.
+        if edited and (update.is_group or member(edited, "text") is None):
+            return None
+        update = replace(update, ignored="edit" if edited else "forward" if member(message, "forward_origin") else None)
+        return _with_message(update, message, settings["username"])
 
     def acknowledge_press(self, settings: Settings, press: Press, text: str, wires: Wires) -> None:
         if press.id:  # Until this, the button shows a spinner.
