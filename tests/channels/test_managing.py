@@ -142,4 +142,15 @@ def test_a_model_s_answer_is_rendered_and_a_reminder_stays_literal(api, model, r
     *parts, reminder = (request.json["content"] for request in receiver.requests if request.path != "/webhook")
     assert all(part.count("```") % 2 == 0 for part in parts)
     assert "".join(parts).count("a List<String>. See [the notes](<https://a.test/") == SECTIONS
-    assert (reminder, received(receiver, "/webhook")) == (r"\*\*Tea\*\*", [LONG_ANSWER, "**Tea**"])
+    reply, literal = received(receiver, "/webhook")
+    assert (reminder, reply.startswith(LONG_ANSWER), literal) == (r"\*\*Tea\*\*", True, "**Tea**")
+
+
+def test_a_push_is_titled_by_its_kind_and_its_task_s_name(api, model, receiver):
+    api.put("channels/phone", type="ntfy", url=f"{receiver.url}/topic")
+    model.add("All green.")
+    api.create(prompt="Check the build.", name="nightly-build", when="in 1 minute")
+    api.create(reminder="Tea", name="tea", when="in 2 minutes")
+    api.create(reminder="Cake", when="in 3 minutes")
+    api.world.advance("3m")
+    assert [request.json["title"] for request in receiver.requests] == ["nightly-build", "Reminder (tea)", "Reminder"]

@@ -1,6 +1,7 @@
 """Storing what a chat service delivers, and queueing it for the courier. Nothing here calls an outside service."""
 
 from dataclasses import replace
+from zlib import crc32
 
 from tickler.engine.errors import Unavailable
 from tickler.records.bot import Bot
@@ -16,7 +17,9 @@ def accept_update(services: Services, bot: Bot, update: ChatUpdate) -> None:
     def receive(chat: Chat) -> Chat:
         if chat.is_full and not chat.has_seen(update, now):
             raise Unavailable("Too many of this chat's messages are waiting")
-        return chat.receive(update, now)
+        # Only an idle chat may change lanes, or two couriers could work on it at once.
+        lane = chat.lane if chat.queue_entry else crc32(chat.id.encode()) % services.settings.courier_share
+        return replace(chat, lane=lane).receive(update, now)
 
     blank = Chat(tenant=bot.tenant, bot=bot.name, id=update.chat_id)
     chat = services.store.update(services.store.get(Chat, blank.key) or blank, receive)

@@ -15,6 +15,8 @@ from tickler.requests import Fields
 
 SEND_SECONDS = 10  # the longest that one receiver can hold the courier
 
+_TITLES = {"reminder": "Reminder", "schedule.fire": "Reminder", "approval": "Approval needed", "failure": "Failed"}
+
 Settings = dict[str, str]
 F = TypeVar("F", bound=Fields)
 
@@ -34,6 +36,12 @@ class Message:
     answer_url: str | None = field(default=None, repr=False)
     note: str | None = None
     """Tickler's own words, shown under the text."""
+
+    @property
+    def title(self) -> str:
+        """For a push or a mail, which is read apart from any conversation."""
+        kind, name = _TITLES.get(self.kind), self.data.get("task_name")
+        return f"{kind} ({name})" if kind and name else kind or name or "Tickler"
 
     def to_rich_text(self, *, with_link: bool = True) -> RichText:
         rich = from_literal(self.text)

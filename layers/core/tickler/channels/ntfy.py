@@ -17,7 +17,6 @@ from tickler.requests import Fields
 
 _LIMIT_BYTES = 4095  # a longer message becomes an attachment, or is refused
 _MOST_ACTIONS = 3
-_TITLES = {"reminder": "Reminder", "schedule.fire": "Reminder", "approval": "Approval needed", "failure": "Failed"}
 
 
 class NtfyFields(Fields):
@@ -50,7 +49,7 @@ class Ntfy(ChannelType[NtfyFields]):
 
     def send(self, settings: Settings, message: Message, part: Part, wires: Wires) -> None:
         server, _, topic = settings["url"].rpartition("/")
-        payload: dict[str, Any] = {"topic": topic, "title": _TITLES.get(message.kind, "Tickler"), "message": part}
+        payload: dict[str, Any] = {"topic": topic, "title": message.title, "message": part}
         if part.is_last and message.answer_url:
             payload |= {"click": message.answer_url, "actions": _actions(message)}
         response = post(wires, f"{server}/", payload, token=settings.get("token"))

@@ -118,6 +118,8 @@ class Chat(Record):
     replies: tuple[ChatReply, ...] = ()
     retry: SendRetry | None = None
     queue_entry: QueueEntry | None = None
+    lane: int = 0
+    """Which of its bot's places in the courier it uses."""
 
     @property
     def key(self) -> Key:
@@ -133,7 +135,7 @@ class Chat(Record):
 
     @property
     def queue_group(self) -> str:
-        return f"{self.tenant}/chat/{self.bot}/{self.id}"
+        return f"{self.tenant}/chat/{self.bot}/{self.lane}"
 
     @property
     def is_full(self) -> bool:

@@ -9,7 +9,6 @@ from tickler.channels.formatting.rich_text import replace_surrogates, to_plain
 from tickler.channels.interface import Message
 
 _SUBJECT_CHARACTERS = 78
-_PREFIXES = {"reminder": "Reminder", "schedule.fire": "Reminder", "approval": "Approval needed"}
 _STYLE = "pre{white-space:pre-wrap}table{border-collapse:collapse}td,th{border:1px solid #bbb;padding:4px 8px}"
 
 
@@ -30,7 +29,7 @@ def _subject(message: Message) -> str:
     first_line = to_plain(message.to_rich_text(with_link=False)).strip().partition("\n")[0]
     words = "".join(char if char.isprintable() else " " for char in first_line[:200]).split()
     # "=?" would start an encoded word, which can hold anything.
-    subject = f"{_PREFIXES.get(message.kind, 'Tickler')}: {' '.join(words)}".replace("=?", "= ?")
+    subject = f"{message.title}: {' '.join(words)}".replace("=?", "= ?")
     return subject if len(subject) <= _SUBJECT_CHARACTERS else f"{subject[: _SUBJECT_CHARACTERS - 1]}…"
 
 
