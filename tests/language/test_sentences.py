@@ -230,7 +230,6 @@ def test_an_ambiguous_sentence_gives_candidates(sentence, candidates):
         "Remind me to check in 5 minutes before the flight",
         "Remind me to stretch every other weekday at 9am",
         "Remind me to stretch most days at 9am",
-        "Remind me to call Mum at 3pm or 4pm",
         "Remind me to call Mum in a few days at 3pm",
         "Remind me to call Mum the day after the party at 3pm",
         "Remind me to call Mum on my birthday at 3pm",

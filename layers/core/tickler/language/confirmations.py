@@ -25,6 +25,7 @@ _TITLE_CHARACTERS = 80
 _SECOND_PERSON = {"my": "your", "myself": "yourself", "me": "you"}
 _FIRST_PERSON = re.compile(r"\b(?:my|myself|me)\b", re.IGNORECASE)
 _NOT_IN_A_CLAUSE = re.compile(r"""\b(?:i|we|our|us)\b|[\n"“`]|[.!?](?:\s|$)""", re.IGNORECASE)
+_FULL_STOP = re.compile(r"(?<=[\w)])\.\Z")
 _NOTIFY = {
     "failures": "I'll tell you only if the run fails.",
     "output": "I'll tell you only if there is output.",
@@ -53,8 +54,10 @@ def updated(task: Task, times: LocalTimes) -> str:
 def skipped(task: Task, times: LocalTimes) -> str:
     what = ""
     if span := task.skips[-1] if task.skips else None:
-        days = [times.day(span.start), times.day(span.end - timedelta(seconds=1))]
+        days = [times.day(max(span.start, times.now)), times.day(span.end - timedelta(seconds=1))]
         what = f" {days[0]}" if days[0] == days[1] else f" from {' to '.join(day.removeprefix('on ') for day in days)}"
+        if span.end - span.start <= timedelta(seconds=1):
+            what = f" {times.moment(span.start)}"
     following = f"The next is {times.moment(task.next_run_at)}." if task.next_run_at else "It has no other time."
     return _with_id(f"I'll skip {task_title(task)}{what}. {following}", task)
 
@@ -105,7 +108,18 @@ def on_one_line(confirmation: str) -> str:
 
 
 def task_title(task: Task, limit: int = _TITLE_CHARACTERS) -> str:
-    return quoted(task.job.name or task.job.text, limit)
+    return text_title(task.job.name or task.job.text, limit)
+
+
+def text_title(text: str, limit: int = _TITLE_CHARACTERS) -> str:
+    """For the middle of a sentence, so without a full stop of its own."""
+    return quoted(_FULL_STOP.sub("", text), limit)
+
+
+def closing_quote(text: str) -> str:
+    """For the end of a sentence, with one closing mark."""
+    shown = text_title(text, 2 * _TITLE_CHARACTERS)
+    return shown if shown[-2] in "?!" else f"{shown}."
 
 
 def task_line(task: Task, times: LocalTimes) -> str:
@@ -129,7 +143,7 @@ def _promise(job: Job, when: str, link: str) -> str:
     if job.kind == "command":
         return f"I'll run {quoted(job.text, _TITLE_CHARACTERS)} {when}."
     if job.kind == "prompt":
-        return f"I'll do this {when}: {quoted(job.text, 2 * _TITLE_CHARACTERS)}."
+        return f"I'll do this {when}: {closing_quote(job.text)}"
     if job.watch and job.watch.url:
         return f"I'll check {job.watch.url} {when}, and tell you when it changes."
     kind, _, label = job.text.partition(": ")
@@ -140,7 +154,7 @@ def _promise(job: Job, when: str, link: str) -> str:
     if link and len(job.text) <= _TITLE_CHARACTERS and not _NOT_IN_A_CLAUSE.search(job.text):
         yours = _FIRST_PERSON.sub(lambda word: _SECOND_PERSON[word[0].lower()], job.text)
         return f"I'll remind you {link} {yours} {when}."
-    return f"I'll remind you {when}: {quoted(job.text, 2 * _TITLE_CHARACTERS)}."
+    return f"I'll remind you {when}: {closing_quote(job.text)}"
 
 
 def _schedule(task: Task, times: LocalTimes) -> str:

@@ -12,7 +12,7 @@ from tickler.actions.sessions import edit_session
 from tickler.actions.signal_answers import answer_signal, find_signal
 from tickler.actions.signal_repeats import cancel_repeat, list_repeats, move_snooze
 from tickler.actions.task_requests import MessageResult, Result, execute_request, local_times
-from tickler.errors import Invalid, Refusal, quoted
+from tickler.errors import Invalid, Refusal
 from tickler.language import confirmations
 from tickler.language.phrases import read_when
 from tickler.language.sentences.dialogue.query_answers import answer_query
@@ -128,7 +128,7 @@ def _answer_query(caller: Caller, query: TaskQuery, context: Context) -> Outcome
 def _answer_signal(caller: Caller, answer: SignalAnswer) -> Result:
     services, times = caller.services, local_times(caller)
     signal = find_signal(caller, answer.signal_id)
-    title, snoozed = quoted(signal.text, 80), signal.repeat_pending and signal.snoozed_until is not None
+    title, snoozed = confirmations.text_title(signal.text), signal.repeat_pending and signal.snoozed_until is not None
     if answer.verb == "done":
         signal = cancel_repeat(services, signal) if snoozed else answer_signal(caller, signal.id, "done", None)
         return Result("done", f"Marked {title} as done.", signals=[signal])
@@ -140,7 +140,9 @@ def _answer_signal(caller: Caller, answer: SignalAnswer) -> Result:
     else:
         signal = answer_signal(caller, signal.id, "not_now", max(schedule.anchor - services.now(), _SHORTEST_SNOOZE))
     when = f"{times.moment(schedule.anchor)} ({times.distance(schedule.anchor)})"
-    return Result("snooze", f"I'll remind you again {when}: {title}.", signals=[signal])
+    return Result(
+        "snooze", f"I'll remind you again {when}: {confirmations.closing_quote(signal.text)}", signals=[signal]
+    )
 
 
 def _change_zone(caller: Caller, change: ZoneChange, plan: Plan, context: Context) -> Outcome:

@@ -41,8 +41,8 @@ def direct_request(intent: Intent, timezone: str, now: datetime) -> Request | No
         case TaskChange("cancel", (target,)) if target.is_everything:
             return CancelAll()
         case TaskChange("move", (Target(ids=(task_id,)),)):
-            return _new_schedule(task_id, intent.phrase, timezone, now)
-        case TaskChange(verb, (Target(ids=(task_id,)),)) if verb != "append":
+            return _new_schedule(task_id, intent.phrase, timezone, now) if intent.phrase else None
+        case TaskChange(verb, (Target(ids=(task_id,)),)) if verb != "append" and not intent.count:
             return change_request(intent, task_id)
     return None
 

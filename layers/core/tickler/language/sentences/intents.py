@@ -68,6 +68,8 @@ class TaskChange(Struct, frozen=True, tag=True, omit_defaults=True):
     options: Options = field(default_factory=dict)
     day: str = ""
     """The time by which the task was named, kept when an answer names it by its id."""
+    count: int = 0
+    """How many times to skip, if several."""
     stops: bool = False
     """A `move` that was said as "stop it on Friday"."""
     confirmed: bool = False

@@ -24,9 +24,12 @@ _REQUESTS = """
     | pause | move | set) _{1,4} (reminder | alarm | timer)) | actually make (it | that) | (.
     | ;) _{0,4} # times ($ | .) | (. | ; | but) (skip | pause | not | never | except) _{0,2} (~days
     | weekends | holidays)
+    | or $ | (, | <open>) or (maybe | perhaps)? at? # (am | pm)? ($ | if | <close>)
 """
 _AN_END_WITH_NO_DATE = """
-    (?! days | weeks | long | left | time) _ (until (my | our | i | im | we) | while (im | i am | were))
+    (?! days | weeks | long | left | time) _ (until (my | our | i | im | we) | while (im | i am | were)
+    | starting (after | when | once) | except (when | while) (i | im | we | were)
+    | only (during | in | outside of?) _? (business | work | working | office) hours)
 """
 
 

@@ -12,6 +12,8 @@ from tickler.language.sentences.creating.afterthoughts import refuse_afterthough
 from tickler.language.sentences.creating.options import Adjustments, interval_of, take_adjustments
 from tickler.language.sentences.creating.prompts import read_order
 from tickler.language.sentences.creating.reminders import read_reminder
+from tickler.language.sentences.creating.rephrasings import as_plain_order, split_remark
+from tickler.language.sentences.creating.rival_times import read_rival_times
 from tickler.language.sentences.intents import NewTask, Options
 from tickler.language.sentences.text.commands import command_in, split_timeouts, unclear_command, unquoted
 from tickler.language.sentences.text.corrections import amend
@@ -23,6 +25,8 @@ _OPTION = re.compile(r"--?[a-zA-Z][\w-]*+")
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9]+")
 _LONGEST_NAME = 64
 _LONGEST_WATCH = 40
+_LEFT_TO_THE_MODEL = "always"
+"""The `notify` of a prompt whose own words say when to speak."""
 _TELL_ME = "((tell | notify | alert | ping | message | text | email | warn) me | let me know)"
 _PAGE = "((the | this) (page | site | website | feed) (at | :)?)? <url>"
 _CHANGES = "(changes | has changed | is updated | gets updated | updates | changed | is different)"
@@ -51,8 +55,12 @@ _CHECKS = "check | see | monitor | watch | test | verify | ping | look | fetch |
 def read_new_task(sentence: Sentence) -> NewTask | None:
     if watch := _read_watch(sentence):
         return watch
-    request, adjustments = take_adjustments(sentence)
-    task = read_reminder(request) or _read_work(request, adjustments)
+    request, adjustments = take_adjustments(as_plain_order(sentence))
+
+    def read(words: Sentence) -> NewTask | None:
+        return read_reminder(words) or _read_work(words, adjustments) or _read_work_after_remark(words, adjustments)
+
+    task = read_rival_times(request, read) or read(request)
     if task is None:
         return None
     in_quotes = any(f"{task.job}{mark}" in request.text for mark in "\"”'")
@@ -109,11 +117,23 @@ def _read_work(sentence: Sentence, adjustments: Adjustments) -> NewTask | None:
     failures = adjustments.options.get("notify") == "failures" and not sentence.with_text(job).search(_CHECKS, 0, 3)
     if adjustments.condition and not failures:
         job += adjustments.condition
-        del adjustments.options["notify"]
+        options["notify"] = _LEFT_TO_THE_MODEL
     parsed = parse_phrase(split.when)
     if parsed and parsed.recurring and sentence.with_text(job).search(_NEEDS_MEMORY):
         options["memory"] = True
     return replace(task, job=unquoted(without_full_stop(job)), options=options | {"context": "isolated"})
+
+
+def _read_work_after_remark(sentence: Sentence, adjustments: Adjustments) -> NewTask | None:
+    """The remark stays in the prompt, which is run with no history."""
+    remark, request = split_remark(sentence) or (None, sentence)
+    if not remark or find_mentions(remark) or not request.search("me | my", 0, 12):
+        return None
+    task = _read_work(request, adjustments)
+    parsed = parse_phrase(task.when) if task and task.certainty == "sure" else None
+    if not (task and parsed and parsed.recurring):
+        return None
+    return replace(task, job=f"{remark.text}. {task.job[0].upper()}{task.job[1:]}") if task.kind == "prompt" else task
 
 
 def _takes_the_time(sentence: Sentence, job: str, when: str) -> bool:
@@ -125,6 +145,8 @@ def _takes_the_time(sentence: Sentence, job: str, when: str) -> bool:
 
 def _adjusted(task: NewTask, adjustments: Adjustments) -> NewTask:
     options = task.options | adjustments.options
+    if task.options.get("notify") == _LEFT_TO_THE_MODEL:
+        del options["notify"]
     if "nag" in options and task.kind != "reminder":
         raise Invalid("not_understood", 'Only a reminder can repeat until it is done. Say "Remind me to …".')
     if "notify" in options and task.kind == "reminder":

@@ -42,7 +42,8 @@ _CHANGES = """((if | when) ((it | the output | the result | something | anything
     | differs | is different) | its (changed | different)) | (on | about | of) (change | changes))"""
 _CONDITION = f"((failures: {_FAILS}) | (output: {_OUTPUT}) | (changes: {_CHANGES}))"
 NOTIFY = f"""(only {_TELL_ME} | {_TELL_ME} only? | (notify | alert) only | only (notify | alert)?
-    | (stay | be | keep) (quiet | silent) (?= unless)) {_CONDITION.replace("(if | when)", "(if | when | unless)")}"""
+    | ((stay | be | keep) (quiet | silent) | (dont | do not | no need to) {_TELL_ME}) (?= unless))
+    {_CONDITION.replace("(if | when)", "(if | when | unless)")}"""
 ZONE = """
     ((im | i am | were | we are | i live) (now | currently | based | living)? (in | on) | ive moved to
     | i moved to | (set | change | switch | update)? (my | the)? (timezone | time zone) (is now? | to | :) | thats
@@ -81,10 +82,13 @@ def take_adjustments(sentence: Sentence) -> tuple[Sentence, Adjustments]:
 
 
 def _take_opening_bound(sentence: Sentence, found: Adjustments) -> int:
-    """Where the request begins, after "For the next two weeks," or "From now on"."""
+    """Where the request begins, after "For the next two weeks,", "From now on" or "I'm in London,"."""
     if always := sentence.match("(from now on | going forward) ,?"):
         found.bounds.append("forever")
         return always.end
+    here = sentence.match(f"{ZONE} (,? so | , | . | -) (?= _)")
+    if here and _zone(sentence, here, found):
+        return here.end
     time = time_at(sentence, 0)
     if not time or time.whole or not time.facts.kinds() <= {Start, End, ForDuration}:
         return 0
@@ -181,7 +185,7 @@ _CLAUSES: tuple[tuple[str, _Apply], ...] = (
     (f"{_JOIN} ({NAG})", _nag),
     (f"{_JOIN} {NOTIFY}", _notify),
     (f"{_APART} {ZONE}", _zone),
-    (f"({_BREAK}+ | (?= actually | no wait)) ({_CORRECTION}) {_TIME} instead?", _correction),
+    (f"({_BREAK}+ | (?= actually | no wait | i mean)) ({_CORRECTION}) {_TIME} instead?", _correction),
     (
         f"{_APART} (stop | end | finish | quit | stopping | ending) (it | this)? after {_TIME}",
         _bound("for {}", "until {}"),

@@ -19,6 +19,7 @@ from tickler.language.phrases.facts import (
 from tickler.language.phrases.grammar import Parsed
 from tickler.language.phrases.rules.cadences import ADVERBS
 from tickler.language.phrases.words import word_set
+from tickler.language.sentences.creating.options import interval_of
 from tickler.language.sentences.creating.reminder_openings import TO_BE_LOOKED_UP
 from tickler.language.sentences.creating.small_talk import asks_for_news, needs_the_conversation, owns_the_time
 from tickler.language.sentences.intents import Certainty
@@ -55,12 +56,13 @@ _REQUEST = """((can | could | would | will) you | i (want | need | would like) y
     | make sure (to | you) | be sure to | go ahead and) please?"""
 _WISH = """
     (i (want | need | would like | would love) | id (like | love) | (can | could | may) i (get | have)
-    | lets have) (to (get | receive | have | see | hear | be sent))? (?! to | you)
+    | lets have | (is it | would it be) possible (?= to)) (to (get | receive | have | see | hear | be sent))?
+    (?! to | you | it)
 """
 _WISH_TO_KNOW = "(i (want | need | would like) | id like) to (know | be told)"
 # "Schedule a task to check the logs" asks for one task, not for one that schedules others.
 _NEW_TASK = """
-    (schedule | set up? | setup | create | make | add | start | i (want | need)) me? (a | an) (new
+    ((schedule | set up? | setup | create | make | add | start | i (want | need)) me? (a | an) | (?= new)) (new
     | recurring | scheduled | repeating | cron | background)* (when: _{0,3}?) (task | job | automation
     | routine | prompt | cron) (that runs | to run (?= every | at | daily) | for)?
 """
@@ -73,12 +75,12 @@ _REPORTS = word_set(
 _CONTENT = word_set(
     """
     affirmation article challenge email fact haiku headlines horoscope idea ideas joke lesson list message news poem
-    price prices prompt puzzle question quote recipe riddle scores stats status story suggestion tip tips verse weather
-    word
+    price prices prompt puzzle question quote recipe riddle scores stats status stories story suggestion tip
+    tips verse weather word
     """
 )
 _A_STATEMENT = """
-    i | we | you | he | she | they | it | my | is | are | was | were | has | have | had | does | did | do | not
+    i | we | you | he | she | they | it | is | are | was | were | has | have | had | does | did | do | not
     | no | isnt | wasnt | doesnt | didnt | stop | cancel | skip | pause | comes | goes | airs | arrives
     | starting | runs | looks | ~ed (at | every | on | $)
 """
@@ -114,7 +116,7 @@ def read_order(sentence: Sentence) -> Order | None:
     lead = time_at(sentence, 0)
     if lead and _is_a_lead(sentence, lead):
         split = _time_then_order(sentence, lead)
-        return Order(split) if split else None
+        return Order(split) if split else _named_report(sentence) if lead.end == 1 else None
     if (wished := _as_an_order(sentence, 0)) is not None:
         order = _order_with_time(sentence.with_text(wished))
         return order if _wishes_for_words(sentence) else None
@@ -128,15 +130,20 @@ def _named_report(sentence: Sentence) -> Order | None:
     wished = sentence.with_text(f"Give me: {sentence.text}")
     found = find_mentions(wished)
     time = _main_time(wished, found)
-    if not time or not {Recurs, Clocks} <= time.facts.kinds():
+    if not time or Recurs not in time.facts or not (Clocks in time.facts or interval_of(time.phrase)):
         return None
-    return Order(split_around_time(wished, 0, found, time, "order"))
+    return Order(split_around_time(wished, 0, found, time, "order"), "sure" if Clocks in time.facts else "likely")
 
 
 def _names_content(sentence: Sentence, at: int) -> bool:
     """Whether the words from `at` only name something to send, and say nothing about it."""
     named = not (_REPORTS | _CONTENT).isdisjoint(sentence.words[at : at + 4])
-    return named and not sentence.text.endswith("?") and not sentence.search(_A_STATEMENT, at)
+    return (
+        named
+        and sentence.words[at] != "my"
+        and not sentence.text.endswith("?")
+        and not sentence.search(_A_STATEMENT, at)
+    )
 
 
 def _wishes_for_words(sentence: Sentence) -> bool:
@@ -151,7 +158,7 @@ def _as_an_order(sentence: Sentence, at: int) -> str | None:
         return f"Tell me {sentence.said(wish.end, sentence.length)}"
     names_a_report = not _REPORTS.isdisjoint(sentence.words[at : at + 8])
     wish = sentence.match(_WISH, at) or (sentence.match(_NEW_REPORT, at) if names_a_report else None)
-    return f"Give me {sentence.said(wish.end, sentence.length)}" if wish else None
+    return f"Give me {sentence.said(wish.end, sentence.length).removesuffix('?')}" if wish else None
 
 
 def _framed_order(sentence: Sentence, at: int, when: str) -> Order | None:

@@ -182,6 +182,8 @@ def _read_body(sentence: Sentence, opening: Opening, when: str, preamble: Senten
 def _is_work(sentence: Sentence, opening: Opening, when: str) -> bool:
     """ "Ping me to stretch" is a reminder, but "ping me if the site is down" and "tell me about Rome" are work."""
     lead = time_after_opening(sentence, opening)
+    if opening.style == "remind" and opening.start and (first := time_at(sentence, 0)) and Recurs in first.facts:
+        return bool(sentence.match(TO_BE_LOOKED_UP, opening.end))
     if opening.style == "remind" and not opening.start:
         series = lead or next((time for time in find_mentions(sentence) if Recurs in time.facts), None)
         return bool(

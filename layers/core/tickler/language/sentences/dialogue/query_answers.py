@@ -22,7 +22,10 @@ def answer_query(target: Target, tasks: Sequence[Task], repeats: Sequence[Signal
         due = tasks[0].next_run_at if tasks else None
         snoozed = [one for one in snoozed[:1] if due is None or one[0] < due]
         tasks = [] if snoozed else tasks
-    lines = [f"Snoozed: {quoted(signal.text, 80)} comes back {times.moment(until)}." for until, signal in snoozed]
+    lines = [
+        f"Snoozed: {confirmations.text_title(signal.text)} comes back {times.moment(until)}."
+        for until, signal in snoozed
+    ]
     if tasks:
         lines.insert(0, _listing(target, tasks, times))
     return "\n".join(lines) or _nothing(target)

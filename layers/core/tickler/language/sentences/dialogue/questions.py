@@ -10,8 +10,8 @@ from tickler.errors import Invalid, quoted
 from tickler.language.confirmations import count_of, task_line, task_title, when_due
 from tickler.language.local_times import LocalTimes
 from tickler.language.phrases import read_when
-from tickler.language.phrases.facts import Clocks
-from tickler.language.sentences.intents import Intent, NewTask, SignalAnswer, TaskChange, ZoneChange
+from tickler.language.phrases.facts import Clocks, Days, Recurs
+from tickler.language.sentences.intents import Intent, NewTask, SignalAnswer, Target, TaskChange, ZoneChange
 from tickler.language.sentences.text.sentence import parse_phrase
 from tickler.records.task import Task
 from tickler.schedules import to_wall
@@ -58,7 +58,8 @@ def check_time(task: NewTask, timezone: str, now: datetime) -> None:
     if task.needs_time or not task.when:
         raise _ask_for_time(task, _readable(task.readings, timezone, now))
     if task.readings and (candidates := _readable(task.readings, timezone, now)):
-        raise ask_which_time(task, candidates, f"{quoted(task.doubt)} could be part of the time or of the job. ")
+        reason = f"{quoted(task.doubt)} could be part of the time or of the job. " if task.doubt else ""
+        raise ask_which_time(task, candidates, reason)
     try:
         read_when(task.when, timezone=timezone, now=now)
     except Invalid as refusal:
@@ -68,6 +69,12 @@ def check_time(task: NewTask, timezone: str, now: datetime) -> None:
             clock = f"{to_wall(now, timezone):%H:%M on %A}"
             detail = f"{quoted(task.when)} is in the past: it is now {clock}. When instead?"
             raise Question(refusal.code, detail, OpenQuestion("time", task)) from None
+        # "Tue and Thu at 6pm" and "at noon for 5 days" do not say that they repeat.
+        parsed = parse_phrase(task.when)
+        if parsed and parsed.recurring and Recurs not in parsed.facts:
+            series = f"every {task.when.removeprefix('on ')}" if Days in parsed.facts else f"every day {task.when}"
+            if candidates := _readable((series,), timezone, now):
+                raise ask_which_time(task, candidates) from None
         raise
 
 
@@ -100,6 +107,11 @@ def ask_which_task(change: TaskChange, tasks: list[Task], times: LocalTimes) -> 
     return Question("ambiguous", detail, question, candidates=[task.id for task in offered])
 
 
+def ask_for_new_time(change: TaskChange, task: Task) -> Question:
+    detail = f'When should {task_title(task)} be instead? Say something like "6pm" or "Friday".'
+    return Question("needs_time", detail, OpenQuestion("time", replace(change, targets=(Target(ids=(task.id,)),))))
+
+
 def ask_to_cancel(change: TaskChange, meant: list[Task], everything: list[Task], times: LocalTimes) -> Question:
     """`everything` is given if the user may have meant more than `meant`, as with "all my reminders"."""
     ids, all_ids = (tuple(task.id for task in tasks) for tasks in (meant, everything))
@@ -121,7 +133,7 @@ def ask_to_cancel(change: TaskChange, meant: list[Task], everything: list[Task],
 
 def ask_to_schedule(task: NewTask, message: str) -> Question:
     """For an order whose time may belong to the job. `message` is given if a model could act on it now."""
-    detail = f"Should I wait, and do {quoted(task.job, 200)} {_with_preposition(task.when)}? Say yes or no"
+    detail = f"Should I schedule {quoted(task.job, 200)} to be done {_with_preposition(task.when)}? Say yes or no"
     choices = [Choice("Schedule it", "yes", "yes")]
     if message:
         choices.append(Choice("Do it now", "now", "chat"))

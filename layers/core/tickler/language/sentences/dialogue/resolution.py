@@ -13,11 +13,13 @@ from tickler.language.local_times import LocalTimes
 from tickler.language.phrases.facts import Clocks, Date, Days, Except, FromNow, Period, Relative, Weekday
 from tickler.language.sentences.dialogue.questions import (
     Question,
+    ask_for_new_time,
     ask_to_cancel,
     ask_to_schedule,
     ask_which_task,
     check_time,
 )
+from tickler.language.sentences.dialogue.skips import skip_each, skip_of_hours
 from tickler.language.sentences.dialogue.task_search import (
     ALARM_WORDS,
     find_tasks,
@@ -149,7 +151,11 @@ def _resolve_change(change: TaskChange, situation: Situation) -> tuple[Intent, .
         return (ChatMessage(situation.message),)
     if change.verb == "append" and not _can_reword(change, chosen[0]):
         raise Invalid("not_understood", f'Give all of the new text, as in "Change {chosen[0].id} to say …".')
-    steps = [_fitted(change, task, situation) for task in chosen]
+    if change.verb == "move" and not change.phrase:
+        raise ask_for_new_time(change, chosen[0])
+    if change.count:
+        return tuple(step for task in chosen for step in skip_each(change, task))
+    steps = [skip_of_hours(_fitted(change, task, situation), task, situation.times) for task in chosen]
     if situation.interactive and not change.confirmed and sum(step.verb == "cancel" for step in steps) > 1:
         raise ask_to_cancel(change, chosen, [], situation.times)
     return tuple(steps)
@@ -205,6 +211,8 @@ def _fitted(change: TaskChange, task: Task, situation: Situation) -> TaskChange:
     """The change for one task. "Cancel tomorrow's digest" is about one time of a series."""
     step = replace(change, targets=(Target(ids=(task.id,)),))
     day = change.day
+    if change.verb == "edit" and " " in change.phrase and task.job.kind == "reminder":
+        return replace(step, verb="reword", options={})  # "rename it to call Dr Lee" gives a text, and no name
     if task.schedule.type == "once":
         # "Stop the dentist reminder on Friday" names its day, and no end.
         stops = change.stops and times_in(task, change.phrase.removeprefix("until "), situation.timezone, situation.now)

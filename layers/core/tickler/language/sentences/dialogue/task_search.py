@@ -17,6 +17,7 @@ from tickler.schedules import next_after, to_instant, to_wall
 ALARM_WORDS = ("alarm", "wake")
 _TEXT_SEARCHED = 600  # people name a task by its first words
 _TIMES_SEARCHED = 50
+_NIGHT_ENDS = timedelta(hours=5)
 _ENDINGS = ("ations", "ation", "ising", "izing", "ings", "ing", "ise", "ize", "ies", "ed", "es", "s", "e", "y")
 _SAME_MEANING = (
     ("digest", "summary", "summarise", "summarize", "briefing", "brief", "recap", "roundup", "overview"),
@@ -94,6 +95,8 @@ def _period(when: str, timezone: str, now: datetime) -> tuple[Facts, datetime, d
         )
     except (NotUnderstood, Ambiguity, OverflowError):
         return None
+    if (parts := parsed.facts.get(DayParts)) and "night" in parts.each:
+        start, end = start + _NIGHT_ENDS, end + _NIGHT_ENDS
     return parsed.facts, max(start, now), end if parsed.facts.kinds() - {Clocks, DayParts, Recurs} else None
 
 

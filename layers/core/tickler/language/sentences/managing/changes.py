@@ -5,6 +5,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from tickler.language.phrases.facts import Count, ForDuration, FromNow, Recurs
+from tickler.language.phrases.words import SMALL_NUMBERS
 from tickler.language.sentences.intents import Target, TaskChange
 from tickler.language.sentences.managing.change_parts import LENGTH, LONGEST_TARGET, make_change, split_at, target_words
 from tickler.language.sentences.managing.edits import (
@@ -16,35 +17,38 @@ from tickler.language.sentences.managing.edits import (
     read_new_end,
     read_rename,
     read_second_thought,
+    read_stated_time,
     read_timeouts_edit,
 )
+from tickler.language.sentences.managing.remarks import read_among_remarks
 from tickler.language.sentences.text.corrections import as_time
 from tickler.language.sentences.text.sentence import Match, Sentence, parse_phrase
 
 _OPENING = """
     (/ (schedule (- | _))? | (i (want | need | would like) | id like) to | lets | (can | could) (i | we)
-    | you can | (never mind | nevermind | wait | now) ,? | no ,)?
-"""
-_REASON = """
-    (, | . | ; | - | because | since) (because | since | as)? (i | im | ive | ill | its | it | we | were | they
-    | thats) _*
+    | you can | ((never mind | nevermind | wait | now | no (?= , | wait | make | move | change | cancel)) ,?)+)?
 """
 _CANCEL = """
     cancel | delete | remove | clear out? | drop | unschedule | erase | kill | scrap | ditch | discard | trash
     | get rid of | forget about? | scratch | unset | call off | wipe | do away with | end | stop | unsubscribe me? from
 """
-_NOT_WANTED = "(dont | do not) (run | send) | no more | i (no longer | dont | do not) (need | want) (?! to)"
+_NOT_WANTED = """
+    (dont | do not) (run | send) | no more | (i | we)? (no longer | dont | do not) (need | want) (?! to)
+    | enough (with | of) | no need for
+"""
+_FOR_NOW = "for (now | the moment | the time being | a (while | bit)) | temporarily"
 _INSTEAD = """
-    ((run | do | send me? | give me | i want | id like | can) (?= the | my | it) | (remind | wake
-    | ping) me up? (about | to)?)
+    ((run | do | send me? | give me | i want | id like | id (rather | prefer) (get | have)? | can) (?= the | my | it)
+    | (remind | wake | ping) me up? (about | to)?)
 """
 _PAUSE = """
     pause | suspend | disable | deactivate | mute | silence | hold off on | hold | freeze | (turn | switch
     | shut) off | take a break from
 """
-_RESUME = (
-    "resume | unpause | continue | (re -?)? enable | reenable | reactivate | unmute | (turn | switch) back on | restart"
-)
+_RESUME = """
+    resume | unpause | continue | (re -?)? enable | reenable | reactivate | unmute | (turn | switch) back on | restart
+    | bring back | activate | (turn | switch) on (?= (the | my) _{1,3} $) (?! _* (timer | alarm))
+"""
 _RUN = "run | trigger | fire | execute | kick off | rerun"
 _MOVE = """move | reschedule | postpone | push | shift | bump | delay | defer | bring | pull | put off | extend | snooze
     | change | update | edit | modify | adjust | switch | set | reset | make | have | let"""
@@ -54,24 +58,21 @@ _REMINDING = """
     | tracking | summarising | summarizing | posting
 """
 _REMIND = "(remind | nag | bug | ping | send | tell | wake) me"
+_MOST_SKIPS = 10
 _TARGET = f"(target: _{{1,{LONGEST_TARGET}}}?)"
 
 
 def read_change(sentence: Sentence) -> TaskChange | None:
+    if sentence.match("(can | could) (i | we) _ (a | an) _? (task | reminder | job | alarm | timer) $"):
+        return None  # it asks what is possible
     opening = sentence.match(_OPENING)
+    if (denial := sentence.match("((no | nope | wait) ,?)+ (time: _{1,6}) $")) and (
+        change := read_second_thought(sentence, denial)
+    ):
+        return change if sentence.search(", | # (am | pm)") else None  # "no Friday" may be about anything
     if opening and opening.end:
         sentence = sentence.part(opening.end)
-    if (reason := sentence.search(f"{_REASON} $", 2, None) if sentence.length < 60 else None) and not sentence.search(
-        "(im | i am) in | i (mean | meant)", reason.start
-    ):
-        shorter = _read_change(sentence.part(0, reason.start))
-        if (
-            shorter
-            and shorter.verb not in ("reword", "append")
-            and not sentence.search("but | until | instead | so", reason.start)
-        ):
-            return shorter
-    return _read_change(sentence)
+    return read_among_remarks(sentence, _read_change)
 
 
 def _read_change(sentence: Sentence) -> TaskChange | None:
@@ -85,8 +86,10 @@ def _cancel(sentence: Sentence, found: Match) -> TaskChange | None:
     """Also "stop it on Friday", which ends a series, and "stop it until Friday", which pauses it."""
     words = target_words(sentence, found)
     stops = sentence.words[0] in ("stop", "end", "dont", "do", "quit", "no")
-    if paused := _until(words, "until | for" if stops else "until"):
+    if paused := _until(words, "until | for" if stops else "until") or _for_the_rest(words):
         return paused
+    if for_now := words.search(f"({_FOR_NOW}) $"):
+        return make_change("pause", words.part(0, for_now.start))
     for target, link, _ in (
         split_at(words, "on | after | at the (?= end) | from | (?= tomorrow | next | in)") if stops else ()
     ):
@@ -99,7 +102,7 @@ def _cancel(sentence: Sentence, found: Match) -> TaskChange | None:
         if parsed:
             bound = f"for {time.removeprefix('in ')}" if parsed.facts.kinds() & {FromNow, Count} else f"until {time}"
             return replace(change, stops=True) if (change := make_change("move", target, bound)) else None
-    listed = words.search("(from | off) (my | the) (list | schedule) $")
+    listed = words.search("(from | off) (my | the) (list | schedule | reminders) $")
     return make_change("cancel", words.part(0, listed.start) if listed else words)
 
 
@@ -129,17 +132,24 @@ def _until(words: Sentence, links: str) -> TaskChange | None:
     return None
 
 
+def _for_the_rest(words: Sentence) -> TaskChange | None:
+    if not (rest := words.search("for? the rest of (the | this)? (period: day | today | week | month) $")):
+        return None
+    period = words.words[rest.groups["period"][0]]
+    until = {"week": "Monday of next week", "month": "the 1st of next month"}.get(period, "tomorrow")
+    return make_change("pause", words.part(0, rest.start), until)
+
+
 def _pause(sentence: Sentence, found: Match) -> TaskChange | None:
     words = target_words(sentence, found)
     if "target" in found.groups:
         words = sentence.with_text(f"{words.text} {sentence.said(found.end, sentence.last)}")
-    if change := _until(words, "until | for"):
+    if change := _until(words, "until | for") or _for_the_rest(words):
         return change
-    if rest := words.search("for the rest of (the | this)? (period: day | today | week | month) $"):
-        period = words.words[rest.groups["period"][0]]
-        until = {"week": "Monday of next week", "month": "the 1st of next month"}.get(period, "tomorrow")
-        return make_change("pause", words.part(0, rest.start), until)
-    change = make_change("pause", words)
+    if weekend := words.search("(over | for) (the | this) weekend $"):
+        return make_change("skip", words.part(0, weekend.start), "this weekend")
+    for_now = words.search(f"({_FOR_NOW}) $")
+    change = make_change("pause", words.part(0, for_now.start) if for_now else words)
     # "Turn off my alarm for tomorrow" is about one day.
     return (
         _as_skip(change) if change and words.search("(for | on) _{1,3} $ | (today | tomorrow | tonight) $") else change
@@ -163,7 +173,9 @@ def _resume(sentence: Sentence, found: Match) -> TaskChange | None:
 
 
 def _run(sentence: Sentence, found: Match) -> TaskChange | None:
-    change = make_change("run", target_words(sentence, found))
+    words = target_words(sentence, found)
+    ending = words.search("(once | early | manually | one time)? (right? now)? (instead (of _+)?)? $")
+    change = make_change("run", words.part(0, ending.start) if ending else words)
     if not change or any(target.several for target in change.targets) or sentence.search("<code> | /"):
         return None
     timed = any(target.when for target in change.targets)
@@ -174,6 +186,14 @@ def _skip(sentence: Sentence, found: Match) -> TaskChange | None:
     words = target_words(sentence, found)
     if once := words.search("(just)? (this (once | time) | once | next time | for once) $"):
         words = words.part(0, once.start)
+    if paused := _until(words, "until | for") or _for_the_rest(words):
+        return None if sentence.words[0] == "no" and paused.may_be_chat else paused
+    several = words.match(
+        "the? next (count: _) (?! days | weeks | months | hours) ((ones | times | runs) (of | for)?)?"
+    )
+    if several and 1 < (count := _number(words.group(several, "count"))) <= _MOST_SKIPS:
+        change = make_change("skip", words.part(several.end))
+        return replace(change, count=count, targets=(replace(change.targets[0], several=False),)) if change else None
     if the_next := words.match("the? next (one | time | run | occurrence)? (of | for)?"):
         words = words.part(the_next.end) if not parse_phrase(words.said(0, 2)) else words
     if not (change := make_change("skip", words)) or (sentence.words[0] == "no" and change.may_be_chat):
@@ -183,6 +203,10 @@ def _skip(sentence: Sentence, found: Match) -> TaskChange | None:
     if parsed and parsed.recurring and words.search("(~days | weekends) $"):
         return replace(change, verb="move", phrase=f"except {day.removeprefix('on ')}", targets=_undated(change))
     return _as_skip(change)
+
+
+def _number(word: str) -> int:
+    return int(word) if word.isdecimal() else SMALL_NUMBERS.get(word.lower(), 0)
 
 
 def _undated(change: TaskChange) -> tuple[Target, ...]:
@@ -195,15 +219,21 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
         f"{_NOT_WANTED} | ({_CANCEL}) now?",
         _cancel,
     ),
+    (f"({_RUN} | do | send me? | give me) (?= (the | my | it) _* now instead)", _run),
     (f"{_INSTEAD} {_TARGET} (instead (of _+)? | from now on) $", read_instead),
-    ("no (target: _{1,4} (today | tonight | tomorrow | this week | on _)) $", _skip),
+    ("no (target: _{1,4} (today | tonight | tomorrow | (this | next) (week | weekend) | on _ | for _{2,6})) $", _skip),
     (f"only (tell | notify | alert | message) me (if | when) {_TARGET} fails $", read_failures_only),
-    (f"take {_TARGET} off (my | the) (list | schedule) $", _cancel),
+    (f"take {_TARGET} off (my | the) (list | schedule | reminders) $", _cancel),
+    (f"{_TARGET} (can go | can be (deleted | removed | cancelled | canceled) | is no longer needed) $", _cancel),
+    (f"give {_TARGET} a (rest | break)", _pause),
+    (f"temporarily (stop | {_PAUSE}) ({_REMINDING})?", _pause),
     (f"(turn | switch | put) {_TARGET} (off | on (hold | pause))", _pause),
     (f"({_PAUSE}) now? ({_REMINDING})?", _pause),
-    (f"(turn | switch) {_TARGET} back on $ | (?! start a | start an) start (?= _+ again $) ({_REMINDING})?", _resume),
+    (f"(turn | switch) {_TARGET} back? on $", _resume),
+    (f"get {_TARGET} (going | running) again $", _resume),
+    (f"(?! start a | start an) start (?= _+ again $) ({_REMINDING})?", _resume),
     (f"({_RESUME}) now? ({_REMINDING})?", _resume),
-    (f"({_RUN}) now? | (do | send me? | give me) (?= (the | my) _+ now $)", _run),
+    (f"({_RUN}) now? | (do | send me? | give me) (?= (the | my) _+ now $) | do (?= a _{{1,2}} now $)", _run),
     ("skip", _skip),
     (f"(set | change) the? (field: model? timeout) (of | for | on) {_TARGET} to", read_timeouts_edit),
     ("give", read_timeouts_edit),
@@ -212,5 +242,16 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     ("add (more: _{1,8}?) to (?= the | my)", read_addition),
     (f"keep {_TARGET} (going | running)", read_new_end),
     (_MOVE, read_edit),
-    ("(do it | how about)? (time: _{1,8}) instead $ | i (mean | meant) (meant: _{1,8}) $", read_second_thought),
+    ("(time: _{1,5}?) ,? not (old: _{1,4}) $", read_second_thought),
+    ("(do it? | how about | try)? (time: _{1,8}) instead $ | i (mean | meant) (meant: _{1,8}) $", read_second_thought),
+    (
+        f"""{_TARGET} ((should | needs to | has to | ought to) only? (be | run | come | go (off | out) | fire | arrive)
+            | (got | was | has | has been | is)? (moved | rescheduled | changed | pushed) to)
+            (time: _+?) (instead | now)? $""",
+        read_stated_time,
+    ),
+    ("(target: _{1,4} (reminder | alarm | task | job)) (to | - >) (time: _+) $", read_stated_time),
+    (f"only (send me? | run | do) (?= the | my | it) {_TARGET} (time: (on | at) _+) $", read_stated_time),
+    (f"id (rather | prefer) (get | have)? (?= the | my | it) {_TARGET} $", read_instead),
+    (f"(?! i | im | we | you | lets) {_TARGET} instead (of _+)? $", read_instead),
 )

@@ -35,6 +35,8 @@ def read_edit(sentence: Sentence, found: Match) -> TaskChange | None:
     if field := words.match("the (time | schedule | date | day | frequency | interval) (of | for | on)"):
         words = words.part(field.end)
     change = _new_options(words) or _new_time(verb, words) or _shift(verb, words) or _new_job(verb, words)
+    if not change and verb in ("move", "reschedule", "postpone", "delay"):
+        return _move_with_no_time(words)
     if not change or verb not in ("set", "make", "have", "let", "snooze"):
         return change
     # "Set my alarm to 6am" and "make a reminder for Friday" ask for new ones.
@@ -46,6 +48,12 @@ def read_edit(sentence: Sentence, found: Match) -> TaskChange | None:
     return change if target.ids or (definite and not makes_one) else None
 
 
+def _move_with_no_time(words: Sentence) -> TaskChange | None:
+    change = None if not words.last or words.search("to | by | on $ | up $") else make_change("move", words)
+    named = change and (not change.may_be_chat or words.match("the | my | it $ | that $"))
+    return change if change and named and not change.targets[0].when else None
+
+
 def _new_time(verb: str, words: Sentence) -> TaskChange | None:
     links = "((back | forward | up | out | over)? (to | until) | for | :) (run | fire | repeat | go off | be)?"
     if verb in ("make", "have", "let"):
@@ -54,7 +62,7 @@ def _new_time(verb: str, words: Sentence) -> TaskChange | None:
         if (
             not target.length
             or rest.last > LONGEST_TIME
-            or (link == "for" and verb in ("set", "make") and target.last > 1)
+            or (link == "for" and verb in ("set", "make") and target.last > 1 and target.words[0] != "the")
         ):
             continue
         instead = rest.search("(instead (of _+)? | from now on | going forward) $")
@@ -124,6 +132,8 @@ def _new_job(verb: str, words: Sentence) -> TaskChange | None:
     change = make_change("append" if adds else "reword", target, job.text)
     if not change or (change.may_be_chat and not change.targets[0].is_pronoun):
         return None
+    if job.last == 1 and job.text.isalpha() and not (change.targets[0].ids or words.search("to (say | read)")):
+        return None  # "change the digest to Spanish" does not give the whole job
     times = [time for time in find_mentions(job) if not time.owner]
     if any(
         (time.end >= job.last or not time.start) and time.facts.kinds() & {Recurs, Start, Except} for time in times
@@ -148,7 +158,18 @@ def read_timeouts_edit(sentence: Sentence, found: Match) -> TaskChange | None:
 def read_second_thought(sentence: Sentence, found: Match) -> TaskChange | None:
     """ "6pm instead", about the task that was just made."""
     phrase = as_time(sentence.group(found, "time") or sentence.group(found, "meant"))
-    return make_change("move", sentence.part(0, 0), phrase) if phrase else None
+    if not phrase or ("old" in found.groups and not as_time(sentence.group(found, "old"))):
+        return None
+    return make_change("move", sentence.part(0, 0), phrase)
+
+
+def read_stated_time(sentence: Sentence, found: Match) -> TaskChange | None:
+    """ "The backup should run at 3am", "only send the digest on weekdays"."""
+    phrase, target = as_time(sentence.group(found, "time")), target_words(sentence, found)
+    if not phrase or target.match("i | we | you | he | she | they | what | when | why | who | if | maybe | a | an"):
+        return None
+    change = make_change("move", target, phrase)
+    return change if change and not change.targets[0].is_pronoun else None
 
 
 def read_instead(sentence: Sentence, found: Match) -> TaskChange | None:
@@ -182,8 +203,8 @@ def read_new_end(sentence: Sentence, found: Match) -> TaskChange | None:
 
 
 def read_rename(sentence: Sentence, found: Match) -> TaskChange | None:
-    name = "-".join(unquoted(sentence.said(found.end, sentence.last)).lower().split())
-    return make_change("edit", target_words(sentence, found), options={"name": name})
+    said = unquoted(sentence.said(found.end, sentence.last))
+    return make_change("edit", target_words(sentence, found), said, {"name": "-".join(said.lower().split())})
 
 
 def read_added_time(sentence: Sentence, found: Match) -> TaskChange | None:

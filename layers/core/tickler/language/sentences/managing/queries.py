@@ -13,9 +13,12 @@ _EVERYTHING = f"""
     | have you got | is there | is | are you running)? {_SET}+ (for me)? | what else? (do i have
     | have i got) (to do)? | (do i have | is there | have i got) anything {_SET}* | anything {_SET}+ | (what is
     | whats | show me? | list | what does) on? my (schedule | agenda) (look like)?
+    | anything (?= for? (today | tonight | tomorrow | this | next) ) | (whats | what is) left
+    | (tell | show | remind) me (whats | what is | what i have) {_SET}* | what are you (reminding me (about | of)
+    | running | tracking)
 """
 _LIST = """
-    (list | show | display | view | see | read out? | check | tell | give | what are | whats | what is
+    (list | show | display | view | see | read out? | check | (tell | give) (?= me) | what are | whats | what is
     | which are) me? (a list of | about)? | (i want | id like | i would like) to see | let me see | (can | could) i see
 """
 _WHICH = f"""
@@ -27,22 +30,23 @@ _ANY = f"""
     | on | $ | to | about | today | tomorrow | this | next)
 """
 _WHEN = """
-    (when | what time) (is | does | will | do | are) | whens | how (long | much time
-    | much longer) (is)? (left | remaining)? (on | until | before)
+    (when | what time | how often | what day | which days | what days) (is | does | will | do | are) | whens
+    | how (long | much time | much longer) (is)? (left | remaining)? (on | until | before)
 """
+_PAUSED = "(whats | what have i | is anything | (which | what) (ones | one)? (are | is)) paused (right? now)? $"
 _HAPPENS = "(next? (run | fire | go off | ring | due | set for | scheduled for? | happen) (next | again)?) $"
 
 
 def read_query(sentence: Sentence) -> TaskQuery | None:
-    if sentence.length > _LONGEST:
+    if sentence.length > _LONGEST or sentence.match("what (time | day) is it"):
         return None
     if sentence.match("(whats | what is | what comes) (up | coming up | due)? next $"):
         return TaskQuery(Target(noun="task", upcoming=True))
-    if sentence.match("(whats | what is | what have i) paused $"):
+    if sentence.match(_PAUSED):
         return TaskQuery(Target(noun="task", several=True, status="paused"))
     if sentence.match("what (did | have) i (schedule | scheduled | set up) $"):
         return TaskQuery(Target(noun="task", several=True))
-    state = sentence.match("is (target: _+?) still? (paused | active | running | scheduled) $")
+    state = sentence.match("is (target: _+?) still? (paused | active | running | scheduled | on | set) $")
     if state and (named := read_target(sentence.part(*state.groups["target"]))) and names_a_task(named):
         return TaskQuery(replace(named, several=True))
     if found := sentence.match(_EVERYTHING):

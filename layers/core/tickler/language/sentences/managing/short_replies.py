@@ -10,21 +10,34 @@ from tickler.schedules import find_zone
 
 _LONGEST = 20
 _UNDO = """
-    (no ,?)? (undo | revert | reverse) (it | that | this | (the | my | that)? last (change | one | action
-    | thing))? $ | (take | put | change | bring) (it | that) back $ | / undo $
+    ((no | wait | never mind | nevermind | my (bad | mistake) | (that was | thats) (a mistake | wrong) | wrong one)
+    (, | . | ! | -)*)* ((undo | revert | reverse) (it | that | this | what you just? did
+    | (the | my | that | this)? last? (change | one | action | thing | edit | cancel | cancellation
+    | delete | move | skip | pause))?
+    | (take | put | change | bring | move | set) (it | that) back
+    (to? (how | the way | what | where | as) it was before?)?
+    | i didnt mean to (do | cancel | delete | move | skip | pause | change) (it | that))
+    (,? (wrong one | my (bad | mistake) | that was a mistake))? $ | / undo $
 """
 _FINISHED = "(done | complete | completed | finished)"
 _DONE = f"""
     ((yes | yep | yeah) ,?)? ((all | its | it is | thats | im | i am | already | /)? {_FINISHED} (it | that
     | now | already)? | (i | ive | i have)? (just | already)? (did | done | finished) (it | that) already?
+    | (i | ive)? (just | already)? (took | taken | sent | paid | called | handled) (it | them | him | her) already?
+    | (its | thats)? (all? sorted | taken care of)
     | dismiss (it | that)? | (tick | check) (it | that) off | mark as? {_FINISHED}) $
 """
 _DONE_WITH = f"""
-    (mark (target: _+?) as? {_FINISHED} | (im | i am)? (done | finished) with (other: _+) | dismiss (named: _+)) $
+    (mark (target: _+?) as? {_FINISHED} | (im | i am)? (done | finished) with (other: _+) | dismiss (named: _+)
+    | (i | ive)? just? finished (object: (the | my) _{{1,3}})) $
 """
-_SNOOZE = """
-    /? snooze | (remind | ping | ask | tell | nudge) me (about (it | that | this))? again (about (it | that
-    | this))? | not now ,? (remind me)?
+_NOT_NOW = """
+    (not (right? now | yet) | i? (cant | cannot) (right? now | yet)
+    | (im | i am)? (busy | driving | in a meeting) (right? now)?) (, | . | -)?
+"""
+_SNOOZE = f"""
+    ({_NOT_NOW})? (/? snooze | (remind | ping | ask | tell | nudge) me (about (it | that | this))? again (about (it
+    | that | this))?) | not now ,? $ | {_NOT_NOW} (?= _) ((remind | ping | ask) me | try me? again | give me | maybe)?
 """
 _MORE = "(give me)? (length: _{1,2}) more (unit: minutes | mins | min | hours | hour) $"
 

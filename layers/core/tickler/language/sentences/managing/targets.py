@@ -138,7 +138,8 @@ def _times(sentence: Sentence) -> list[Mention]:
     found = [time for time in find_mentions(sentence) if time.phrase and time.whole]
     found = [time for time in found if ForDuration not in time.facts and time.phrase.lower() not in ADVERBS]
     for at in range(sentence.last):
-        if sentence.words[at] in ("for", "my", "the") and not any(time.start <= at + 1 < time.end for time in found):
+        leads = sentence.words[at] in ("for", "my", "the") or sentence.words[at + 1] in ("this", "next")
+        if leads and not any(time.start <= at + 1 < time.end for time in found):
             time = time_at(sentence, at + 1, bare_hour=True)  # "my alarm for 7", "for next week"
             found += [time] if time and time.facts.kinds() & {Clocks, Period} else []
     return [

@@ -12,18 +12,26 @@ _OPENING = re.compile(
           | (?P<asks> can | could | would | will ) \s++ (?:you|u) (?:\s++possibly)?
           | i (?:'?d|\s++would) \s++ (?:like|love) \s++ (?:for\s++)? you \s++ to
           | i \s++ (?:want|need) \s++ (?:for\s++)? you \s++ to | do\s++me\s++a\s++favou?r(?:\s++and)?
+          | (?: it(?:'?d|\s++would)\s++be\s++(?:great|nice|helpful)
+              | i(?:'?d|\s++would)\s++(?:love|like|appreciate)\s++it )
+            \s++ if \s++ you \s++ (?:could|would)
+          | (?:is\s++it\s++possible\s++for\s++you|are\s++you\s++able)\s++to | alright | hmm | ugh | whoops
         ) [\s,:!.]++ (?<![.])){0,6}""",
     re.VERBOSE | re.IGNORECASE,
 )
 # "Remind me to say thanks" keeps its last word: thanks are a courtesy only after punctuation, "please" or a time.
+_THANKS = r"(?:and\s+)?(?:(?:many\s+)?thanks|thank\ (?:you|u)|thx|ty|cheers)(?:\s+(?:so\ much|very\ much|a\ lot))?"
 _CLOSING = re.compile(
-    r"""(?: (?:[,.!?]|(?<=[0-9][ap]m)|(?<=[0-9]\ [ap]m)|(?<=please)|(?<=tomorrow)|(?<=today)|(?<=tonight))
-            \s+ (?:thanks|thank\ you|thx|ty|cheers)
+    rf"""(?: [,.!?] \s+ {_THANKS}
+          | (?P<kept> [0-9]\ ?[ap]m | [0-9] | day | days | \b(?: please | tomorrow | tonight | morning | evening | night
+                    | noon | hours? | minutes | mins? | weeks? | months? | daily | hourly | now | done | reminders? ) )
+            ,? \s+ (?: {_THANKS} | lol | ok(?:ay)?(?=\?) | if\ (?:you\ (?:can|could|don'?t\ mind)|possible|that'?s\ ok)
+                     | [🙏👍🙂😊]+ )
           | ,\s+(?:ok|okay|will\ you|would\ you|can\ you|tickler)
           | (?<!\ say)(?<!\ to) [,.]?\s+(?:please|pls|plz) ) [.!?]*\Z""",
     re.VERBOSE | re.IGNORECASE,
 )
-_LONGEST_CLOSING = 24
+_LONGEST_CLOSING = 40
 _ANOTHER_SENTENCE = re.compile(r"\n|\. [A-Z]")
 
 
@@ -35,7 +43,7 @@ def without_courtesy(text: str) -> str:
     text = text[opening.end() if opening else 0 :].rstrip()
     for _ in range(2):  # "please, thanks"
         if closing := _CLOSING.search(text, max(0, len(text) - _LONGEST_CLOSING)):
-            text = text[: closing.start()]
+            text = text[: closing.end("kept") if closing["kept"] else closing.start()]
     return text.removesuffix("?") if opening and opening["asks"] else text
 
 

@@ -173,6 +173,8 @@ def _may_open(reader: Reader, at: int) -> bool:
     word, kind = reader.words[at], reader.kinds[at]
     if word in _LEADS or word in HOLIDAY_WORDS or kind in _TIME_KINDS:
         return True
+    if word in WEEKDAYS and any(following in WEEKDAYS for following in reader.words[at + 1 : at + 3]):
+        return True  # "mon wed fri"
     if word in PARTS_OF_DAY and reader.words[at - 1] == "my":
         return True  # "my evening pills"
     if word in ZONE_WORDS and len(word) in (3, 4) and word != "wet":

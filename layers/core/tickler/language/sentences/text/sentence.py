@@ -32,6 +32,10 @@ _SPELLINGS = {
     **dict.fromkeys(("alram", "alarum", "allarm", "alaram"), "alarm"),
     **dict.fromkeys(("pls", "plz", "pleas", "plese"), "please"),
     **dict.fromkeys(("cancle", "cancell"), "cancel"),
+    **dict.fromkeys(("delet", "delte"), "delete"),
+    **dict.fromkeys(("reschedual", "resched", "reshedule"), "reschedule"),
+    "nvm": "nevermind",
+    "snoze": "snooze",
     "u": "you",
 }
 _WITH_A_POSSESSIVE = frozenset({*WEEKDAYS, *PARTS_OF_DAY, "today", "tonight", "tomorrow", "week", "weekend", "month"})

@@ -272,7 +272,8 @@ class _Splitter:
             return False  # "run ./report.sh daily" may give an argument
         if self.main and time.start < self.main.start:  # "the party on Friday with Sam at 8pm"
             return self.form == "event" or (Recurs in kinds and facts.kinds() <= HOUR_ONLY and time.start < self.clause)
-        if self.sentence.search(_NEGATING, max(time.start - 3, self.start), time.start):
+        loose = words[time.start - 1] in ("before", "after", "or")  # "call Joe before 5pm"
+        if loose or self.sentence.search(_NEGATING, max(time.start - 3, self.start), time.start):
             raise unclear_time(self.sentence, time.start - 1)
         last = self._is_last(time)
         if not (last or self.sentence.match(_NEXT_STEP, time.end)):

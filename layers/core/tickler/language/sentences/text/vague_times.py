@@ -25,7 +25,8 @@ _VAGUE_HOUR = f"""
     (at | around | by | during | over) ({" | ".join(sorted(VAGUE_TIMES))}) | first thing | last thing
     | (after | before) (work | school | class | bed | church | practice | ~ing | {" | ".join(sorted(VAGUE_TIMES))})
     | (when | once | after | before | as soon as | whenever) (i | im | we) | on (my | the) way
-    | (?! look | looking | ask) _ after (my | the | our) | end of (the)? day | (early | late | later) on? $
+    | (?! look | looking | ask) _ after (my | the | our) | end of (the)? day | between # _? and #
+    | (early | late | later) on? $
 """
 
 

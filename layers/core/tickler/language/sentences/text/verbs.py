@@ -54,6 +54,7 @@ _OTHERS = word_set(
     aggregate categorise categorize classify consolidate dedupe deduplicate encrypt enumerate grade group highlight hit
     ingest optimise optimize parse prioritise prioritize proofread rebase recalculate redeploy render resend resolve
     advise challenge cheer coach crunch curate dig encourage peek pester proof quote rate recite skim spin tail
+    brainstorm critique inventory lookup pitch rehearse revise scour sketch spell total trawl
     retrain score select surface sum transcribe trim unsubscribe vacuum
     """
 )
@@ -94,12 +95,20 @@ def seems_an_order(first: str, second: str) -> bool:
     return first.isalpha() and first.islower() and not inflected and first not in _NOT_VERBS and second in _OBJECTS
 
 
+def plain_verb(gerund: str) -> str | None:
+    """The "send" of "sending"."""
+    stem = gerund.removesuffix("ing")
+    return next((verb for verb in (stem, f"{stem}e", stem[:-1]) if verb in _VERBS), None)
+
+
 def order_verb(words: Sequence[str]) -> str | None:
     """The verb, if `words` begin an order. Only the first few are looked at."""
     asked = tuple(words[:2]) in (("can", "you"), ("could", "you"), ("would", "you"))
     verb, following, after, *_ = *dropwhile(_BEFORE_A_VERB.__contains__, words[2 * asked : 8]), "", "", ""
     if (verb, following) == ("do", "not"):
         return None
+    if verb in ("come", "think") and following in ("up", "of"):
+        return "suggest"
     return verb if verb in _VERBS and not _is_news(verb, following, after) else None
 
 
