@@ -188,10 +188,12 @@ class _Splitter:
         both = f"{time.phrase} {self.when}" if earlier else f"{self.when} {time.phrase}"
         if not parse_phrase(both) or _is_nonsense(self.sentence.try_schedule(both)):
             return self._weigh_rival(time, earlier=earlier)
-        if not differ(self.sentence, self.when, both):
+        same = not differ(self.sentence, self.when, both)
+        # "Tomorrow … at 9" states the default hour, which is still no part of the job.
+        if same and (Clocks not in time.facts or Clocks in self.facts or not self._is_last(time)):
             return ()
         if not self._completes(time):
-            return both, self.when
+            return () if same else (both, self.when)
         self.when = both
         self.taken.append(time)
         self.end = time.start if self._is_last(time) else self.end
