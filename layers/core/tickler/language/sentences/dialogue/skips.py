@@ -18,7 +18,8 @@ from tickler.schedules import next_after, to_wall
 
 def skip_each(change: TaskChange, task: Task) -> list[TaskChange]:
     """For "skip the next 3 digests", a skip of each one's day."""
-    days, due = [], task.next_run_at
+    days: list[str] = []
+    due = task.next_run_at
     while due and len(days) <= change.count:
         days.append(to_wall(due, task.schedule.timezone).date().isoformat())
         due = first_unskipped(task.schedule, task.skips, next_after(task.schedule, due))
