@@ -111,3 +111,15 @@ def test_the_calls_of_an_mcp_batch_share_one_budget(api, monkeypatch):
     done, refused = api.send("POST", "mcp", batch).ok
     assert not done["result"].get("isError")
     assert "Send it in another request" in refused["error"]["message"]
+
+
+def test_past_the_budget_the_timeline_gives_next_times_and_the_timer_moves_tasks(world, api, monkeypatch):
+    for n in range(3):
+        api.create(reminder=f"Job {n}", type="rrule", value="FREQ=DAILY;BYHOUR=9")
+    monkeypatch.setattr(limits, "CPU_SECONDS", 1e-9)
+    lanes = api.get("timeline").ok["items"]
+    assert sorted((len(lane["times"]), lane["more"]) for lane in lanes) == [(1, True), (1, True), (7, False)]
+    assert "of CPU time" in api.post("messages", text="What is on tomorrow?").text
+    api.patch(timezone="Europe/Paris", move_tasks=True).ok
+    world.settle()
+    assert {task["next_run_at"] for task in api.items("tasks")} == {"2027-01-11T08:00:00Z"}

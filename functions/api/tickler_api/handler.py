@@ -8,6 +8,7 @@ from tickler.runtime.cold_start import fast_imports
 
 with fast_imports():
     from tickler.actions.caller import RequestContext
+    from tickler.cpu_budget import shared_budget
     from tickler.engine.errors import Corrupt, Gone, Stale, Unavailable
     from tickler.errors import NotFound, Refusal, Unauthorized, quoted
     from tickler.runtime import telemetry
@@ -18,6 +19,7 @@ with fast_imports():
     from tickler_api.routing import Route
 
 
+@shared_budget()
 def handle(event: dict[str, Any], context: object) -> dict[str, Any]:
     answer = _respond(event).to_event()
     return answer | {"body": ""} if event["requestContext"]["http"]["method"] == "HEAD" else answer

@@ -8,6 +8,7 @@ from pydantic import Field
 from tickler import limits
 from tickler.actions import tasks
 from tickler.actions.task_requests import execute_request
+from tickler.cpu_budget import is_budget_spent
 from tickler.records.task import Task
 from tickler.requests import (
     Cancel,
@@ -64,7 +65,7 @@ class TimelineQuery(Query):
 class LaneView(View):
     task_id: str
     times: list[datetime]
-    more: bool = Field(description=f"It has more than {limits.PAGE} times in the period.")
+    more: bool = Field(description=f"It may have more times in the period. At most {limits.PAGE} are listed.")
 
 
 class TimelineView(View):
@@ -180,10 +181,14 @@ def get_timeline(call: ApiCall, query: TimelineQuery) -> TimelineView:
     """When each active task is due in the coming days."""
     now = call.request.received_at
     until = now + timedelta(days=query.days)
-    coming = {task.id: task.times_until(until, limits.PAGE + 1) for task in tasks.list_tasks(call.caller())}
-    lanes = [
-        LaneView(task_id=task_id, times=times[: limits.PAGE], more=len(times) > limits.PAGE)
-        for task_id, times in coming.items()
-        if times
-    ]
-    return TimelineView(now=now, until=until, items=lanes)
+    lanes = (_lane_of(task, until) for task in tasks.list_tasks(call.caller()))
+    return TimelineView(now=now, until=until, items=[lane for lane in lanes if lane.times])
+
+
+def _lane_of(task: Task, until: datetime) -> LaneView:
+    """Once the request has spent its CPU budget on other tasks' rules, only the next time is given."""
+    if is_budget_spent():
+        due = task.next_run_at
+        return LaneView(task_id=task.id, times=[due] if due and due <= until else [], more=task.schedule.type != "once")
+    times = task.times_until(until, limits.PAGE + 1)
+    return LaneView(task_id=task.id, times=times[: limits.PAGE], more=len(times) > limits.PAGE)

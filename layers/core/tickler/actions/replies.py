@@ -6,7 +6,7 @@ from tickler import limits
 from tickler.actions import tasks
 from tickler.actions.caller import Caller
 from tickler.actions.task_requests import MessageResult, Result, errors_in, execute_request
-from tickler.cpu_budget import require_budget, shared_budget
+from tickler.cpu_budget import shared_budget
 from tickler.errors import Invalid, Refusal
 from tickler.language.blocks import Block, Reply, read_reply, with_errors
 from tickler.language.scheduling_prompt import block_instructions
@@ -48,7 +48,6 @@ def _execute_block(caller: Caller, block: Block, execute: Execute) -> Result:
         assert block.error
         return Result.refused(block.action, block.error)
     try:
-        require_budget()
         return execute(caller, block.request)
     except Refusal as refusal:
         return Result.refused(block.action, refusal)

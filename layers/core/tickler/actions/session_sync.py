@@ -6,6 +6,7 @@ from functools import partial
 from tickler.actions.caller import require_current
 from tickler.actions.live_tasks import live_tasks
 from tickler.actions.reconcile import change_task
+from tickler.cpu_budget import is_budget_spent
 from tickler.language.description import describe
 from tickler.records.record import Key
 from tickler.records.run import Run
@@ -19,6 +20,9 @@ from tickler.services import Services
 def sync_session(services: Services, session: Session) -> Session:
     """Write every live task and every parked record, changed or not: one of them may be about to park."""
     for task in live_tasks(services, session):
+        if is_budget_spent():  # the sync is still pending, so the timer finishes it
+            services.alarms.arm(session.key, services.now())
+            return session
         change_task(services, task, partial(_sync_task, services, session))
     keys = [Key(session.session_ref.partition, sk) for sk in session.parked_keys]
     parked: list[Run | Signal] = [

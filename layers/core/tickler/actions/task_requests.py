@@ -6,6 +6,7 @@ from typing import assert_never
 from tickler.actions import tasks
 from tickler.actions.caller import Caller
 from tickler.actions.task_puts import note_for_put, put_task
+from tickler.cpu_budget import require_budget
 from tickler.errors import Invalid, Refusal
 from tickler.language import confirmations
 from tickler.language.local_times import LocalTimes
@@ -75,6 +76,7 @@ def execute_request(caller: Caller, request: Request, *, link: str = "") -> Resu
 
     `link` is the "to" or "about" that came before a new reminder's text, which the confirmation repeats.
     """
+    require_budget()
     action, times = request.action, local_times(caller)
     match request:
         case Create(fields):

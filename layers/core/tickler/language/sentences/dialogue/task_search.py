@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 
+from tickler.cpu_budget import require_budget
 from tickler.language.phrases.facts import Clock, Clocks, DayParts, Days, Facts, Recurs, Weekday
 from tickler.language.phrases.meaning.errors import Ambiguity, NotUnderstood
 from tickler.language.phrases.meaning.instants import take_date_range
@@ -110,6 +111,7 @@ def _days(facts: Facts, today: date) -> tuple[date, date]:
 
 
 def _times_between(task: Task, start: datetime, end: datetime | None) -> list[datetime]:
+    require_budget()
     due = task.next_run_at or task.next_time
     if due and due < start and task.schedule.type != "once":
         runs_left = task.schedule.max_runs and task.schedule.max_runs - task.counted_runs
