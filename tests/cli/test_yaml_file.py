@@ -89,6 +89,7 @@ BOMB = "x-0: &n0 [x, x]\n" + "".join(f"x-{n + 1}: &n{n + 1} [{f'*n{n}, ' * 9}]\n
         (with_fields("reminder: a\0"), 4, "control character"),
         (with_fields("command: ! grep -q x log"), 4, "tag"),
         (with_fields("command: make", "  make install"), 4, "join"),
+        (with_fields("command: make\u00a0publish"), 4, "no-break space"),
         (with_fields("command: {{ script }}"), 4, "in quotes"),
         (with_fields("reminder: x", "urgent: maybe"), 5, "true or false"),
         *((with_fields("prompt: x", f"max_runs: {it}"), 5, "whole number") for it in ("1e3", "010", "50.000", "1:30")),

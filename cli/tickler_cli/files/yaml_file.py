@@ -25,6 +25,7 @@ _TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "o
 _NUMBER_LIKE = re.compile(
     r"[-+]?(\d[\d_]*(\.[\d_]*)?|\.\d[\d_]*)(e[-+]?\d+)?|0[xob][\da-f_]+|[-+]?\.(inf|nan)", re.IGNORECASE
 )
+_NO_BREAK_SPACE = "\u00a0"
 _SHAPE = "It needs `tasks:`, and under that each task's name with its fields."
 
 
@@ -115,6 +116,8 @@ def _read_field(key: str, node: Node) -> object:
         raise LineError(
             node.line, "YAML would join the command's lines. Write `command: |` to keep them, or `>` to join."
         )
+    if key == "command" and node.plain and _NO_BREAK_SPACE in value:
+        raise LineError(node.line, "the command has a no-break space, which a shell does not split on. Retype it.")
     return value
 
 
