@@ -77,8 +77,8 @@ def test_a_filter_reads_only_the_records_that_it_returns(world, api, model):
     api.create(prompt="Check.", when="2m")
     world.advance("3h")
     calls = world.record_calls()
-    assert len(api.items("signals?kind=result")) == 1
-    assert sum(len(call.arguments[0]) for call in calls if call.operation == "get_many") == 1
+    assert len(api.items("signals?kind=result")) == len(api.items("tasks?status=fired")) == 1
+    assert sum(len(call.arguments[0]) for call in calls if call.operation == "get_many") == 2
 
 
 @pytest.mark.both_engines

@@ -7,7 +7,7 @@ from tests.harness import at_once, block, writing
 
 def test_a_name_is_accepted_wherever_an_id_is(world, api):
     task_id = api.create(reminder="Stretch.", when="every day at 9am", name="stretch")
-    assert api.task("stretch")["id"] == task_id
+    assert api.task("stretch")["id"] == api.task("Stretch")["id"] == task_id
     assert api.post("tasks/stretch/run").ok["task_id"] == task_id
     assert len(api.runs("stretch")) == 1
     assert api.patch("tasks/stretch", reminder="Stand up.").ok["reminder"] == "Stand up."

@@ -26,7 +26,7 @@ from tickler.requests import (
     Update,
 )
 from tickler.views.base import View
-from tickler_api.paging import Page, Paging, cut_list, page_of, read_list
+from tickler_api.paging import Page, Paging, cut_list, only, page_of, read_list
 from tickler_api.routing import ApiCall, Expect, Query, S, route
 from tickler_api.views.run import RunView
 from tickler_api.views.task import TaskView
@@ -96,15 +96,11 @@ def create_task(call: ApiCall, body: SaveTaskFields) -> tuple[TaskView, int]:
 def list_tasks(call: ApiCall, query: TasksQuery) -> Page[TaskView]:
     """The live tasks, or those of another status."""
     caller = call.caller()
-
-    def wanted(task: Task) -> bool:
-        return query.status in ("live", "all", task.status)
-
     if query.status in ("live", "active", "paused"):
-        return page_of(cut_list(list(filter(wanted, tasks.list_tasks(caller))), query), TaskView.of)
-    return page_of(
-        read_list(call.services.store, Task, caller.session_ref.list_name("tasks"), query, wanted), TaskView.of
-    )
+        live = [task for task in tasks.list_tasks(caller) if query.status in ("live", task.status)]
+        return page_of(cut_list(live, query), TaskView.of)
+    name = caller.session_ref.list_name("tasks")
+    return page_of(read_list(call.services.store, Task, name, query, facets=[only(query.status)]), TaskView.of)
 
 
 @route("GET", TASK)

@@ -34,6 +34,7 @@ NO_MODEL = (
 
 def find_task(caller: Caller, task_id: str) -> Task:
     """The session's task with that id, or its live task with that name, or `NotFound`."""
+    task_id = task_id.strip().lower()  # models capitalise names
     if caller.session.exists and not TASK_ID.fullmatch(task_id):
         # Read again, since this request may have given the name a moment ago.
         task_id = load_session(caller.services, caller.session_ref).task_named(task_id) or task_id
