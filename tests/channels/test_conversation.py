@@ -5,6 +5,9 @@ import pytest
 from tests.channels import limits
 from tests.channels.conftest import SERVERS
 from tests.channels.long_answer import LONG_ANSWER, SECTIONS, assert_whole_and_readable
+from tickler.actions.caller import Caller, RequestContext, open_caller
+from tickler.actions.keys import authenticate
+from tickler.actions.messages import handle_message
 
 every_way_in = pytest.mark.parametrize(
     ("service", "by_webhook"), [(service, by_webhook) for service in SERVERS for by_webhook in (True, False)]
@@ -245,6 +248,28 @@ def test_a_long_markdown_answer_arrives_whole_and_harmless(open_chat, model, ser
         assert entities.count(("code", "@everyone")) == entities.count(("text_link", "the notes")) == SECTIONS
     else:
         assert not any("<!channel>" in part.payload["text"] for part in parts)
+
+
+def test_a_model_answers_only_in_the_chat_that_asked_and_knows_what_was_replied_to(open_chat, model):
+    phone = open_chat("telegram")
+    group = phone.in_group()
+    phone.pair(), group.pair()
+    phone.world.api.create(reminder="Blood test", when="in 1 minute")
+    phone.world.advance("1m")
+    model.add("Only water.")
+    assert phone.say("What may I drink before this?", reply_to=phone.last).startswith("Only water.")
+    assert model.requests[-1].turns[-1][1].endswith('(In reply to "Blood test")')
+    assert group.last.text == "Blood test"
+
+
+def test_a_message_handled_again_after_a_crash_gets_the_same_answer(phone):
+    services = phone.world.services
+    grant, request = authenticate(services, phone.world.api.key), RequestContext(services.now())
+    session = open_caller(services, grant, "main").session
+    first, second = (
+        handle_message(Caller(services, grant, session, request), "remind me at 6pm to buy milk") for _ in range(2)
+    )
+    assert (second.text, second.can_undo, len(phone.world.api.items("tasks"))) == (first.text, True, 1)
 
 
 def test_a_long_list_is_split_and_waits_out_the_rate_limit(phone):

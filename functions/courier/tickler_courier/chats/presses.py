@@ -19,14 +19,14 @@ _TYPED_BUTTONS = {
 }
 
 
-def handle_press(caller: Caller, data: str) -> tuple[ChatReply, ...]:
+def handle_press(caller: Caller, data: str, channel: str | None) -> tuple[ChatReply, ...]:
     """The replies, or a refusal that leaves the buttons as they are."""
     if found := re.fullmatch(r"(signal-[0-9a-f]{1,32}):(\w+)", data):
         if (signal := _load_signal(caller, found[1])) is None:
             raise NotFound("not_found", OUT_OF_DATE)
         return _ACKNOWLEDGE, ChatReply(kind="outcome", text=_answer_signal(caller, signal, found[2]))
     if found := re.fullmatch(r"choice-([0-9a-f]{1,32}):([0-9])", data):
-        return _choose(caller, found[1], int(found[2]))
+        return _choose(caller, found[1], int(found[2]), channel)
     raise NotFound("not_found", OUT_OF_DATE)
 
 
@@ -52,7 +52,7 @@ def _answer_signal(caller: Caller, signal: Signal, button: str) -> str:
     return describe_answer(signal, caller.session.timezone)
 
 
-def _choose(caller: Caller, choice_set_id: str, index: int) -> tuple[ChatReply, ...]:
+def _choose(caller: Caller, choice_set_id: str, index: int, channel: str | None) -> tuple[ChatReply, ...]:
     store, request_id = caller.services.store, caller.request.id
     offered = store.get(ChoiceSet, caller.session_ref.key("choices", choice_set_id))
     if offered is None or index >= len(offered.choices):
@@ -61,4 +61,4 @@ def _choose(caller: Caller, choice_set_id: str, index: int) -> tuple[ChatReply, 
     assert offered.chosen
     if offered.chosen_by != request_id:  # The first press has already changed the message.
         return (_ACKNOWLEDGE,)
-    return _ACKNOWLEDGE, *answer_choice(caller, offered.chosen, offered.id)
+    return _ACKNOWLEDGE, *answer_choice(caller, offered.chosen, offered.id, channel)

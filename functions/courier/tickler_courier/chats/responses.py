@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tickler import limits
 from tickler.actions.caller import Caller, RequestContext
-from tickler.actions.pairings import load_paired_caller, pair_chat, unpair_person
+from tickler.actions.pairings import channel_name_of, load_paired_caller, pair_chat, unpair_person
 from tickler.errors import Refusal
 from tickler.language.confirmations import NOT_UNDERSTOOD
 from tickler.records.bot import Bot
@@ -71,18 +71,18 @@ def _respond_to_stranger(state: ChatState, update: ChatUpdate) -> Response:
 
 
 def _respond_to_person(caller: Caller, bot: Bot, state: ChatState, update: ChatUpdate) -> Response:
-    text = update.text
+    text, channel = update.text, channel_name_of(caller.session, bot, update.chat_id)
     if text is None:
         return state, (ChatReply(text=wording.NOT_TEXT),)
     if update.press:
-        return state, handle_press(caller, text)
+        return state, handle_press(caller, text, channel)
     if update.ignored:
         return state, (ChatReply(text=wording.IGNORED[update.ignored]),)
     if len(text) > limits.MESSAGE_CHARACTERS:
         return state, (ChatReply(text=wording.TOO_LONG),)
     command = found[1].lower() if (found := _COMMAND.fullmatch(text)) else None
     if command == "list":
-        return state, (answer_sentence(caller, "list my tasks"),)
+        return state, (answer_sentence(caller, "list my tasks", channel),)
     if command == "unpair":
         if unpair_person(caller, bot, update):
             return ChatState(), (ChatReply(text=wording.UNPAIRED),)
@@ -98,7 +98,7 @@ def _respond_to_sentence(caller: Caller, bot: Bot, state: ChatState, update: Cha
         return state, (ChatReply(text=outcome),)
     if state.awaits_zone:
         text = read_place(caller, text) or text
-    reply = answer_sentence(caller, text, about)
+    reply = answer_sentence(caller, text, channel_name_of(caller.session, bot, update.chat_id), about)
     awaits_zone = state.awaits_zone and not caller.session.timezone_chosen
     if awaits_zone and reply.text == NOT_UNDERSTOOD:
         reply = ChatReply(text=f"{NOT_UNDERSTOOD}\n\n{wording.ASK_ZONE}")

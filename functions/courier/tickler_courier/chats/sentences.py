@@ -19,15 +19,18 @@ _PLACE_WORDS = 4
 _REPLY_CHARACTERS = 30_000
 
 
-def answer_sentence(caller: Caller, text: str, about: SentMessage | None = None) -> ChatReply:
-    """`about` is the message of Tickler's that it replies to."""
+def answer_sentence(caller: Caller, text: str, channel: str | None, about: SentMessage | None = None) -> ChatReply:
+    """`channel` is the chat that it was said in, and `about` the message of Tickler's that it replies to."""
     signal_id, task_id = (about.signal_id, about.task_id) if about else (None, None)
-    return _to_reply(caller, handle_message(caller, text, interactive=True, signal_id=signal_id, task_id=task_id))
+    answer = handle_message(caller, text, interactive=True, signal_id=signal_id, task_id=task_id, channel=channel)
+    return _to_reply(caller, answer)
 
 
-def answer_choice(caller: Caller, choice: Choice, choice_set_id: str) -> tuple[ChatReply, ChatReply]:
+def answer_choice(
+    caller: Caller, choice: Choice, choice_set_id: str, channel: str | None
+) -> tuple[ChatReply, ChatReply]:
     """The line that replaces the pressed message's buttons, and the reply."""
-    answer = handle_message(caller, choice.text, interactive=True, after=choice_set_id)
+    answer = handle_message(caller, choice.text, interactive=True, after=choice_set_id, channel=channel)
     is_late = isinstance(answer, MessageResult) and _is_refused_as(answer, "too_late")
     return ChatReply(kind="outcome", text="Out of date" if is_late else f"→ {choice.label}"), _to_reply(caller, answer)
 

@@ -13,15 +13,15 @@ def can_chat(caller: Caller) -> bool:
     return caller.services.settings.model_for(caller.session.model) is not None
 
 
-def start_chat_turn(caller: Caller, text: str) -> Run:
-    """Add the message to the history, and queue the run that answers it."""
+def start_chat_turn(caller: Caller, text: str, channel: str | None) -> Run:
+    """Add the message to the history, and queue the run that answers it. The answer goes to `channel`, or to all."""
     run_id = caller.new_id("run")
     add_history_entry(caller, "user", text, message_entry_id(run_id))
     run = Run(
         session_ref=caller.session_ref,
         id=run_id,
         grant=caller.grant,
-        job=Job(kind="chat", text=text, summarize=False),
+        job=Job(kind="chat", text=text, summarize=False, channels=(channel,) if channel else None),
         executor="chat",
         timezone=caller.session.timezone,
         due_at=caller.services.now(),

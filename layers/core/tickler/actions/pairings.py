@@ -68,6 +68,12 @@ def load_paired_caller(
     return Caller(services, grant, session, request) if session and grant and is_key_live(services, grant) else None
 
 
+def channel_name_of(session: Session, bot: Bot, chat_id: str) -> str | None:
+    """The chat's name among the session's channels."""
+    channel = _channel_of(session, bot, chat_id)
+    return channel.name if channel else None
+
+
 def pair_chat(
     services: Services, previous: SessionRef | None, bot: Bot, update: ChatUpdate, code: str, request: RequestContext
 ) -> Caller:
@@ -93,8 +99,7 @@ def pair_chat(
     ChannelSet(caller, "session").change(lambda channels: _with_person(caller, channels, bot, update))
     if leaving:
         _delete_channel(Caller(services, pairing.grant, leaving, request), bot, update.chat_id)
-    channel = _channel_of(caller.session, bot, update.chat_id)
-    services.store.update(pairing, lambda it: replace(it, channel=channel.name if channel else None))
+    services.store.update(pairing, lambda it: replace(it, channel=channel_name_of(caller.session, bot, update.chat_id)))
     return caller
 
 

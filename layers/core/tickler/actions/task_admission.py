@@ -27,7 +27,7 @@ def admit_task(caller: Caller, task: Task) -> tuple[Task, bool]:
             return _mark_admitted(services, task), False
         if duplicate := _find_duplicate(services, session, task):
             _delete_unadmitted(services, task)
-            return _mark_admitted(services, duplicate), True
+            return _mark_admitted(services, duplicate), duplicate.id != task.id  # the same id on a repeated request
         try:
             session.require_free_name(task.job.name, task.id, services.now())
             session.require_room()
