@@ -66,6 +66,7 @@ def test_a_change_that_the_model_hides_is_told(world, api, model):
     ("message", "answer", "reply"),
     [
         ("How are things?", "Fine.", "Fine."),
+        ("what is 2 + 2", "4", "4"),
         (VAGUE, "I have set a reminder.", f"I have set a reminder.\n\n{NOTHING}"),
         ("Erinnere mich um 17 Uhr an den Müll", "Erledigt!", f"Erledigt!\n\n{NOTHING}"),
     ],

@@ -91,7 +91,7 @@ def _tool_errors(worker: Worker) -> list[str]:
 def _reply(worker: Worker, text: str, errors: list[str], answer: ModelAnswer | None = None) -> None:
     """The reply ends with Tickler's own account, since a model may claim what it did not do, or hide what it did."""
     errors, account = [*_tool_errors(worker), *errors], worker.run.output
-    if not account and (errors or is_about_a_task(f"{worker.run.job.text} {text}") or not text):
+    if not account and (errors or is_about_a_task(worker.run.job.text, text) or not text):
         account = NOTHING_CHANGED
     parts = [with_errors(text, errors), account and account.replace("\n", "\n\n")]
     output = cut("\n\n".join(filter(None, parts)))

@@ -62,10 +62,10 @@ def put_bot(
         _refuse_duplicate(list(others.values()), type, settings)
         service.start_receiving(settings, webhook_url, wires(services))
     except Failure as failure:
-        code, cure = (
+        code, remedy = (
             ("invalid_token", "Check the tokens and any api_url") if failure.permanent else ("unreachable", "Try again")
         )
-        raise Invalid(code, f"{type.capitalize()} did not accept the bot: {failure.detail}. {cure}.") from None
+        raise Invalid(code, f"{type.capitalize()} did not accept the bot: {failure.detail}. {remedy}.") from None
     blank = Bot(tenant=grant.tenant, name=name, type=type, settings={}, created_at=services.now())
     return services.store.update(
         old or blank, lambda it: replace(it, type=type, settings=settings, webhook_url=webhook_url, error=None)

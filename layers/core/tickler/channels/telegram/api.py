@@ -33,8 +33,8 @@ def call(settings: Settings, method: str, payload: dict[str, Any], wires: Wires,
     response = post(wires, url, payload, **options)
     answer = read_json(response.body)
     if isinstance(moved := member(answer, "parameters", "migrate_to_chat_id"), int):
-        cure = "pair it again" if "bot" in settings else f"set chat_id to {moved}"
-        raise Failure(f"the group has become a supergroup: {cure}", permanent=True)
+        remedy = "pair it again" if "bot" in settings else f"set chat_id to {moved}"
+        raise Failure(f"the group has become a supergroup: {remedy}", permanent=True)
     try:
         reason, wait = member(answer, "description"), member(answer, "parameters", "retry_after")
         raise_for_answer(response, url, reason=reason, retry_after=wait)
