@@ -20,7 +20,7 @@ QUIET = [
 PATIENCE_MS = 30_000
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def window():
     """Shared, because opening one takes Chromium seconds."""
     with sync_playwright() as playwright:

@@ -21,6 +21,8 @@ class Console:
         self.reading = page.locator("#reading")
         self.inbox = page.locator("#inbox")
         self.tasks = page.locator("#tasks")
+        self.week = page.locator("#week")
+        self.settings = page.locator("#settings")
         self.dialog = page.get_by_role("dialog").last
 
     def open(self, key=ADMIN_KEY, more=""):
@@ -28,7 +30,7 @@ class Console:
         self.loaded()
 
     def loaded(self):
-        expect(self.page.locator(".clock span")).to_be_visible()
+        expect(self.page.locator(".clock a")).to_be_visible()
         expect(self.page.locator(".skeleton")).to_have_count(0)
 
     def press(self, name, within=None):
@@ -37,6 +39,32 @@ class Console:
 
     def button(self, name, within=None):
         return (within or self.page).get_by_role("button", name=name, exact=True)
+
+    def choose(self, item):
+        """From the menu that is open."""
+        self.page.get_by_role("menuitem", name=item, exact=True).click()
+
+    def signal(self, text):
+        return self.inbox.locator("li.signal").filter(has_text=text)
+
+    def task(self, text):
+        return self.tasks.locator("li.task").filter(has_text=text)
+
+    def visit_settings(self, section):
+        if not self.settings.is_visible():
+            self.page.get_by_role("link", name="Settings", exact=True).click()
+        self.settings.get_by_role("link", name=section).click()
+        expect(self.settings.get_by_role("link", name=section)).to_have_attribute("aria-current", "true")
+        self.loaded()
+
+    def fill(self, **fields):
+        """In the dialog that is open, by each field's name."""
+        for name, value in fields.items():
+            self.dialog.locator(f"[name={name}]").fill(value)
+
+    def close_dialog(self):
+        self.page.keyboard.press("Escape")
+        expect(self.page.locator("dialog")).to_have_count(0)
 
     def enter(self):
         """In the box for a sentence."""

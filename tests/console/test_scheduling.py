@@ -1,119 +1,71 @@
-"""Making, changing and following tasks in a browser."""
+"""The box for a sentence, in a browser."""
 
 from playwright.sync_api import expect
 
 from tests.harness import block
-from tests.model_server import Call, Error, Reply
-
-MARKUP = "<script>alert(1)</script><img src=x onerror=alert(2)>"
 
 
-def test_a_sentence_is_read_saved_fired_edited_and_cancelled(console, world, api):
+def say(console, text):
+    """Only as far as its reading."""
+    console.box.fill(text)
+    console.enter()
+
+
+def test_questions_have_buttons_and_nothing_is_done_before_it_is_shown(console, world, api):
     console.open()
-    page = console.page
     expect(console.tasks).to_contain_text("Nothing is scheduled")
 
-    page.keyboard.press("/")
-    page.keyboard.insert_text("Remind me every day at 5 to water the plants")
+    console.page.keyboard.press("/")
+    console.page.keyboard.insert_text("Remind me at 5 o\u2019clock to feed the cat")
     console.enter()
-    console.press("every day at 5pm")
-    expect(console.box).to_have_value("Remind me every day at 5pm to water the plants")
-    expect(console.reading.locator("li").first).to_have_text("Today 17:00 · in 1 h")
+    expect(console.reading.get_by_role("button")).to_have_text(["At 5pm", "At 5am"])
+    say(console, "Remind me tomorrow to call Mum at 5")
+    console.press("Tomorrow at 5pm")
+    expect(console.reading).to_contain_text("Reminder: call Mum")
+    expect(console.reading.locator("li")).to_have_text(["Tomorrow 17:00 · in 25 h"])
     assert api.items("tasks") == []
-
     console.enter()
-    expect(console.tasks).to_contain_text("water the plants")
+    expect(console.tasks).to_contain_text("call Mum")
+    expect(console.reading).not_to_contain_text("task-")
     (task,) = api.items("tasks")
-    assert (task["timezone"], task["next_run_at"]) == ("Asia/Tokyo", "2027-01-11T08:00:00Z")
-    expect(page.locator("#week circle")).to_have_count(8)
+    assert (task["timezone"], task["next_run_at"]) == ("Asia/Tokyo", "2027-01-12T08:00:00Z")
 
-    page.keyboard.insert_text("half a thought")
-    world.advance("1h")
-    console.show_tab()
-    expect(console.inbox).to_contain_text("water the plants")
-    expect(page.locator("#news")).to_have_text("New in the inbox. Reminder: water the plants")
-    expect(console.box).to_have_value("half a thought")
-    expect(console.box).to_be_focused()
-    console.press("Done")
-    expect(console.inbox).to_contain_text("You are all caught up")
-    expect(console.inbox).to_be_focused()
-
-    console.press("Edit")
-    console.dialog.get_by_label("Reminder").fill("feed the cat")
-    console.dialog.get_by_label("When").fill("every blursday")
-    console.press("Save changes")
-    expect(console.dialog.get_by_role("alert")).to_contain_text("blursday")
-    console.dialog.get_by_label("When").fill("weekdays at 5")
-    console.pass_seconds(1)
-    console.press("weekdays at 5am")
-    expect(console.dialog.locator("li").first).to_contain_text("Tomorrow 05:00")
-    console.press("Save changes")
-    expect(console.tasks).to_contain_text("feed the cat")
-    expect(console.tasks.locator(".facts span").first).to_have_text("Every weekday at 05:00")
-    expect(console.button("Edit")).to_be_focused()
-    assert api.task(task["id"])["next_run_at"] == "2027-01-11T20:00:00Z"
-
-    console.press("Pause")
-    expect(console.button("Resume")).to_be_focused()
-    assert api.task(task["id"])["status"] == "paused"
-    console.press("Resume")
-    console.press("Run now")
-    expect(console.inbox).to_contain_text("feed the cat")
-
-    console.press("Cancel")
-    console.press("Keep it")
-    assert api.task(task["id"])["status"] == "active"
-    console.press("Cancel")
-    console.press("Cancel task")
-    expect(console.tasks).to_contain_text("Nothing is scheduled")
-    assert api.task(task["id"])["status"] == "cancelled"
-
-
-def test_enter_does_nothing_until_the_reading_has_been_shown(console, api):
-    task_id = api.create(reminder="Stretch", when="every hour")
-    console.open()
-
-    console.box.fill("Cancel all my reminders")
+    say(console, "Remind me to buy milk")
+    expect(console.reading).to_contain_text("When should I remind you?")
     console.enter()
-    expect(console.reading).to_contain_text("Cancel: every live task")
-    assert api.task(task_id)["status"] == "active"
-
+    expect(console.box).to_have_value("")
+    say(console, "at 4:30pm")
+    expect(console.reading).to_contain_text("Today 16:30")
     console.enter()
+    expect(console.tasks).to_contain_text("buy milk")
+    console.press("Undo")
+    expect(console.tasks).not_to_contain_text("buy milk")
+
+    say(console, "Remind me at 4:05pm to stretch")
+    expect(console.reading).to_contain_text("Today 16:05")
+    world.advance("6m")
+    console.enter()
+    expect(console.reading).to_contain_text("the time that was shown has passed")
+    expect(console.reading).to_contain_text("Tomorrow 16:05")
+    assert len(api.items("tasks")) == 1
+    console.enter()
+    expect(console.tasks).to_contain_text("stretch")
+
+    say(console, "Cancel all my reminders")
+    expect(console.button("Cancel 2 reminders")).to_be_visible()
+    assert len(api.items("tasks")) == 2
+    console.press("Cancel 2 reminders")
     expect(console.tasks).to_contain_text("Nothing is scheduled")
-
-
-def test_a_run_opens_to_its_story_and_markup_in_it_stays_text(console, world, api, model, receiver):
-    fetching = Reply(calls=[Call("fetch", {"url": f"{receiver.url}/?{MARKUP}"})])
-    model.add(Error(503, MARKUP), fetching, f"Found {MARKUP}")
-    api.put("channels/hook", type="webhook", url=receiver.url)
-    api.create(prompt=f"Check {MARKUP}", when="every hour")
-    world.advance("62m")
-    console.open()
-
-    expect(console.tasks).to_contain_text(f"Check {MARKUP}")
-    expect(console.inbox).to_contain_text(f"Found {MARKUP}")
-    expect(console.inbox).to_contain_text("Delivered to hook")
-    console.press("Runs: 1 succeeded")
-
-    run = console.dialog
-    expect(run.locator(".output")).to_have_text(f"Found {MARKUP}")
-    expect(run.locator(".attempts > li")).to_contain_text(["503", "fetch"])
-    run.locator("summary").click()
-    expect(run.locator(".tool-call pre").first).to_contain_text(MARKUP)
-    expect(run).to_contain_text("20 in, 10 out")
-    expect(run).to_contain_text("Delivered to hook")
-    expect(console.page.locator("body script, #console main img, dialog img")).to_have_count(0)
 
 
 def test_a_chat_turn_shows_its_reply_and_what_it_scheduled(console, world, model):
-    model.add("Of course.\n" + block(action="create", reminder="Buy milk", when="tomorrow 9am"))
+    model.add("Of **course**.\n" + block(action="create", reminder="Buy milk", when="tomorrow 9am"))
     console.open()
 
-    console.box.fill("we are out of milk")
-    console.enter()
+    say(console, "we are out of milk")
     expect(console.reading).to_contain_text("Thinking")
     world.settle()
     console.show_tab()
 
-    expect(console.reading).to_contain_text("Of course.")
+    expect(console.reading.locator("strong")).to_have_text("course")
     expect(console.tasks).to_contain_text("Buy milk")

@@ -1,13 +1,15 @@
 """The console's files, as the api function serves them."""
 
+import hashlib
 import re
-from importlib.resources import files
-from urllib.parse import urljoin
+from pathlib import Path
 
 import pytest
 
 from tests.harness import Client
+from tickler_api import console
 
+SOURCES = Path(console.__file__).parent
 TYPES = {"js": "text/javascript; charset=utf-8", "css": "text/css; charset=utf-8", "svg": "image/svg+xml"}
 
 
@@ -17,7 +19,7 @@ def visitor(world):
 
 
 def linked_from(page):
-    return [f"/{path}" for path in re.findall(r'(?:href|src)="([^"]+)"', page.text)]
+    return [f"/{path}" for path in re.findall(r'(?:href|src)="([^"#]+)"', page.text)]
 
 
 def test_the_page_needs_no_key_and_allows_only_its_own_files(visitor):
@@ -32,28 +34,47 @@ def test_the_page_needs_no_key_and_allows_only_its_own_files(visitor):
     assert not re.search(r"<style|<script(?![^>]* src=)| style=| on\w+=", page.text)
 
 
-def test_the_page_reaches_every_file_and_each_may_be_kept(visitor):
-    waiting, reached = linked_from(visitor.get("/")), set()
-    while waiting:
-        if (path := waiting.pop()) not in reached:
-            reached.add(path)
-            file = visitor.get(path)
-            assert (file.status, file.headers["content-type"]) == (200, TYPES[path.rpartition(".")[2]]), path
-            assert "immutable" in file.headers["cache-control"]
-            assert file.headers["x-content-type-options"] == "nosniff"
-            waiting += [urljoin(path, name) for name in re.findall(r'(?m)^import .* from "(.+)";$', file.text)]
+def test_the_page_needs_three_files_each_kept_under_the_hash_of_its_content(visitor):
+    paths = set(linked_from(visitor.get("/")))
 
-    folders = [each for each in (files("tickler_api") / "console").iterdir() if each.is_dir()]
-    shipped = {f"{folder.name}/{file.name}" for folder in folders for file in folder.iterdir()}
-    assert {path.split("/", 3)[3] for path in reached} == shipped
+    assert len(paths) == 3
+    for path in paths:
+        file = visitor.get(path)
+        assert (file.status, file.headers["content-type"]) == (200, TYPES[path.rpartition(".")[2]]), path
+        assert "immutable" in file.headers["cache-control"]
+        assert file.headers["x-content-type-options"] == "nosniff"
+        assert hashlib.sha256(file.text.encode()).hexdigest().startswith(path.split("/")[2])
+        assert not re.search(r"(?m)^(import|export|@import) ", file.text)
+
+
+def test_every_source_file_is_served_and_every_import_is_exported(visitor):
+    script, styles = (visitor.get(f"/console/any/console.{kind}").text for kind in ("js", "css"))
+    exports = dict(re.findall(r'(?m)^modules\["(.+)"\] = \{ (.*) \};$', script))
+
+    assert set(exports) == {path.relative_to(SOURCES).as_posix() for path in SOURCES.rglob("*.js")}
+    for names, module in re.findall(r'(?m)^const \{ (.+) \} = modules\["(.+)"\];$', script):
+        assert set(names.split(", ")) <= set(exports[module].split(", ")), module
+    assert [path.name for path in SOURCES.rglob("*.css") if path.read_text() not in styles] == ["main.css"]
 
 
 def test_a_file_asked_for_under_another_version_is_served_but_not_kept(visitor):
-    file = visitor.get("/console/0123456789ab/scripts/main.js")
+    file = visitor.get("/console/0123456789ab/console.js")
 
     assert (file.status, file.headers["cache-control"]) == (200, "no-store")
 
 
-@pytest.mark.parametrize("path", ["scripts/none.js", "../http.py", "scripts/..%2F..%2Fhttp.py", "scripts/%00"])
+@pytest.mark.parametrize("path", ["none.js", "bundle.py", "../http.py", "..%2F..%2Fhttp.py", "%00"])
 def test_nothing_else_is_served(visitor, path):
     assert visitor.get(f"/console/any/{path}").refusal == (404, "not_found")
+
+
+def test_markdown_becomes_a_tree_and_what_is_too_long_stays_text(api):
+    texts = ["3. **a** [b](https://b.example)\n\n```sh\nls\n```", "x" * 32_001]
+
+    link = {"tag": "a", "href": "https://b.example", "children": ["b"]}
+    item = {"tag": "li", "children": [{"tag": "strong", "children": ["a"]}, " ", link]}
+    assert api.post("/console/markdown", texts=texts).ok["trees"] == [
+        [{"tag": "ol", "start": 3, "children": [item]}, {"tag": "pre", "children": ["ls"]}],
+        None,
+    ]
+    assert api.post("/console/markdown", texts=["a"] * 21).status == 422

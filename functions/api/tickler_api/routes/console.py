@@ -1,21 +1,15 @@
-"""The web console's files. They hold no data, so they need no key."""
+"""The web console. Its files hold no data, so they need no key."""
 
-import hashlib
-from functools import cache
-from importlib.resources import files
+import json
+
+from pydantic import Field
 
 from tickler.errors import NotFound, quoted
+from tickler.requests import Fields, validate
+from tickler_api.console.bundle import load_assets, load_page
 from tickler_api.http import HttpResponse
-from tickler_api.routing import route
+from tickler_api.routing import ApiCall, route
 
-PAGE = "index.html"
-FOLDERS = ("images", "scripts", "styles", "views")
-CONTENT_TYPES = {
-    "css": "text/css; charset=utf-8",
-    "html": "text/html; charset=utf-8",
-    "js": "text/javascript; charset=utf-8",
-    "svg": "image/svg+xml",
-}
 POLICY = (
     "default-src 'none'",
     "script-src 'self'",
@@ -35,40 +29,33 @@ HEADERS = {
     "cross-origin-resource-policy": "same-origin",
     "referrer-policy": "no-referrer",
 }
-# Each file costs an invocation, so a browser keeps it. Its address changes whenever any of the files does.
-FOR_GOOD = {"cache-control": "public, max-age=31536000, immutable"}
+CACHE_FOREVER = {"cache-control": "public, max-age=31536000, immutable"}
+
+
+class MarkdownFields(Fields):
+    texts: list[str] = Field([], max_length=20)
 
 
 @route("GET", "/", public=True, documented=False)
 def console_page() -> HttpResponse:
-    page = (files("tickler_api") / "console" / PAGE).read_text(encoding="utf-8")
-    return HttpResponse(200, page.replace("{version}", _version()), _content_type(PAGE), HEADERS)
+    """The page. It is never cached, and names its files by their content's hash."""
+    return HttpResponse(200, load_page(), "text/html; charset=utf-8", HEADERS)
 
 
-@route("GET", "/console/{version}/{folder}/{name}", public=True, documented=False)
-def console_file(version: str, folder: str, name: str) -> HttpResponse:
+@route("GET", "/console/{version}/{name}", public=True, documented=False)
+def console_file(version: str, name: str) -> HttpResponse:
     """A page from before a deployment still gets its files, but may not keep them under its older version."""
-    text = _files().get(path := f"{folder}/{name}")
-    if text is None:
-        raise NotFound("not_found", f"The console has no file {quoted(path)}. It starts at /.")
-    return HttpResponse(200, text, _content_type(name), HEADERS | (FOR_GOOD if version == _version() else {}))
+    asset = load_assets().get(name)
+    if asset is None:
+        raise NotFound("not_found", f"The console has no file {quoted(name)}. It starts at /.")
+    caching = CACHE_FOREVER if version == asset.version else {}
+    return HttpResponse(200, asset.text, asset.content_type, HEADERS | caching)
 
 
-@cache
-def _files() -> dict[str, str]:
-    """A request only ever picks from these, so no path that it names is opened."""
-    return {
-        f"{folder}/{file.name}": file.read_text(encoding="utf-8")
-        for folder in FOLDERS
-        for file in (files("tickler_api") / "console" / folder).iterdir()
-        if not file.name.startswith(".") and file.name.rpartition(".")[2] in CONTENT_TYPES
-    }
+@route("POST", "/console/markdown", documented=False)
+def parse_markdown(call: ApiCall) -> HttpResponse:
+    """Each text as a tree of elements. It is for the console alone, and may change with it."""
+    from tickler_api.console.markdown_tree import build_tree  # the parser is slow to load
 
-
-@cache
-def _version() -> str:
-    return hashlib.sha256(repr(sorted(_files().items())).encode()).hexdigest()[:12]
-
-
-def _content_type(name: str) -> str:
-    return CONTENT_TYPES[name.rpartition(".")[2]]
+    texts = validate(MarkdownFields, call.http.json).texts
+    return HttpResponse(200, json.dumps({"trees": [build_tree(text) for text in texts]}))

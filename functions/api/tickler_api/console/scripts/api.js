@@ -9,9 +9,9 @@ const AT_ONCE = 4;
 const TIMEOUT_MS = 35_000;
 
 export class Problem extends Error {
-  constructor(status, { code, detail, phrase, candidates } = {}) {
+  constructor(status, { code, detail, choices, phrase, candidates } = {}) {
     super(detail ?? `Tickler answered with status ${status}. Try again in a moment.`);
-    Object.assign(this, { status, code, detail: this.message, phrase, candidates });
+    Object.assign(this, { status, code, detail: this.message, choices, phrase, candidates });
   }
 }
 
@@ -22,9 +22,9 @@ export const put = (path, body) => request("PUT", path, { body });
 export const remove = (path) => request("DELETE", path);
 
 export async function request(method, path, { body, headers, key = storedKey() } = {}) {
-  const [status, text] = await inTurn(async () => {
+  const [status, text] = await limitConcurrency(async () => {
     try {
-      const response = await fetch(address(path), {
+      const response = await fetch(toAddress(path), {
         method,
         headers: { authorization: `Bearer ${key}`, "content-type": "application/json", ...headers },
         body: body && JSON.stringify(body),
@@ -36,16 +36,16 @@ export async function request(method, path, { body, headers, key = storedKey() }
     }
   });
   if (status === 401 && state.me) location.reload(); // the key was revoked, which the sign-in page will say
-  const answer = parsed(text);
+  const answer = parseJson(text);
   if (status >= 300 || (!answer && status !== 204)) throw new Problem(status, answer);
   return answer;
 }
 
 /** The first `count` pages of a list, as one. */
-export async function pages(path, count) {
+export async function getPages(path, count) {
   const list = await get(path);
   for (let read = 1; read < count && list.next; read++) {
-    const page = await get(`${path}&cursor=${list.next}`);
+    const page = await get(`${path}&cursor=${encodeURIComponent(list.next)}`);
     list.items.push(...page.items);
     list.next = page.next;
   }
@@ -53,12 +53,12 @@ export async function pages(path, count) {
 }
 
 /** Relative, so that the console also works under a custom domain's base path. */
-function address(path) {
+function toAddress(path) {
   if (path.startsWith("/")) return path.slice(1);
   return `v1/sessions/${encodeURIComponent(state.name)}${path && "/"}${path}`;
 }
 
-function parsed(text) {
+function parseJson(text) {
   // A long number in a skill's input must be shown for approval digit for digit.
   const exact = (_, value, context) =>
     context && Number.isInteger(value) && !Number.isSafeInteger(value) ? JSON.rawJSON(context.source) : value;
@@ -72,7 +72,7 @@ function parsed(text) {
 const waiting = [];
 let free = AT_ONCE;
 
-async function inTurn(work) {
+async function limitConcurrency(work) {
   if (free) free--;
   else await new Promise((resolve) => waiting.push(resolve));
   try {

@@ -62,9 +62,18 @@ export function switchSession(name) {
   location.reload();
 }
 
+/** Signs out every tab of this browser that shows this server. */
 export function signOut() {
+  tabs.postMessage("sign out");
+  forgetEverything();
+}
+
+function forgetEverything() {
   for (const storage of [sessionStorage, localStorage]) {
     for (const name of [KEY, SESSION, DRAFT]) storage.removeItem(name);
   }
   location.reload();
 }
+
+const tabs = new BroadcastChannel("tickler");
+tabs.onmessage = forgetEverything;

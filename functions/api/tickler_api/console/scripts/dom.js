@@ -1,9 +1,9 @@
 // Builds elements, and brings the page into line with them. Text only ever becomes a text node.
 
-const SVG = new Set(["svg", "path", "circle", "line", "rect", "title"]);
-const HANDLERS = ["onclick", "onkeydown"];
+const SVG = new Set(["svg", "path", "circle", "line", "rect", "g", "title"]);
+const HANDLERS = ["onclick", "oninput", "onkeydown"];
 // The user or the browser sets these, so drawing again leaves them alone.
-const UNTOUCHED = new Set(["open", "aria-busy"]);
+const UNTOUCHED = new Set(["open", "aria-busy", "style"]);
 
 /** `h("p.muted", {title: "…"}, "text")`. Children that are null, false or "" are left out. */
 export function h(selector, ...rest) {

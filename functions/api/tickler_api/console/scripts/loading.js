@@ -1,12 +1,11 @@
 // Brings the state up to date in as few requests as will do.
 
-import { get, pages } from "./api.js";
-import { changed, isUnfinished, state, taskById } from "./state.js";
+import { get, getPages } from "./api.js";
+import { pollInbox } from "./inbox-loading.js";
+import { isLive, isUnfinished, state, taskById } from "./state.js";
 import { browserZone, clockAgrees, setClock, setZone } from "./time.js";
 
-// Each poll reads this many signals, of any status: asking for the open ones can make the server read a thousand.
-const NEWEST = 10;
-const PAGE = 25;
+const PAGE = 50;
 export const STRIP = 14;
 /** Today and the seven days after it. */
 export const DAYS = 8;
@@ -14,30 +13,38 @@ export const DAYS = 8;
 /** The ids of the tasks whose rows are on the screen. Only their runs are read. */
 export const inView = new Set();
 
-let newestIds = null;
 let timelineOf = null;
 
-/** `whole` also reads what a poll would not notice: the session, and answers given elsewhere to older signals. */
+/** Returns the new signals. `whole` also reads what a poll would not notice, such as the session's settings. */
 export async function load(whole) {
-  const [newest, tasks] = await Promise.all([
-    get(`signals?limit=${NEWEST}`),
-    pages("tasks?limit=100", Infinity),
+  const [arrived] = await Promise.all([
+    pollInbox(whole),
+    loadTasks(whole),
     (whole || !clockAgrees()) && get("/v1/whoami").then((me) => setClock(me.now)),
     whole && loadSession(),
   ]);
-  const tasksDiffer = JSON.stringify(tasks.items) !== JSON.stringify(state.liveTasks);
-  const joinsUp = !newest.next || newest.items.some((signal) => newestIds?.has(signal.id));
-  state.liveTasks = tasks.items;
+  return arrived;
+}
+
+async function loadTasks(whole) {
+  const { items } = await getPages("tasks?limit=100", Infinity);
+  const differ = JSON.stringify(items) !== JSON.stringify(state.liveTasks);
+  const live = new Set(items.map((task) => task.id));
+  // One that has just ended keeps its row for a while, which must say how it ended.
+  const ended = [...state.tasks.values()].filter((task) => isLive(task) && !live.has(task.id));
+  const readEnded = (task) => get(`tasks/${task.id}`).catch(() => ({ ...task, status: "ended" }));
+  keepTasks([...items, ...(await Promise.all(ended.map(readEnded)))]);
+  state.liveTasks = items;
   await Promise.all([
-    whole || !joinsUp ? loadInbox() : mergeSignals(newest.items),
     loadTimeline(whole),
-    state.allTasks.shown && (whole || tasksDiffer) && loadAllTasks(),
-    !state.exists && !whole && tasksDiffer && loadSession(),
+    state.allTasks.shown && (whole || differ) && loadAllTasks(),
+    !state.exists && !whole && differ && loadSession(),
     ...[...inView].map((id) => loadStrip(id, true)),
   ]);
-  const arrived = newest.items.filter((signal) => newestIds && !newestIds.has(signal.id));
-  newestIds = new Set(newest.items.map((signal) => signal.id));
-  return arrived;
+}
+
+function keepTasks(tasks) {
+  for (const task of tasks) state.tasks.set(task.id, task);
 }
 
 async function loadSession() {
@@ -53,29 +60,20 @@ export function makeSession(name) {
   return get(`/v1/sessions/${encodeURIComponent(name)}/context${zone}`);
 }
 
-export async function loadInbox() {
-  const { inbox } = state;
-  Object.assign(inbox, await pages(`signals?status=${inbox.status}&limit=${PAGE}`, inbox.pages));
-}
-
-const belongs = (signal) => state.inbox.status === "all" || signal.status === "open";
-
-function mergeSignals(newest) {
-  const older = state.inbox.items?.filter((signal) => !newest.some((each) => each.id === signal.id));
-  if (older) state.inbox.items = [...newest.filter(belongs), ...older];
-}
-
-export function replaceSignal(signal) {
-  state.inbox.items &&= state.inbox.items.map((each) => (each.id === signal.id ? signal : each)).filter(belongs);
-  changed();
+/** Before a request that would otherwise make the session in the server's zone. */
+export async function ensureSession() {
+  if (state.exists) return;
+  await makeSession(state.name);
+  await loadSession();
 }
 
 export async function loadAllTasks() {
-  Object.assign(state.allTasks, await pages(`tasks?status=all&limit=${PAGE}`, state.allTasks.pages));
+  Object.assign(state.allTasks, await getPages(`tasks?status=all&limit=${PAGE}`, state.allTasks.pages));
+  keepTasks(state.allTasks.items);
 }
 
 async function loadTimeline(whole) {
-  const of = JSON.stringify(state.liveTasks.map((task) => [task.id, task.next_run_at, task.description]));
+  const of = JSON.stringify(state.liveTasks.map((task) => [task.id, task.next_run_at, task.description, task.skips]));
   if (of === timelineOf && !whole) return;
   state.timeline = state.liveTasks.length ? (await get(`timeline?days=${DAYS}`)).items : [];
   timelineOf = of;
@@ -90,3 +88,11 @@ export async function loadStrip(id, polling) {
   if (known?.of === of && !(polling && known.runs.some(isUnfinished))) return;
   state.strips.set(id, { of, runs: (await get(`tasks/${id}/runs?limit=${STRIP}`)).items });
 }
+
+/** Both the session's own and, for a key that sees them, those for all sessions. */
+export async function loadBothScopes(collection, withTenant) {
+  const lists = await Promise.all([get(collection), withTenant ? get(`/v1/${collection}`) : { items: [] }]);
+  return lists.flatMap((list) => list.items);
+}
+
+export const scopedPath = (collection, { scope, name }) => `${scope === "tenant" ? "/v1/" : ""}${collection}/${encodeURIComponent(name)}`;

@@ -1,6 +1,8 @@
 // When to look again. Every request costs money in a stack, so the pace follows the user's attention.
 
+import { tidyInbox } from "./inbox-list.js";
 import { load } from "./loading.js";
+import { oneAtATime } from "./one-at-a-time.js";
 import { changed, state } from "./state.js";
 import { MINUTE, clockAgrees, now } from "./time.js";
 
@@ -16,8 +18,7 @@ let timer;
 let touchedAt = Date.now();
 let followedAt = 0;
 let wholeAt = 0;
-let latest = Promise.resolve();
-let queued = null;
+const pollInTurn = oneAtATime(poll);
 
 export function startPolling() {
   for (const type of ["pointerdown", "keydown", "wheel"]) addEventListener(type, touched, { passive: true });
@@ -31,14 +32,10 @@ export function startPolling() {
   refresh();
 }
 
-/** Polls now. One poll runs at a time, so an older answer never overwrites a newer one. */
+/** Polls now, or after the poll that is under way. */
 export function refresh({ whole = false } = {}) {
   if (whole) wholeAt = 0;
-  queued ??= latest = latest.then(() => {
-    queued = null;
-    return poll();
-  });
-  return queued;
+  return pollInTurn();
 }
 
 /** Calls `look` in each poll for as long as it answers true, and polls quickly for a while. */
@@ -55,6 +52,7 @@ async function poll() {
   try {
     const arrived = await load(whole);
     await Promise.all([...followers].map(lookAgain));
+    tidyInbox();
     state.trouble = null;
     if (arrived.length) dispatchEvent(new CustomEvent("signals", { detail: arrived }));
   } catch (error) {

@@ -1,49 +1,41 @@
-// Asks the server how it reads a field, as the user types in it.
+// Asks the server how it reads what the user is typing.
 
 // A pause in typing. Asking at every key would cost a request each.
 const PAUSE_MS = 400;
 
 /**
- * `ask(text)` fetches a reading, and `draw()` is called whenever `current` changes.
- * `current` is null for an empty field, and otherwise the latest `{text, reading}` or `{text, problem}`.
+ * Listens to `source`, a field or a form. `typed()` gives its content as text, `ask(text)` fetches a reading, and
+ * `draw()` is called on each change. `current` is null for no content, or else `{text, reading}` or `{text, problem}`.
  */
-export function previewOf(field, ask, draw) {
+export function createPreview(source, typed, ask, draw) {
   let timer;
-  const typed = () => field.value.trim();
+  let asked = 0;
   const preview = {
     current: null,
     isFresh: () => preview.current?.text === typed(),
+    /** The reading that the user has been shown for exactly what is typed now. */
+    shown: () => (preview.isFresh() ? preview.current.reading : undefined),
 
     async read() {
       clearTimeout(timer);
-      const text = typed();
+      const [text, number] = [typed(), ++asked];
       const found = text ? await ask(text).then((reading) => ({ text, reading }), (problem) => ({ text, problem })) : null;
-      if (text !== typed()) return;
+      if (text !== typed() || number !== asked) return;
       preview.current = found;
       draw();
     },
 
-    type(text) {
+    fill(field, text) {
       field.value = text;
       field.focus();
-      field.dispatchEvent(new Event("input"));
+      field.dispatchEvent(new Event("input", { bubbles: true }));
       return preview.read();
     },
   };
-  field.addEventListener("input", () => {
+  source.addEventListener("input", () => {
     clearTimeout(timer);
     timer = setTimeout(preview.read, typed() ? PAUSE_MS : 0);
     draw();
   });
   return preview;
-}
-
-/** For an ambiguous time: each candidate, with the whole text as it would be with that one in place. */
-export function rewordings({ text, problem: { phrase, candidates } }) {
-  if (!phrase || !candidates) return [];
-  const words = phrase.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+");
-  const places = [...text.matchAll(new RegExp(`(?<!\\w)${words}(?!\\w)`, "gi"))];
-  if (places.length !== 1) return []; // a guess might change the job instead of the time
-  const [{ index, 0: found }] = places;
-  return candidates.map((label) => ({ label, text: text.slice(0, index) + label + text.slice(index + found.length) }));
 }

@@ -7,9 +7,16 @@ export const state = {
   sessions: [],
   /** False until the session's first use. */
   exists: true,
-  inbox: { status: "open", pages: 1, items: null, next: null },
+  /** By id: every signal that has been read. */
+  signals: new Map(),
+  /** The server's counts of open signals, and those that are snoozed or nagging. */
+  summary: null,
+  /** By id: the runs of skill calls that are being followed. */
+  calls: new Map(),
   liveTasks: null,
   allTasks: { shown: false, pages: 1, items: null, next: null },
+  /** By id: every task that has been read, including those that have since ended. */
+  tasks: new Map(),
   /** By task id: its latest runs, and the state of the task when they were read. */
   strips: new Map(),
   timeline: null,
@@ -31,7 +38,7 @@ export function changed() {
 }
 
 export const may = (permission) => state.me.permissions.some((each) => each === permission || each === "admin");
-export const taskById = (id) => [...(state.liveTasks ?? []), ...(state.allTasks.items ?? [])].find((t) => t.id === id);
-export const jobOf = (task) => task[task.kind];
+export const managesTenant = () => may("admin") && !state.me.session;
+export const taskById = (id) => state.tasks.get(id);
 export const isLive = (task) => task.status === "active" || task.status === "paused";
 export const isUnfinished = (run) => ["queued", "running", "retrying"].includes(run.status);

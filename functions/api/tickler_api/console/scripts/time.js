@@ -17,7 +17,7 @@ export function setClock(instant) {
   readAt = Date.now();
 }
 
-/** A server that disagrees with this device may have a stopped clock, so its time is read and never reckoned. */
+/** A server that disagrees with this device may have a stopped clock, so its time is read and never calculated. */
 export const clockAgrees = () => Math.abs(serverTime - readAt) < MINUTE;
 export const now = () => serverTime + (clockAgrees() ? Date.now() - readAt : 0);
 
@@ -38,19 +38,38 @@ export function setZone(name) {
 }
 
 /** A date whose UTC fields read as the zone's clocks do at that instant. */
-function wall(instant) {
-  const [day, month, year, ...time] = format.format(new Date(instant)).match(/\d+/g).map(Number);
+function wall(instant, inZone = format) {
+  const [day, month, year, ...time] = inZone.format(new Date(instant)).match(/\d+/g).map(Number);
   return new Date(Date.UTC(year, month - 1, day, ...time));
 }
 
-const midnight = () => Math.floor(wall(now()) / DAY) * DAY;
+/** "2027-04-05T15:00", for a datetime-local input. */
+export const toLocalInput = (instant, timeZone) => wall(instant, wallFormat(timeZone)).toISOString().slice(0, 16);
+
+/** Two names for one zone, such as Asia/Kolkata and Asia/Calcutta, count as the same. */
+export const isBrowserZone = () => !browserZone || format.resolvedOptions().timeZone === wallFormat(browserZone).resolvedOptions().timeZone;
+
+let today = {};
+
+/** Formatting is slow, and the week asks for this thousands of times. */
+function midnight() {
+  const of = `${zone} ${Math.floor(now() / MINUTE)}`;
+  if (today.of !== of) today = { of, start: Math.floor(wall(now()) / DAY) * DAY };
+  return today.start;
+}
 
 /** Days from the start of today, by the wall clock: noon tomorrow is 1.5. */
 export const daysIn = (instant) => (wall(instant) - midnight()) / DAY;
 
 export function dayAhead(days) {
   const day = new Date(midnight() + days * DAY);
-  return { weekday: WEEKDAYS[day.getUTCDay()], date: day.getUTCDate(), weekend: day.getUTCDay() % 6 === 0 };
+  return {
+    iso: day.toISOString().slice(0, 10),
+    weekday: WEEKDAYS[day.getUTCDay()],
+    date: day.getUTCDate(),
+    month: MONTHS[day.getUTCMonth()],
+    weekend: day.getUTCDay() % 6 === 0,
+  };
 }
 
 export function timeOfDay(instant, seconds = wall(instant).getUTCSeconds() > 0) {
@@ -73,10 +92,10 @@ export function local(instant, seconds = false) {
 export function relative(instant) {
   const ahead = Date.parse(instant) - now();
   if (Math.abs(ahead) < MINUTE) return ahead > 0 ? "in under a minute" : "just now";
-  return ahead > 0 ? `in ${length(ahead)}` : `${length(-ahead)} ago`;
+  return ahead > 0 ? `in ${duration(ahead)}` : `${duration(-ahead)} ago`;
 }
 
-export function length(ms) {
+export function duration(ms) {
   if (ms < 1000) return "under 1 s";
   if (ms < MINUTE) return `${Math.round(ms / 1000)} s`;
   if (Math.round(ms / MINUTE) < 60) return `${Math.round(ms / MINUTE)} min`;

@@ -1,16 +1,17 @@
 // The page once signed in: its header and banners, and the panels under them.
 
+import { button, iconButton, segments } from "../components/button.js";
+import { icon } from "../components/icons.js";
+import { toast } from "../components/toast.js";
 import { post } from "../scripts/api.js";
 import { isSessionName, signOut, storedSession } from "../scripts/credentials.js";
 import { byId, h, render } from "../scripts/dom.js";
 import { refresh } from "../scripts/polling.js";
 import { changed, state, watch } from "../scripts/state.js";
-import { dateOf, now, setClock, shownZone, timeOfDay } from "../scripts/time.js";
-import { openChannels } from "./channels.js";
+import { browserZone, dateOf, isBrowserZone, now, setClock, shownZone, timeOfDay } from "../scripts/time.js";
+import { isInSettings, startSettings } from "../settings/page.js";
 import { startComposer } from "./composer.js";
-import { icon } from "./icons.js";
 import { openCount, startInbox } from "./inbox.js";
-import { button, iconButton, segments, toast } from "./parts.js";
 import { openSessions } from "./sessions.js";
 import { startTasks } from "./tasks.js";
 import { startWeek } from "./week.js";
@@ -22,43 +23,45 @@ export function startBoard() {
   setClock(state.me.now);
   byId("console").hidden = false;
   watch(() => {
+    byId("board").hidden = isInSettings();
     render(byId("account"), account());
-    render(byId("banners"), banners());
+    render(byId("banners"), state.session?.open === false && banner("warn", "This session is closed, so nothing fires.", button("Open it", openSession)));
+    // This one floats, since it comes and goes while the user is pointing at something.
+    render(byId("outage"), state.trouble && banner("bad", [state.trouble, state.liveTasks && " What you see may be out of date."], button("Try again", () => refresh())));
     render(byId("panes"), panes());
   });
+  addEventListener("hashchange", changed);
   startComposer();
   startInbox();
   startWeek();
   startTasks();
+  startSettings();
 }
 
 function account() {
+  const differs = !isBrowserZone();
+  const zone = h("a", { href: "#settings", "data-tone": differs ? "warn" : "plain", title: differs ? `This browser is in ${browserZone}` : "The session's time zone" }, shownZone());
+  const [href, drawing, label] = isInSettings() ? ["#", "back", "Back"] : ["#settings", "settings", "Settings"];
   return [
     button(state.name, openSessions, { look: "session", drawing: "down", "aria-label": `Session: ${state.name}` }),
-    h("p.clock", state.session && [`${dateOf(now())} ${timeOfDay(now(), false)}`, h("span", shownZone())]),
-    button("Channels", openChannels, { look: "quiet.shrinks", drawing: "channel" }),
+    h("p.clock", state.session && [h("span.date", `${dateOf(now())} `), timeOfDay(now(), false), zone]),
+    h("a.button.quiet.shrinks", { href }, icon(drawing), h("span", label)),
     iconButton("Sign out", "leave", signOut),
   ];
 }
 
-function banners() {
-  const banner = (tone, text, action) => h("div.banner", { key: tone, "data-tone": tone }, icon("alert"), h("p", text), action);
-  const open = async () => {
-    await post("open");
-    await refresh({ whole: true });
-  };
-  const stale = state.liveTasks && " What you see may be out of date.";
-  return [
-    state.trouble && banner("bad", [state.trouble, stale], button("Try again", () => refresh())),
-    state.session?.open === false && banner("warn", "This session is closed, so nothing fires.", button("Open it", open)),
-  ];
+const banner = (tone, text, action) => h("div.banner", { "data-tone": tone }, icon("alert"), h("p", text), action);
+
+async function openSession() {
+  await post("open");
+  await refresh({ whole: true });
 }
 
 /** A narrow screen shows one panel at a time. */
 function panes() {
   const { dataset } = byId("board");
   const open = openCount();
-  const options = [["inbox", ["Inbox", open && h("span.count", open)]], ["tasks", "Tasks"], ["week", "Week"]];
+  const options = [["inbox", ["Inbox", open && [" ", h("span.count", open)]]], ["tasks", "Tasks"], ["week", "Week"]];
   return segments("Panel", options, dataset.pane, (pane) => {
     dataset.pane = pane;
     changed();

@@ -1,33 +1,37 @@
 // How a signal fared on each channel.
 
+import { button } from "../components/button.js";
+import { status } from "../components/labels.js";
 import { get, post } from "../scripts/api.js";
 import { h } from "../scripts/dom.js";
 import { follow } from "../scripts/polling.js";
-import { icon } from "./icons.js";
-import { button, count } from "./parts.js";
+import { count } from "../scripts/text.js";
 
-/** `update` is given the signal each time that a resend changes it. */
-export function deliveries(signal, update) {
-  if (!signal.deliveries.length) return null;
+export function delivery({ channel, status: outcome, attempts, error }) {
+  if (outcome === "delivered") return status("check", "good", `Delivered to ${channel}`);
+  if (outcome === "failed") return status("alert", "bad", `Could not send to ${channel}: ${error}`);
+  if (outcome === "superseded") return status("mute", "plain", `Not sent to ${channel}: a later one took its place in quiet hours`);
+  if (error) return status("clock", "warn", `Retrying ${channel} after ${count(attempts, "attempt")}: ${error}`);
+  return status("clock", "plain", `Waiting to send to ${channel}`);
+}
+
+/** `update` is given the signal each time that a resend changes it. `brief` makes it one line, about the worst. */
+export function deliveries(signal, update, brief = false) {
+  const all = signal.deliveries;
+  if (!all.length) return null;
+  const failed = all.find((each) => each.status === "failed");
+  const worst = failed ?? all.find((each) => each.status !== "delivered") ?? { ...all[0], channel: all.map((each) => each.channel).join(", ") };
   const resend = async () => followDeliveries(await post(`signals/${signal.id}/resend`), update);
-  return h("div.deliveries", { key: "deliveries" }, signal.deliveries.map(delivery), button("Resend", resend, { look: "link" }));
+  // With nothing failed, the server would send it to every channel a second time.
+  const mayResend = failed && !signal.failed_channel;
+  return h(brief ? "div.deliveries.brief" : "div.deliveries", { key: "deliveries" }, (brief ? [worst] : all).map(delivery), mayResend && button("Resend", resend, { look: "link" }));
 }
 
-export function delivery({ channel, status, attempts, error }) {
-  const [drawing, tone, words] = {
-    delivered: ["check", "good", `Delivered to ${channel}`],
-    failed: ["alert", "bad", `Could not send to ${channel}`],
-    pending: ["clock", error ? "warn" : "plain", error ? `Retrying ${channel} after ${count(attempts, "attempt")}` : `Sending to ${channel}`],
-  }[status];
-  return h("p.delivery", { "data-tone": tone }, icon(drawing), h("span", words, status !== "delivered" && error && `: ${error}`));
-}
-
-/** Until each channel has been tried once. Retries may go on for a day, which is too long to watch. */
+/** Until every channel has it or has given up, or `update` answers false. */
 export function followDeliveries(signal, update) {
   update(signal);
   follow(async () => {
-    const now = await get(`signals/${signal.id}`);
-    update(now);
-    return now.deliveries.some((each) => each.status === "pending" && !each.error);
+    const latest = await get(`signals/${signal.id}`);
+    return update(latest) !== false && latest.deliveries.some((each) => each.status === "pending");
   });
 }

@@ -1,68 +1,121 @@
-// Edits a task. Only what the user changed is sent, so the rest, the cadence included, stays.
+// Makes or edits a task. The server previews each change, and only a change that has been shown is saved.
 
+import { button, smallButton } from "../components/button.js";
+import { openDialog } from "../components/dialog.js";
+import { checkbox, field, form, input, revealField } from "../components/form.js";
+import { pill } from "../components/labels.js";
+import { toast } from "../components/toast.js";
 import { patch, post } from "../scripts/api.js";
 import { h, render } from "../scripts/dom.js";
+import { ensureSession, loadBothScopes } from "../scripts/loading.js";
 import { refresh } from "../scripts/polling.js";
-import { previewOf } from "../scripts/preview.js";
-import { jobOf } from "../scripts/state.js";
-import { openDialog } from "./dialog.js";
-import { button, capital, field, form, select, toast } from "./parts.js";
-import { problemReading, scheduleReading } from "./reading.js";
+import { createPreview } from "../scripts/preview.js";
+import { isLive, managesTenant } from "../scripts/state.js";
+import { capital, excerpt } from "../scripts/text.js";
+import { local } from "../scripts/time.js";
+import { boundFields, changesBetween, jobField, optionFields } from "./editor-fields.js";
+import { describeSchedule, nextTimes } from "./reading.js";
 
-const NUMBERS = new Set(["retries", "max_runs"]);
+const SCHEDULE_FIELDS = ["when", "move", "start_at", "until", "max_runs", "timezone"];
 
-export function openEditor(task) {
-  const job = h("textarea", { name: task.kind, rows: 3, required: true, autofocus: true, "data-kind": task.kind }, jobOf(task));
-  const node = form(
-    [field(capital(task.kind), job), whenField(task), options(task)],
-    "Save changes",
-    save,
-    button("Discard", () => dialog.close()),
-  );
+/** For a new task, `task` has only a `kind`. */
+export async function openEditor(task) {
+  const isNew = !task.id;
+  const [channels] = await Promise.all([loadBothScopes("channels", managesTenant()), isNew && ensureSession()]);
+  const when = input("when", { required: isNew, placeholder: isNew ? "weekdays at 9am" : "4pm, on Fridays, an hour later, forever" });
+  const summary = h("div.change", { role: "status" });
+  const fields = [jobField(task), whenField(task, when), task.type !== "once" && boundFields(task), optionFields(task, channels.map((each) => each.name))];
+  const node = form(fields, isNew ? "Schedule" : "Save changes", save, { summary, otherButtons: button("Discard", () => dialog.close()) });
   const before = new FormData(node);
-  const dialog = openDialog(`Edit ${task.kind}`, node);
+  const path = isNew ? "tasks" : `tasks/${task.id}`;
+  const preview = createPreview(node, typedChanges, (text) => post(`${path}/preview`, JSON.parse(text)), draw);
+  const dialog = openDialog(`${isNew ? "New" : "Edit"} ${task.kind}`, node, "medium");
+  node.elements[task.kind].focus();
+  draw();
 
-  async function save(after) {
-    const changes = [...after].filter(([name, text]) => text !== before.get(name) && (name !== "when" || text.trim()));
-    const values = changes.map(([name, text]) => [name, name === task.kind ? text : optionValue(name, text.trim())]);
-    const saved = changes.length > 0 && (await patch(`tasks/${task.id}`, Object.fromEntries(values)));
+  /** The request's body as JSON, or nothing if there is nothing to send yet. */
+  function typedChanges() {
+    const { when, replace, ...changes } = changesBetween(before, new FormData(node));
+    if (when) changes[isNew || replace ? "when" : "move"] = when;
+    const isReady = isNew ? when && changes[task.kind] : Object.keys(changes).length;
+    return isReady ? JSON.stringify(changes) : "";
+  }
+
+  function draw() {
+    const current = typedChanges() && preview.current;
+    summary.classList.toggle("stale", !!current && !preview.isFresh());
+    if (!current) return render(summary, h("p.hint", isNew ? "Its times appear here before it is saved." : "Changes appear here before they are saved."));
+    render(summary, current.problem ? refusal(current.problem) : changeList(task, current.reading, JSON.parse(current.text), node));
+  }
+
+  function refusal({ detail, phrase, candidates }) {
+    const reword = (candidate) => (when.value.includes(phrase) ? when.value.replace(phrase, () => candidate) : candidate);
+    const choice = (candidate) => smallButton(capital(candidate), () => preview.fill(when, reword(candidate)));
+    return [h("p.problem", detail), candidates && h("div.actions", { role: "group", "aria-label": "Answers" }, candidates.map(choice))];
+  }
+
+  async function save() {
+    if (!typedChanges()) return dialog.close();
+    const shown = preview.shown();
+    if (!shown) {
+      await preview.read();
+      const named = node.elements.namedItem(preview.current?.problem?.detail.match(/^\w+/)?.[0] ?? "");
+      return named instanceof Element && revealField(named);
+    }
+    const changes = JSON.parse(preview.current.text);
+    const expect = SCHEDULE_FIELDS.some((name) => name in changes) ? (shown.task.next_run_at ?? undefined) : undefined;
+    const saved = await (isNew ? post : patch)(path, { ...changes, expect }).catch(async (error) => {
+      if (error.code === "reading_changed") await preview.read();
+      throw error;
+    });
     dialog.close();
-    if (saved) toast(`Saved. It runs ${saved.description}.`);
+    toast(describeSaved(saved));
     await refresh();
   }
 }
 
-/** Null puts an option back to its default. */
-const optionValue = (name, text) => (text === "" ? null : NUMBERS.has(name) ? Number(text) : text);
-
-function whenField(task) {
-  const input = h("input", { name: "when", placeholder: "A new time, such as weekdays at 9am", autocomplete: "off" });
-  const reading = h("div.when-reading", { role: "status" });
-  const preview = previewOf(input, (when) => post("/v1/preview", { when, timezone: task.timezone }), draw);
-  function draw() {
-    const { current } = preview;
-    const unchanged = h("p.hint", `Leave this empty to keep it ${task.description}.`);
-    reading.classList.toggle("stale", !!current && !preview.isFresh());
-    render(reading, current ? (current.problem ? problemReading(preview) : scheduleReading(current.reading)) : unchanged);
-  }
-  draw();
-  return h("div", field("When", input), reading);
+function describeSaved(task) {
+  if (task.status === "paused") return "Saved. It is still paused.";
+  if (!isLive(task) || !task.next_run_at) return "Saved. It has no time left, so it has ended.";
+  return `${task.duplicate ? "Already scheduled" : "Saved"}. Next run: ${local(task.next_run_at)}.`;
 }
 
-function options(task) {
-  const input = (name, more) => h("input", { name, value: task[name], autocomplete: "off", ...more });
-  const choice = (name, choices) => select(name, choices, task[name]);
-  const fields = [
-    task.kind !== "reminder" && [
-      field("Timeout", input("timeout")),
-      field("Model timeout", input("model_timeout")),
-      field("Retries", choice("retries", [0, 1, 2, 3].map((number) => [number, number]))),
-      field("Model", input("model", { placeholder: "The session's" })),
-      field("If it is still running", choice("overlap", [["skip", "Skip the next"], ["allow", "Run both"]])),
-    ],
-    task.kind === "prompt" && field("History", choice("context", [["group", "Include it"], ["isolated", "Leave it out"]])),
-    field("If it is late", choice("catch_up", [["latest", "Run it once"], ["skip", "Skip after 5 min"]])),
-    task.type !== "once" && field("Most runs", input("max_runs", { type: "number", min: 1, placeholder: "No limit" })),
+function whenField(task, when) {
+  if (!task.id) return field("When", when);
+  const current = describeSchedule(task);
+  const replace = checkbox("Replace the whole schedule", "replace");
+  replace.addEventListener("input", ({ target }) => {
+    if (target.checked) when.value ||= current;
+    else if (when.value === current) when.value = "";
+  });
+  return h(
+    "div.schedule",
+    h("p", h("strong", current), task.next_run_at && task.type !== "once" && h("span.muted", ` · Next: ${local(task.next_run_at)}`)),
+    field("When", when, "Say only what changes. The rest of the schedule stays."),
+    replace,
+  );
+}
+
+/** Each change as the server would store it, beside what it replaces. */
+function changeList(old, { task, next }, changes, node) {
+  const line = (label, from, to) => h("li", h("span.muted", label), h("span", from && [h("del", from), " → "], h("ins", to)));
+  const optionLine = (name) => {
+    const control = node.querySelector(`[name=${name}]`);
+    const words = (value) => [...(control?.options ?? [])].find((option) => option.value === String(value))?.text ?? describeValue(value);
+    return line(control?.closest(".field")?.firstChild.textContent ?? capital(name), words(old[name]), words(task[name]));
+  };
+  const hasMoved = task.description !== old.description;
+  const options = old.id ? Object.keys(changes).filter((name) => !SCHEDULE_FIELDS.includes(name)) : [];
+  return [
+    h("ul", hasMoved && line("When", old.id && describeSchedule(old), describeSchedule(task)), options.map(optionLine)),
+    !hasMoved && !options.length && h("p.hint", "The schedule stays as it is."),
+    task.status === "paused" ? pill("Still paused", "warn") : next.length ? nextTimes(next.slice(0, 4), task.timezone) : pill("This ends the task", "bad"),
+    task.note && h("p.hint", task.note),
   ];
-  return h("details", h("summary", "Options"), h("div.pairs", fields));
+}
+
+function describeValue(value) {
+  if (typeof value === "boolean") return value ? "on" : "off";
+  if (value === null) return "none";
+  return excerpt(typeof value === "object" ? Object.values(value).flat().filter(Boolean).join(", ") : String(value), 70);
 }

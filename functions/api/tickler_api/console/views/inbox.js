@@ -1,49 +1,100 @@
-// The inbox: the session's signals, newest first.
+// The inbox: its counts, filters and search, and the list of rows.
 
+import { button, quietButton, segments } from "../components/button.js";
+import { searchBox } from "../components/form.js";
+import { addRowKeys } from "../components/keys.js";
+import { empty, panelHead, pending, status } from "../components/labels.js";
+import { showError } from "../components/toast.js";
 import { byId, h, render } from "../scripts/dom.js";
-import { loadInbox } from "../scripts/loading.js";
+import { ROWS, arrangeInbox, countOpen, countWaiting, inbox, isOpen, placedIds, signalById, visibleRows } from "../scripts/inbox-list.js";
+import { changeView, fillInbox, hasOlder } from "../scripts/inbox-loading.js";
+import { FILTERS, kindOf } from "../scripts/signal-kinds.js";
 import { changed, state, watch } from "../scripts/state.js";
-import { button, count, empty, excerpt, panelHead, pending, segments, toast } from "./parts.js";
-import { labelOf, signalRow } from "./signal.js";
+import { count, excerpt, formatNumber } from "../scripts/text.js";
+import { openRun } from "./run-detail.js";
+import { markAllDone } from "./signal-actions.js";
+import { signalRows } from "./signal-row.js";
+
+const panel = byId("inbox");
 
 export function startInbox() {
   watch(() => {
-    render(byId("inbox"), head(), body());
+    render(panel, h("div.panel-top", head(), tools()), h("div.panel-body", { key: `${inbox.status} ${inbox.filter}`, tabindex: -1 }, body()));
     document.title = `${openCount() ? `(${openCount()}) ` : ""}${state.name} · Tickler`;
   });
+  addRowKeys(panel, { Enter: "[data-key=read]", d: "[data-key=done]" });
   addEventListener("signals", ({ detail: [newest, ...others] }) => {
     const more = others.length ? `, and ${count(others.length, "other")}` : "";
-    byId("news").textContent = `New in the inbox. ${labelOf(newest)}: ${excerpt(newest.text, 160)}${more}`;
+    byId("news").textContent = `New in the inbox. ${kindOf(newest).label}: ${excerpt(newest.text, 160)}${more}`;
   });
 }
 
-/** "3", or "25+" if there are older ones that have not been read. Null for none. */
-export function openCount() {
-  const { items, next, status } = state.inbox;
-  const open = items?.filter((signal) => signal.status === "open").length;
-  return open ? `${open}${next && status === "open" ? "+" : ""}` : null;
+/** "300", or "10,000+" if the server stopped counting. Null for none. */
+export function openCount(kinds) {
+  const number = countOpen(kinds);
+  return number ? `${formatNumber(number)}${state.summary.more ? "+" : ""}` : null;
 }
 
 function head() {
-  const filter = segments("Signals to show", [["open", "Open"], ["all", "All"]], state.inbox.status, (status) => {
-    state.inbox = { status, pages: 1, items: null, next: null };
+  const showNew = () => {
+    arrangeInbox();
     changed();
-    loadInbox().then(changed, (error) => toast(error.message, "bad"));
-  });
-  return panelHead("inbox", "Inbox", openCount(), filter);
+    panel.querySelector("li.row")?.focus({ preventScroll: true });
+    panel.lastChild.scrollTo(0, 0);
+    panel.scrollIntoView({ block: "nearest" });
+  };
+  const waiting = countWaiting();
+  return panelHead(
+    "inbox",
+    "Inbox",
+    openCount(),
+    waiting > 0 && button(`${waiting} new`, showNew, { look: "new", key: "new" }),
+    segments("Signals to show", [["open", "Open"], ["all", "All"]], inbox.status, (status) => changeView({ status })),
+  );
+}
+
+function tools() {
+  const search = (query) => {
+    Object.assign(inbox, { query, limit: ROWS });
+    changed();
+    fillInbox().then(changed, showError);
+  };
+  const chip = ([name, { label, kinds }]) => [name, [label, kinds && inbox.status === "open" && openCount(kinds) && [" ", h("b", openCount(kinds))]]];
+  const canClear = !inbox.query.trim() && placedIds().map(signalById).some((signal) => isOpen(signal) && !signal.skill);
+  return h(
+    "div.tools",
+    h("div.tool-row", searchBox("Search the inbox", search), quietButton("Mark all done", markAllDone, { drawing: "check", disabled: !canClear })),
+    segments("Kind", Object.entries(FILTERS).map(chip), inbox.filter, (filter) => changeView({ filter }), "chips"),
+  );
 }
 
 function body() {
-  const { items, next, status } = state.inbox;
-  if (!items) return pending("the inbox");
-  const older = async () => {
-    state.inbox.pages++;
-    await loadInbox();
+  if (!inbox.rows) return pending("the inbox");
+  const { rows, hidden } = visibleRows();
+  const showOlder = async () => {
+    if (hidden || !visibleRows().room) inbox.limit += ROWS;
+    await fillInbox();
     changed();
   };
-  const title = status === "open" ? "You are all caught up" : "Nothing has arrived yet";
+  const calls = retryingCalls();
   return [
-    items.length ? h("ul.rows", items.map(signalRow)) : !next && empty("inbox", title, "Reminders, results and requests for approval arrive here."),
-    next && button("Show older", older, { look: "quiet.more" }),
+    rows.length ? h("ul.rows", rows.map(signalRows)) : !calls.length && nothingHere(),
+    calls,
+    (hidden || hasOlder()) && button(inbox.query.trim() ? "Search older" : "Show older", showOlder, { look: "quiet.more" }),
   ];
+}
+
+/** Those with no row of their own, as after a reload. */
+function retryingCalls() {
+  const inRows = new Set(placedIds().map((id) => signalById(id).skill_run_id));
+  const line = (run) => h("div.retrying", { key: run.id }, status("clock", "warn", `Still trying ${run.skill}`), quietButton("View run", () => openRun(run.id)));
+  return [...state.calls.values()].filter((run) => run.status === "retrying" && !inRows.has(run.id)).map(line);
+}
+
+function nothingHere() {
+  if (inbox.query.trim()) return empty("search", "No match", `Nothing ${hasOlder() ? "recent" : "here"} contains “${inbox.query.trim()}”.`);
+  if (hasOlder()) return empty("inbox", "None among the newest", "There may be older ones.");
+  if (inbox.filter !== "all") return empty("inbox", "None of this kind", "Choose All to see the rest.");
+  const title = inbox.status === "open" ? "You are all caught up" : "Nothing has arrived yet";
+  return empty("inbox", title, "Reminders, results and requests for approval arrive here.");
 }

@@ -1,33 +1,33 @@
-// How the server read a time, or why it could not.
+// A schedule in words, with its next times.
 
 import { h } from "../scripts/dom.js";
-import { rewordings } from "../scripts/preview.js";
+import { capital } from "../scripts/text.js";
 import { local, relative, shownZone } from "../scripts/time.js";
-import { button, capital, tile } from "./parts.js";
 
-export const note = (drawing, tone, ...lines) => h("div.note", tile(drawing, tone), h("div.grow", lines));
+/** The header names the session's zone, so a schedule names only another. */
+export const describeSchedule = ({ description }) => capital(description.replace(` (${shownZone()})`, ""));
 
-export function scheduleReading({ description, timezone, next }) {
+export function nextTimes(next, timezone) {
   // Seconds are noise, unless they are what tells one time from the next.
   const seconds = new Set(next.map((instant) => local(instant))).size < next.length;
   const time = (instant, index) =>
     h("li", h("time", { datetime: instant }, local(instant, seconds)), index === 0 && h("span", ` · ${relative(instant)}`));
   return [
-    h("p.muted", capital(description)),
-    h("ol.times", { "aria-label": "Next times" }, next.map(time)),
-    timezone !== shownZone() && h("p.hint", `These times are shown in ${shownZone()}.`),
+    next.length > 0 && h("ol.times", { "aria-label": "Next times" }, next.map(time)),
+    next.length > 0 && timezone !== shownZone() && h("p.hint", `These times are shown in ${shownZone()}.`),
   ];
 }
 
-export function problemReading(preview) {
-  const { problem } = preview.current;
-  const choices = rewordings(preview.current).map(({ label, text }) =>
-    button(label, () => preview.isFresh() && preview.type(text), { look: "small" }),
-  );
-  return note(
-    "alert",
-    problem.status === 422 ? "warn" : "bad",
-    h("p.text", problem.detail),
-    choices.length > 0 && h("div.actions", { role: "group", "aria-label": "Which did you mean?" }, choices),
-  );
+const NOTIFY = { output: "Only if there is output", changes: "Only if it changes", failures: "Only if it fails" };
+
+/** A task's options that change what the user hears, as `[icon, words]`. */
+export function traitsOf({ nag, notify, watch, memory, urgent, channels }) {
+  return [
+    watch && ["watch", `Watches ${watch.url ? (URL.parse(watch.url)?.host ?? watch.url) : "a command"}`],
+    nag && ["reminder", `Nags every ${nag}`],
+    NOTIFY[notify] && ["mute", NOTIFY[notify]],
+    memory && ["memory", "Remembers"],
+    urgent && ["alert", "Urgent"],
+    channels && ["channel", channels.length ? `To ${channels.join(", ")}` : "Inbox only"],
+  ].filter(Boolean);
 }

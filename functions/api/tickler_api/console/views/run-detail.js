@@ -1,94 +1,114 @@
-// One run: its attempts, tool calls, output, cost and deliveries.
+// One run: its output, attempts, tool calls, cost and deliveries.
 
+import { button } from "../components/button.js";
+import { openDialog } from "../components/dialog.js";
+import { empty, figure, pending, pill } from "../components/labels.js";
+import { difference, prose, terminal } from "../components/prose.js";
 import { get } from "../scripts/api.js";
 import { h, render } from "../scripts/dom.js";
+import { parseMarkdown } from "../scripts/markdown.js";
 import { follow } from "../scripts/polling.js";
+import { SAVE_TASK } from "../scripts/signal-kinds.js";
 import { isUnfinished } from "../scripts/state.js";
-import { length, local, timeOfDay } from "../scripts/time.js";
+import { capital, count, exactJson, excerpt, formatCost, formatNumber, lastLine } from "../scripts/text.js";
+import { duration, local, timeOfDay } from "../scripts/time.js";
 import { deliveries } from "./deliveries.js";
-import { button, capital, count, empty, exactJson, excerpt, pending, pill } from "./parts.js";
+import { callBox, recoveryButtons } from "./task-actions.js";
 
 const TONES = { succeeded: "good", failed: "bad", retrying: "warn", running: "prompt" };
 
-/** A node in which `show(id)` puts a run, and keeps it current while it is unfinished. `onRead` is given each reading. */
-export function runDetail(onRead = () => {}) {
-  const node = h("div.run", { tabindex: -1 });
-  let wanted;
+const isByModel = (run) => run.kind === "prompt" || run.kind === "chat";
+export const outcomeOf = (run) => (run.unchanged ? "unchanged" : run.status);
+export const section = (title, ...body) => h("section", { key: title }, h("h4.caption", title), body);
 
-  async function read(id) {
-    const run = await get(`runs/${id}`);
-    const draw = () => wanted === id && render(node, h("article", { key: id }, sections(run, update)));
+/** A run, with the Markdown of its output parsed. */
+export async function loadRun(id) {
+  const run = await get(`runs/${id}`);
+  if (isByModel(run)) await parseMarkdown([run.output]);
+  return run;
+}
+
+export function runOutput(run) {
+  return isByModel(run) || run.kind === "reminder" ? prose(run.output, isByModel(run) && "markdown") : terminal(run.output);
+}
+
+export function openRun(id) {
+  openDialog("Run", runDetail(id), "roomy");
+}
+
+/** A node that loads a run, and keeps it current while it is unfinished. */
+export function runDetail(id) {
+  const node = h("article.run", { tabindex: 0 }, pending("the run"));
+
+  async function read() {
+    const run = await loadRun(id);
     const update = (signal) => {
       run.signals = run.signals.map((each) => (each.id === signal.id ? signal : each));
-      draw();
+      render(node, sections(run, update));
+      return node.isConnected;
     };
-    draw();
-    onRead(run);
+    render(node, sections(run, update));
     return isUnfinished(run);
   }
 
-  async function show(id) {
-    wanted = id;
-    render(node, pending("the run"));
+  async function start() {
     try {
-      if (await read(id)) follow(async () => node.isConnected && wanted === id && read(id));
+      if (await read()) follow(async () => node.isConnected && read());
     } catch (error) {
-      if (wanted === id) render(node, empty("alert", "Could not load the run", [error.message, h("br"), button("Try again", () => show(id))]));
+      render(node, empty("alert", "Could not load the run", [error.message, h("br"), button("Try again", start)]));
     }
   }
 
-  return { node, show };
+  start();
+  return node;
 }
 
 function sections(run, update) {
-  const section = (title, ...body) => h("section", { key: title }, h("h4", title), body);
   const sent = run.signals.map((signal) => deliveries(signal, update)).filter(Boolean);
   return [
-    h("header", h("h3", local(run.due_at)), pill(capital(run.status), TONES[run.status] ?? "plain"), h("code.id", run.id)),
+    h("header", h("h3", local(run.due_at)), pill(capital(outcomeOf(run)), TONES[outcomeOf(run)]), h("code.id", run.id)),
+    h("p.muted.source", capital(run.label)),
     figures(run),
-    run.error && h("p.problem.text", run.error),
-    run.skill && section("Skill", h("div.call", h("p", "Calls ", h("code", run.skill), " with"), h("pre", exactJson(run.input)))),
-    run.summary && run.summary !== run.output && section("Summary", h("p.text", run.summary)),
-    run.output && section("Output", h("pre.output", { tabindex: 0, "data-kind": run.kind }, run.output)),
+    run.error && (run.error.includes("\n") ? h("div.failed", terminal(run.error)) : h("p.problem.text", run.error)),
+    run.status === "failed" && h("div.actions", recoveryButtons(run, run.id, run.skill && run.skill !== SAVE_TASK)),
+    run.skill && section("Skill", callBox(run.skill, run.input)),
+    run.difference && section("What changed", difference(run.difference)),
+    run.summary && run.summary !== run.output && section("Summary", prose(run.summary)),
+    run.output && section("Output", h("div.output", runOutput(run))),
     run.attempts.length > 0 && section("Attempts", h("ol.attempts", run.attempts.map((each, index) => attempt(run, each, index + 1)))),
     !isUnfinished(run) && section("Deliveries", sent.length ? sent : h("p.muted", "Nothing was sent to a channel.")),
   ];
 }
 
 function figures({ attempts, ended_at, missed, usage, approved_by }) {
-  const figure = (name, value) => h("div", h("dt", name), h("dd", value));
   const tokens = usage.input_tokens + usage.output_tokens > 0;
   return h(
     "dl.figures",
-    ended_at && attempts.length > 0 && figure("Took", length(Date.parse(ended_at) - Date.parse(attempts[0].started_at))),
-    tokens && figure("Tokens", `${usage.input_tokens.toLocaleString("en")} in, ${usage.output_tokens.toLocaleString("en")} out`),
-    tokens && figure("Cost", cost(usage.cost_usd)),
+    ended_at && attempts.length > 0 && figure("Took", duration(Date.parse(ended_at) - Date.parse(attempts[0].started_at))),
+    tokens && figure("Tokens", `${formatNumber(usage.input_tokens)} in, ${formatNumber(usage.output_tokens)} out`),
+    tokens && figure("Cost", usage.cost_usd === null ? "Price unknown" : `About ${formatCost(usage.cost_usd)}`),
     missed > 0 && figure("Missed before it", count(missed, "time")),
     approved_by && figure("Approved by", approved_by),
   );
 }
 
-function cost(dollars) {
-  if (dollars === null) return "Price unknown";
-  return `About $${dollars.toLocaleString("en", dollars < 1 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 2 })}`;
-}
-
 function attempt(run, { started_at, ended_at, error }, number) {
-  const took = ended_at ? length(Date.parse(ended_at) - Date.parse(started_at)) : "under way";
+  const took = ended_at ? duration(Date.parse(ended_at) - Date.parse(started_at)) : "under way";
   const saidAbove = number === run.attempts.length && error === run.error;
   return h(
     "li",
     { "data-tone": error ? "bad" : ended_at && run.status === "succeeded" ? "good" : "plain" },
     h("p", h("strong", `Attempt ${number}`), h("span.muted", ` · ${timeOfDay(started_at, true)} · ${took}`)),
     run.tool_calls.filter((call) => call.attempt === number).map(toolCall),
-    error && !saidAbove && h("p.text.error", error),
+    error && !saidAbove && h("p.text.error", { title: error }, lastLine(error)),
   );
 }
 
 function toolCall({ name, input, output, failed }) {
+  const values = excerpt(Object.values(input ?? {}).map((value) => JSON.stringify(value)).join(" "));
   return h(
     "details.tool-call",
-    h("summary", h("code", name), h("span.source", excerpt(Object.values(input ?? {}).map((value) => JSON.stringify(value)).join(" "))), failed && pill("Failed", "bad")),
+    h("summary", h("code", name), h("span.source", values), failed && pill("Failed", "bad")),
     h("h5", "Input"),
     h("pre", { tabindex: 0 }, exactJson(input)),
     h("h5", failed ? "Error" : "Output"),

@@ -1,13 +1,15 @@
 // The session switcher.
 
+import { openDialog } from "../components/dialog.js";
+import { field, form } from "../components/form.js";
+import { icon } from "../components/icons.js";
+import { pill } from "../components/labels.js";
 import { isSessionName, switchSession } from "../scripts/credentials.js";
 import { h } from "../scripts/dom.js";
 import { makeSession } from "../scripts/loading.js";
 import { state } from "../scripts/state.js";
+import { count } from "../scripts/text.js";
 import { browserZone } from "../scripts/time.js";
-import { openDialog } from "./dialog.js";
-import { icon } from "./icons.js";
-import { count, field, form, pill } from "./parts.js";
 
 export function openSessions() {
   const sessions = state.sessions.toSorted((one, other) => one.id.localeCompare(other.id));

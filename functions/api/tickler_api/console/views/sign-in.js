@@ -1,9 +1,9 @@
 // Gets a key that works: the one that is stored, or one that the user pastes.
 
+import { whileBusy } from "../components/button.js";
 import { request } from "../scripts/api.js";
 import { forgetKey, keepKey, keepSession, readLink, storedKey } from "../scripts/credentials.js";
 import { byId } from "../scripts/dom.js";
-import { whileBusy } from "./parts.js";
 
 /** Resolves to what /v1/whoami says of the key. */
 export async function askForKey() {

@@ -1,111 +1,144 @@
-// The tasks, each with its strip of runs and its controls.
+// The list of tasks, each with its strip of runs and its controls.
 
-import { post, remove } from "../scripts/api.js";
+import { button, quietButton, segments } from "../components/button.js";
+import { searchBox } from "../components/form.js";
+import { icon } from "../components/icons.js";
+import { addRowKeys } from "../components/keys.js";
+import { empty, panelHead, pending, status, tile } from "../components/labels.js";
+import { openMenu } from "../components/menu.js";
+import { isInUse } from "../scripts/attention.js";
 import { byId, h, render } from "../scripts/dom.js";
-import { inView, loadAllTasks, loadStrip } from "../scripts/loading.js";
-import { refresh } from "../scripts/polling.js";
-import { changed, isLive, jobOf, state, watch } from "../scripts/state.js";
-import { local, shownZone } from "../scripts/time.js";
-import { confirm } from "./dialog.js";
+import { STRIP, inView, loadAllTasks, loadStrip } from "../scripts/loading.js";
+import { changed, isLive, may, state, taskById, watch } from "../scripts/state.js";
+import { capital, jobOf, lastLine, matchesQuery } from "../scripts/text.js";
+import { local, now, shownZone } from "../scripts/time.js";
 import { openEditor } from "./editor.js";
-import { button, capital, empty, excerpt, iconButton, moment, panelHead, pending, pill, segments, tile, toast } from "./parts.js";
-import { followRun, strip } from "./runs.js";
+import { describeSchedule, traitsOf } from "./reading.js";
+import { openRun, outcomeOf } from "./run-detail.js";
+import { recoveryButtons } from "./task-actions.js";
+import { taskControls } from "./task-controls.js";
+import { openTask, runMark, standing } from "./task-detail.js";
+
+const panel = byId("tasks");
+let query = "";
+/** The ids in the list, in order, and for each whether its row has a line for a failure. */
+let layout = new Map();
 
 const observer = new IntersectionObserver((entries) => {
   for (const { target, isIntersecting } of entries) {
     if (!target.isConnected) observer.unobserve(target);
-    if (!isIntersecting) inView.delete(target.dataset.key);
-    else {
-      inView.add(target.dataset.key);
-      loadStrip(target.dataset.key).then(changed, () => {}); // the next poll tries again, and reports a failure
-    }
+    if (isIntersecting) inView.add(target.dataset.key);
+    else inView.delete(target.dataset.key);
   }
+  const shown = entries.filter((entry) => entry.isIntersecting);
+  // The next poll tries again, and reports a failure.
+  if (shown.length) Promise.allSettled(shown.map((entry) => loadStrip(entry.target.dataset.key))).then(draw);
 });
 
 export function startTasks() {
+  let drawn;
   watch(() => {
-    render(byId("tasks"), head(), body());
-    for (const row of byId("tasks").querySelectorAll(".task")) observer.observe(row);
+    // Most changes are to the inbox, and 100 rows are slow to draw.
+    const of = JSON.stringify([state.liveTasks, state.allTasks, [...state.strips], state.trouble, local(now()), shownZone(), isInUse(panel)]);
+    if (of !== drawn) draw();
+    drawn = of;
   });
+  addRowKeys(panel, { Enter: ".title", e: "[data-key=Edit]" });
+  panel.addEventListener("pointerleave", draw);
+}
+
+function draw() {
+  render(panel, h("div.panel-top", head(), tools()), body());
+  for (const row of panel.querySelectorAll(".task")) observer.observe(row);
 }
 
 function head() {
-  const filter = segments("Tasks to show", [[false, "Live"], [true, "All"]], state.allTasks.shown, (shown) => {
+  const choose = async (shown) => {
     state.allTasks.shown = shown;
-    changed();
-    if (shown) loadAllTasks().then(changed, (error) => toast(error.message, "bad"));
-  });
-  return panelHead("tasks", "Tasks", state.liveTasks?.length, filter);
+    if (shown) await loadAllTasks();
+    layout.clear();
+    draw();
+  };
+  return panelHead("tasks", "Tasks", state.liveTasks?.length, segments("Tasks to show", [[false, "Live"], [true, "All"]], state.allTasks.shown, choose));
 }
+
+function tools() {
+  const search = (text) => {
+    query = text;
+    draw();
+  };
+  const kinds = ["reminder", "prompt", ...(state.me.commands && may("commands") ? ["command"] : [])];
+  const items = kinds.map((kind) => ({ label: capital(kind), drawing: kind, work: () => openEditor({ kind }) }));
+  const add = quietButton("New task", (anchor) => openMenu(anchor, "New task", items), { drawing: "plus", "aria-haspopup": "menu" });
+  return h("div.tools", h("div.tool-row", searchBox("Search the tasks", search), add));
+}
+
+/** While the list is in use, a task that has ended keeps its row, a new one goes at the end, and no row changes height. */
+function arrange(tasks) {
+  const hasFailed = (task) => isLive(task) && task.last_run?.status === "failed";
+  if (!isInUse(panel)) layout.clear();
+  const added = tasks.filter((task) => !layout.has(task.id)).sort((one, other) => hasFailed(other) - hasFailed(one));
+  layout = new Map([...layout, ...added.map((task) => [task.id, hasFailed(task)])]);
+  return [...layout.keys()].map(taskById);
+}
+
+const matchesSearch = (task) =>
+  task.id === query.trim() || matchesQuery(query, jobOf(task), task.name, task.description, task.kind, task.status, task.watch?.url);
 
 function body() {
   const { shown, items, next } = state.allTasks;
-  const tasks = shown ? items : state.liveTasks;
-  if (!tasks) return pending("the tasks");
-  if (!tasks.length) return empty("clock", "Nothing is scheduled", "Type a sentence in the box above to make a task.");
-  const older = async () => {
+  const loaded = shown ? items : state.liveTasks;
+  if (!loaded) return pending("the tasks");
+  const all = arrange(loaded);
+  if (!all.length) return empty("clock", "Nothing is scheduled", "Type a sentence in the box above to make a task.");
+  const tasks = all.filter(matchesSearch);
+  const showOlder = async () => {
     state.allTasks.pages++;
     await loadAllTasks();
     changed();
   };
-  return [h("ul.rows", tasks.map(row)), shown && next && button("Show older", older, { look: "quiet.more" })];
+  return [
+    tasks.length ? h("ul.rows", tasks.map(row)) : empty("search", "No match", `No task here contains “${query.trim()}”.`),
+    shown && next && button("Show older", showOlder, { look: "quiet.more" }),
+  ];
 }
 
 function row(task) {
+  const trait = ([drawing, words]) => h("span.trait", { role: "img", title: words, "aria-label": words }, icon(drawing));
+  const title = [h("span.unseen", `${capital(task.kind)}: `), task.name && h("b", task.name), h("span", { "data-kind": task.kind }, jobOf(task))];
   return h(
     "li.row.task",
     { key: task.id, tabindex: -1, "data-status": task.status },
     tile(task.kind),
     h(
       "div.grow",
-      h("h3.text", { id: task.id, dir: "auto", "data-kind": task.kind }, h("span.unseen", `${capital(task.kind)}: `), jobOf(task)),
-      h("p.facts", h("span", cadence(task)), standing(task), h("code.id", task.id)),
+      h("h3", h("button.title.source", { type: "button", dir: "auto", onclick: () => openTask(task.id) }, title)),
+      h("p.facts.line", h("span.source", { title: task.description }, describeSchedule(task)), standing(task), task.skips.length > 0 && trait(["skip", "Has skips"]), traitsOf(task).map(trait)),
     ),
     strip(task),
-    h("div.controls", { key: "controls", role: "group", "aria-labelledby": task.id }, isLive(task) && controls(task)),
+    taskControls(task),
+    layout.get(task.id) && lastRunLine(task),
   );
 }
 
-/** The header names the session's zone, so a row names only another. */
-const cadence = (task) => capital(task.description.replace(` (${shownZone()})`, ""));
-
-function standing(task) {
-  if (task.status !== "active") return pill(capital(task.status), task.status === "paused" ? "warn" : "plain");
-  return task.next_run_at ? h("span.next", moment(task.next_run_at)) : pill("Under way", "prompt");
+function lastRunLine(task) {
+  const { id, status: outcome, error } = task.last_run;
+  const failed = outcome === "failed";
+  return h(
+    "div.last-run",
+    failed ? status("alert", "bad", `Failed: ${lastLine(error ?? "")}`) : status("check", "plain", `The last run: ${outcome}`),
+    h("div.actions.line", failed && recoveryButtons({ task_id: task.id }), quietButton("View run", () => openRun(id))),
+  );
 }
 
-function controls(task) {
-  return [
-    iconButton("Run now", "run", () => runNow(task)),
-    task.status === "paused"
-      ? iconButton("Resume", "resume", () => change(task, "resume"), { key: "pause" })
-      : iconButton("Pause", "pause", () => change(task, "pause"), { key: "pause" }),
-    iconButton("Edit", "edit", () => openEditor(task)),
-    iconButton("Cancel", "trash", () => cancel(task)),
-  ];
-}
-
-async function change(task, verb) {
-  const { next_run_at } = await post(`tasks/${task.id}/${verb}`);
-  toast(verb === "pause" ? "Paused." : next_run_at ? `Resumed. Next run: ${local(next_run_at)}.` : "It has no time left, so it has ended.");
-  await refresh();
-}
-
-async function runNow(task) {
-  const run = await post(`tasks/${task.id}/run`);
-  if (run.status === "skipped") toast(`Did not run: ${run.error}.`, "bad");
-  else toast("Running now. Its schedule stays as it was.");
-  followRun(run);
-  await refresh();
-}
-
-async function cancel(task) {
-  const body = [
-    h("blockquote.text", excerpt(jobOf(task), 300)),
-    h("p.muted", "It will not run again, and a run under way is stopped. This cannot be undone."),
-  ];
-  if (!(await confirm("Cancel this task?", body, "Cancel task"))) return;
-  await remove(`tasks/${task.id}`);
-  toast("Cancelled.");
-  await refresh();
+function strip(task) {
+  const runs = state.strips.get(task.id)?.runs;
+  if (!runs?.length) return h("p.strip.hint", runs && "No runs yet");
+  const tally = [...Map.groupBy(runs, outcomeOf)].map(([outcome, some]) => `${some.length} ${outcome}`);
+  return h(
+    "button.strip",
+    { type: "button", "aria-label": `Runs: ${tally.join(", ")}`, onclick: ({ target }) => openTask(task.id, target.dataset.run ?? runs[0].id) },
+    Array.from({ length: Math.max(0, STRIP - runs.length) }, () => h("i.mark")),
+    runs.toReversed().map(runMark),
+  );
 }

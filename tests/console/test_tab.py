@@ -1,11 +1,12 @@
-"""Signing in and out, sessions, polling and small screens."""
+"""Signing in and out, sessions and polling."""
 
 from playwright.sync_api import expect
 
+from tests.console.console import Console
 from tests.harness import ADMIN_KEY, calling
 
 
-def test_a_key_is_pasted_and_forgotten_at_sign_out(console):
+def test_a_key_is_pasted_and_forgotten_by_every_tab_at_sign_out(console):
     page = console.page
     console.expected_statuses.add(401)
     page.goto(f"{console.url}/#key=wrong")
@@ -17,15 +18,22 @@ def test_a_key_is_pasted_and_forgotten_at_sign_out(console):
     console.loaded()
     assert page.evaluate("Object.values(localStorage)") == [ADMIN_KEY]
 
+    other = Console(page.context.new_page(), console.url)
+    other.open()
+    other.box.fill("a private draft")
     console.press("Sign out")
-    expect(page.get_by_label("API key")).to_be_focused()
-    assert page.evaluate("localStorage.length + sessionStorage.length") == 0
+    for tab in (page, other.page):
+        expect(tab.get_by_label("API key")).to_be_visible()
+        assert tab.evaluate("localStorage.length + sessionStorage.length") == 0
+    expect(other.box).to_have_value("")
+    other.page.close()
 
 
 def test_a_link_names_a_session_and_the_switcher_makes_another(console, api):
     api.in_session("slack:ops").create(reminder="Stand up", when="every hour")
     console.open(more="&session=slack%3Aops")
 
+    assert len([request for request in console.requests if "/v1/" not in request.url]) <= 4
     assert console.page.url == f"{console.url}/"
     expect(console.tasks).to_contain_text("Stand up")
     expect(console.page.locator(".clock")).to_have_text("Mon 11 Jan 07:00UTC")
@@ -58,28 +66,17 @@ def test_polling_is_small_stops_while_hidden_and_reports_an_outage(console, worl
     console.expected_statuses.add(503)
     world.fail(calling("listed", by="Api"))
     console.show_tab()
-    expect(page.locator("#banners")).to_contain_text("may be out of date")
+    expect(page.locator("#outage")).to_contain_text("may be out of date")
     console.press("Try again")
-    expect(page.locator("#banners")).to_be_empty()
+    expect(page.locator("#outage")).to_be_empty()
 
     page.evaluate("asked.length = 0")
     api.post("skills/invoke", name="signal.raise", input={"title": "The build is green"})
     console.pass_seconds(10)
     expect(console.inbox).to_contain_text("The build is green")
     assert sorted(page.evaluate("asked")) == [
+        "v1/sessions/default/inbox",
         "v1/sessions/default/signals?limit=10",
         "v1/sessions/default/tasks?limit=100",
         "v1/whoami",
     ]
-
-
-def test_a_phone_shows_each_panel_without_scrolling_sideways(console, world, api):
-    api.create(reminder="x" * 500, when="every 30 minutes")
-    world.advance("30m")
-    console.page.set_viewport_size({"width": 320, "height": 640})
-    console.open()
-
-    for name in ("Tasks", "Week", "Inbox"):
-        console.page.get_by_role("navigation").get_by_role("button", name=name).click()
-        expect(console.page.locator(f"#{name.lower()}").get_by_text("xxx")).to_be_visible()
-        assert console.page.evaluate("document.documentElement.scrollWidth") == 320

@@ -1,0 +1,1 @@
+"""The web console: its source files, and the two things that the server does for it."""

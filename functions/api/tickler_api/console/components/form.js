@@ -1,0 +1,64 @@
+// Forms and their fields.
+
+import { h } from "../scripts/dom.js";
+import { button, whileBusy } from "./button.js";
+import { icon } from "./icons.js";
+import { toast } from "./toast.js";
+
+export const field = (label, control, hint) => h("label.field", h("span", label), control, hint && h("small", hint));
+export const input = (name, attributes) => h("input", { name, autocomplete: "off", autocapitalize: "none", ...attributes });
+export const checkbox = (label, name, checked, value = "on") => h("label.check", h("input", { type: "checkbox", name, value, checked: !!checked }), label);
+
+/** `options` are `[value, label]`. */
+export const select = (name, options, chosen) =>
+  h("select", { name }, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+
+/** A choice of type, and under it the fields that `fieldsOf(type)` gives. Nothing typed for another type is left behind. */
+export function typeChooser(types, fieldsOf) {
+  const fields = h("div.stack", fieldsOf(types[0][0]));
+  const radio = ([type, label], index) => {
+    const onchange = () => fields.replaceChildren(h("div.stack", fieldsOf(type)));
+    return h("label", h("input", { type: "radio", name: "type", value: type, checked: index === 0, onchange }), label);
+  };
+  return [h("fieldset", h("legend", "Type"), h("div.radios", types.map(radio))), fields];
+}
+
+export const searchBox = (label, search) =>
+  h("label.search", icon("search"), h("input", { type: "search", placeholder: "Search", "aria-label": label, oninput: ({ target }) => search(target.value) }));
+
+/** The fields that were filled in, trimmed. */
+export const filledIn = (data) => Object.fromEntries([...data].map(([name, text]) => [name, text.trim()]).filter(([, text]) => text));
+
+/** A form whose failure is shown beside its button, with all that was typed still there. */
+export function form(fields, label, submit, { otherButtons, summary } = {}) {
+  const problem = h("p.problem", { role: "alert" });
+  const send = h("button.button.primary", label);
+  const node = h("form.form", { novalidate: true }, fields, h("footer", summary, problem, h("div.buttons", otherButtons, send)));
+  node.addEventListener("input", () => (problem.textContent = ""));
+  node.addEventListener("submit", (event) => {
+    event.preventDefault();
+    // The browser's own check says nothing when the field is folded away.
+    const invalid = node.querySelector(":is(input, select, textarea):invalid");
+    problem.textContent = invalid ? `${invalid.labels[0].firstChild.textContent}: ${invalid.validationMessage}` : "";
+    if (invalid) return revealField(invalid);
+    whileBusy(send, () => submit(new FormData(node)), (error) => (problem.textContent = error.message));
+  });
+  return node;
+}
+
+export function revealField(control) {
+  control.closest("details")?.setAttribute("open", "");
+  control.focus();
+}
+
+/** Text to be copied elsewhere. */
+export function copyField(label, value) {
+  const text = h("input.secret", { readonly: true, value, "aria-label": label, onfocus: () => text.select() });
+  const copy = async () => {
+    text.select();
+    if (!navigator.clipboard) return toast("It is selected. Copy it with the keyboard.");
+    await navigator.clipboard.writeText(value);
+    toast("Copied.");
+  };
+  return h("div.joined", text, button("Copy", copy));
+}

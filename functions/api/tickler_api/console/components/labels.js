@@ -1,0 +1,23 @@
+// Small pieces that name or stand in for something.
+
+import { h } from "../scripts/dom.js";
+import { state } from "../scripts/state.js";
+import { local, relative } from "../scripts/time.js";
+import { icon } from "./icons.js";
+
+export const tile = (drawing, tone = drawing) => h("span.tile", { "data-tone": tone }, icon(drawing));
+export const pill = (text, tone = "plain") => h("span.pill", { "data-tone": tone }, text);
+export const moment = (instant) => h("time", { datetime: instant, title: local(instant, true) }, relative(instant));
+export const note = (drawing, tone, ...lines) => h("div.note", tile(drawing, tone), h("div.grow", lines));
+export const empty = (drawing, title, text) => h("div.empty", tile(drawing, "plain"), h("strong", title), h("p", text));
+export const status = (drawing, tone, text) => h("p.status", { "data-tone": tone, title: text }, icon(drawing), h("span", text));
+export const figure = (name, value) => h("div", h("dt", name), h("dd", value));
+
+export const panelHead = (id, title, number, ...more) =>
+  h("header.panel-head", h("h2", { id: `${id}-title` }, title), number ? h("span.count", number) : null, more);
+
+/** In place of what has not been read yet. */
+export function pending(what) {
+  if (state.trouble) return empty("alert", `Could not load ${what}`, "It will appear when Tickler answers.");
+  return h("div.skeleton", h("span.unseen", `Loading ${what}`), h("i"), h("i"), h("i"));
+}

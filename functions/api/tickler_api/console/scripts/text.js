@@ -1,0 +1,42 @@
+// Wording and shortening of text.
+
+import { taskById } from "./state.js";
+
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const formatNumber = (number) => number.toLocaleString("en");
+export const count = (number, noun) => `${formatNumber(number)} ${noun}${number === 1 ? "" : "s"}`;
+export const excerpt = (text, most = 80) => ([...text].length > most ? `${[...text].slice(0, most).join("")}…` : text);
+export const lastLine = (text) => text.trim().split("\n").at(-1);
+
+export const jobOf = (task) => task[task.kind];
+export const nameOf = (task) => task.name ?? excerpt(jobOf(task));
+
+export function formatCost(dollars) {
+  const digits = dollars > 0 && dollars < 0.1 ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+  return `$${dollars.toLocaleString("en", digits)}`;
+}
+
+/** Tickler's own sentences name tasks by id, for a terminal or a chat. Here the words beside the id are enough. */
+export const withNames = (text) =>
+  text
+    .replace(/ \(task-[0-9a-f]{8,}\)|\ntask-[0-9a-f]{8,}$/gm, "")
+    .replace(/\btask-[0-9a-f]{8,}\b/g, (id) => (taskById(id) ? nameOf(taskById(id)) : id));
+
+/** Characters that are invisible or reorder text are written as escapes, so that what is seen is what is sent. */
+export function showInvisible(text) {
+  const escape = (found) => found.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt().toString(16).padStart(4, "0")}`);
+  return text.replace(/[\p{Cf}\p{Zl}\p{Zp}\u007f-\u009f]/gu, escape);
+}
+
+export const exactJson = (value) => showInvisible(JSON.stringify(value, null, 2));
+
+/** Whether every word of the query is in one of the texts, whatever the case and accents. */
+export function matchesQuery(query, ...texts) {
+  const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  if (!query.trim()) return true;
+  const all = fold(texts.join(" "));
+  return fold(query).split(/\s+/).every((word) => all.includes(word));
+}
+
+/** The items of a list that was typed with `separator` between them. */
+export const splitList = (text, separator = /[,\n]/) => text.split(separator).map((each) => each.trim()).filter(Boolean);

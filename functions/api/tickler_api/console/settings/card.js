@@ -1,0 +1,54 @@
+// The card that each setting is on, and the rows of those that hold a list.
+
+import { button } from "../components/button.js";
+import { field, input, select } from "../components/form.js";
+import { empty, pending, pill, tile } from "../components/labels.js";
+import { h, render } from "../scripts/dom.js";
+import { managesTenant } from "../scripts/state.js";
+
+export const card = (title, explanation, action, ...body) =>
+  h("section.card.setting", h("header", h("div.grow", h("h2", title), h("p.muted", explanation)), action), body);
+
+export const needsPermission = (title, explanation, need) => card(title, explanation, null, empty("key", "Not for this key", `This needs ${need}.`));
+
+/** A node that shows `view(await load())`. `reload` reads it again, and `draw` shows it again. */
+export function loaded(what, load, view) {
+  const node = h("div", { tabindex: -1 }, pending(what));
+  let data;
+  const draw = () => render(node, view(data));
+  const reload = async () => {
+    try {
+      data = await load();
+      draw();
+    } catch (error) {
+      render(node, empty("alert", `Could not load ${what}`, [error.message, h("br"), button("Try again", reload)]));
+    }
+  };
+  reload();
+  return { node, draw, reload };
+}
+
+export function listRow({ key, drawing, tone = "plain", name, scope, facts, lines, controls }) {
+  return h(
+    "li.row",
+    { key, tabindex: -1 },
+    tile(drawing, tone),
+    h("div.grow", h("h3.text", name, " ", scope === "tenant" && pill("All sessions")), h("p.facts", facts.filter(Boolean).join(" · ")), h("div", { role: "status" }, lines)),
+    h("div.controls", { role: "group", "aria-label": name }, controls),
+  );
+}
+
+export const nameAndScope = () =>
+  h(
+    "div.pairs",
+    field("Name", input("name", { required: true })),
+    managesTenant() && field("For", select("scope", [["session", "This session"], ["tenant", "All sessions"]])),
+  );
+
+/** A PUT would replace the other in silence, secrets and all. */
+export function checkName(noun, { name, scope }, existing) {
+  if (!/^(?!\.\.?$)[\w.-]{1,64}$/.test(name ?? "")) throw new Error(`A ${noun}'s name is 1 to 64 letters, digits or any of _ . -`);
+  if (existing.some((each) => each.name === name && each.scope === scope)) {
+    throw new Error(`There is already a ${noun} named ${name}. Choose another name, or delete that one first.`);
+  }
+}

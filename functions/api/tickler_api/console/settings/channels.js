@@ -1,0 +1,87 @@
+// The places that signals are pushed to, and how each is doing.
+
+import { button, iconButton, smallButton } from "../components/button.js";
+import { confirm, showSecret } from "../components/dialog.js";
+import { empty, status } from "../components/labels.js";
+import { toast } from "../components/toast.js";
+import { post, remove } from "../scripts/api.js";
+import { h } from "../scripts/dom.js";
+import { loadBothScopes, scopedPath } from "../scripts/loading.js";
+import { kindOf } from "../scripts/signal-kinds.js";
+import { managesTenant, may } from "../scripts/state.js";
+import { count } from "../scripts/text.js";
+import { relative } from "../scripts/time.js";
+import { delivery, followDeliveries } from "../views/deliveries.js";
+import { card, listRow, loaded } from "./card.js";
+import { TYPES, addChannel, editChannel } from "./channel-form.js";
+
+const pathOf = (channel) => scopedPath("channels", channel);
+const loadChannels = () => loadBothScopes("channels", managesTenant());
+
+export function channelSettings() {
+  /** By path: the delivery of the latest test. */
+  const tests = new Map();
+  const list = loaded("the channels", loadChannels, (channels) =>
+    channels.length ? h("ul.rows", channels.map(row)) : empty("channel", "No channels yet", "Signals wait in the inbox until you look. A channel brings them to you."),
+  );
+
+  function row(channel) {
+    const tested = tests.get(pathOf(channel));
+    const only = channel.kinds && `Only: ${channel.kinds.map((kind) => kindOf({ kind }).label).join(", ")}`;
+    return listRow({
+      ...channel,
+      key: pathOf(channel),
+      drawing: channel.paired_people ? "chat" : "channel",
+      tone: channel.failing ? "bad" : "plain",
+      facts: [TYPES[channel.type]?.label ?? channel.type, ...(channel.paired_people ? ["Paired chat"] : Object.values(channel.settings)), only],
+      lines: tested ? delivery(tested) : health(channel),
+      controls: may("channels") && [
+        channel.last_failure_at && smallButton("Resend missed", () => resend(channel)),
+        smallButton("Test", () => test(channel)),
+        iconButton("Edit", "edit", async () => (await editChannel(channel)) && list.reload()),
+        iconButton("Delete", "trash", () => discard(channel)),
+      ],
+    });
+  }
+
+  async function add() {
+    const channel = await addChannel(await loadChannels());
+    if (channel?.secret) showSecret(`${channel.name} is ready`, "Its requests are signed with this secret, as Standard Webhooks describes.", "Signing secret", channel.secret);
+    await list.reload();
+  }
+
+  async function test(channel) {
+    followDeliveries(await post(`${pathOf(channel)}/test`), ({ deliveries: [latest] }) => {
+      tests.set(pathOf(channel), latest);
+      if (latest?.status === "pending") list.draw();
+      else list.reload();
+      return list.node.isConnected;
+    });
+  }
+
+  async function resend(channel) {
+    let [total, more] = [0, true];
+    while (more) {
+      const answer = await post(`${pathOf(channel)}/resend`);
+      [total, more] = [total + answer.resent, answer.more];
+    }
+    toast(total ? `Sending ${count(total, "signal")} to ${channel.name}.` : `${channel.name} has missed nothing.`);
+  }
+
+  async function discard(channel) {
+    const effect = channel.paired_people ? "The chat is unpaired, and nothing more is sent to it." : "Nothing more is sent to it, and its address and secret are forgotten.";
+    if (!(await confirm(`Delete ${channel.name}?`, effect, "Delete channel"))) return;
+    await remove(pathOf(channel));
+    tests.delete(pathOf(channel));
+    toast(`Deleted ${channel.name}.`);
+    await list.reload();
+  }
+
+  const explanation = may("channels") ? "Where signals are pushed, besides the inbox." : "Changing channels needs a key with the channels permission.";
+  return card("Channels", explanation, may("channels") && button("Add a channel", add, { look: "primary", drawing: "plus" }), list.node);
+}
+
+function health({ failing, last_error, last_failure_at, last_success_at }) {
+  if (failing) return status("alert", "bad", `Failed ${relative(last_failure_at)}: ${last_error}`);
+  return last_success_at ? status("check", "good", `Last delivered ${relative(last_success_at)}`) : status("clock", "plain", "Nothing sent yet");
+}

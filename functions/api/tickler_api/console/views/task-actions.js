@@ -1,0 +1,102 @@
+// What can be done to a task or a run, from wherever it is shown.
+
+import { smallButton } from "../components/button.js";
+import { askInForm, confirm } from "../components/dialog.js";
+import { field, input } from "../components/form.js";
+import { toast } from "../components/toast.js";
+import { get, post, remove } from "../scripts/api.js";
+import { h } from "../scripts/dom.js";
+import { follow, refresh } from "../scripts/polling.js";
+import { isUnfinished, may, state, taskById } from "../scripts/state.js";
+import { exactJson, excerpt, jobOf, nameOf } from "../scripts/text.js";
+import { local } from "../scripts/time.js";
+
+const nextRun = (task) => (task.next_run_at ? `Next run: ${local(task.next_run_at)}.` : "It has no time left.");
+
+async function changeTask(task, verb, body, describe) {
+  const saved = await post(`tasks/${task.id}/${verb}`, body);
+  await refresh();
+  return describe(saved);
+}
+
+const pause = (task, until) => changeTask(task, "pause", { until }, ({ paused_until }) => (paused_until ? `Paused until ${local(paused_until)}.` : "Paused."));
+const skip = (task, when) => changeTask(task, "skip", { when }, (saved) => `Skipped. ${nextRun(saved)}`);
+
+export const pauseTask = async (task) => toast(await pause(task));
+export const skipNext = async (task) => toast(await skip(task));
+export const resumeTask = async (task) => toast(await changeTask(task, "resume", {}, (saved) => `Resumed. ${nextRun(saved)}`));
+
+async function askForTime(title, label, placeholder, hint, verb, act) {
+  const said = await askInForm(title, field(label, input("when", { required: true, placeholder }), hint), verb, (data) => act(data.get("when")));
+  if (said) toast(said);
+}
+
+export const pauseUntil = (task) =>
+  askForTime(`Pause “${nameOf(task)}”`, "Until", "Monday", "It resumes by itself. A day means its start.", "Pause", (until) => pause(task, until));
+
+export const skipDay = (task) =>
+  askForTime(`Skip “${nameOf(task)}”`, "Day", "tomorrow", "Every time on that day is skipped.", "Skip", (day) => skip(task, day));
+
+export async function runTask(task, input) {
+  const run = await post(`tasks/${task.id}/run`, { input });
+  if (run.status === "skipped") toast(`Did not run: ${run.error}.`, "bad");
+  else toast("Running now. Its schedule stays as it was.");
+  followRun(run);
+  await refresh();
+}
+
+export function runWithInput(task) {
+  const hint = task.kind === "command" ? "The command gets it as TICKLER_INPUT." : "The prompt gets it as material, for this run only.";
+  const text = h("textarea", { name: "input", rows: 6, required: true });
+  return askInForm(`Run “${nameOf(task)}”`, field("Input", text, hint), "Run now", (data) => runTask(task, data.get("input")));
+}
+
+export async function cancelTask(task) {
+  const body = [
+    h("blockquote.text", excerpt(jobOf(task), 300)),
+    h("p.muted", "It will not run again, and a run under way is stopped. This cannot be undone."),
+  ];
+  if (!(await confirm("Cancel this task?", body, "Cancel task"))) return;
+  await remove(`tasks/${task.id}`);
+  toast("Cancelled.");
+  await refresh();
+}
+
+export const callBox = (skill, input) => h("div.call", h("p", "Calls ", h("code", skill), " with"), h("pre", exactJson(input)));
+
+/** Makes a failed skill call again, once its input has been shown. Returns the new run's id, if it has one. */
+export async function retryCall(runId) {
+  const { skill, input } = await get(`runs/${runId}`);
+  if (!(await confirm(`Call ${skill} again?`, callBox(skill, input), "Call again", { look: "primary", refusal: "Not now" }))) return null;
+  const { ok, output } = await post("skills/invoke", { name: skill, input });
+  toast(ok ? `Calling ${skill}.` : "It waits for approval in the inbox.");
+  if (output?.run_id) followCall(output.run_id, skill);
+  await refresh();
+  return output?.run_id;
+}
+
+/** The ways on from a failure. `failed` is a run, or a signal about one. */
+export function recoveryButtons({ task_id }, runId, isCall) {
+  const task = taskById(task_id);
+  return [
+    task_id && task?.status !== "cancelled" && smallButton("Run again", () => runTask({ id: task_id })),
+    task?.status === "paused" && smallButton("Resume", () => resumeTask(task)),
+    isCall && may("approve") && smallButton("Try again", () => retryCall(runId)),
+  ];
+}
+
+/** Each poll reads the calls that are unfinished. This makes the polls quick for a while. */
+export function followCall(id, skill) {
+  state.calls.set(id, { id, skill, status: "queued" });
+  follow(async () => isUnfinished(state.calls.get(id)));
+}
+
+/** Keeps polling quickly until a run that the user started has ended. */
+export function followRun({ id, task_id }) {
+  if (state.strips.has(task_id)) state.strips.get(task_id).of = null;
+  follow(async () => {
+    if (isUnfinished(await get(`runs/${id}`))) return true;
+    refresh(); // its signal may be newer than this poll
+    return false;
+  });
+}

@@ -1,0 +1,125 @@
+// One task: what it does, what it has found and remembers, and its runs.
+
+import { button, quietButton, smallButton } from "../components/button.js";
+import { confirm, keepDrawn, openDialog } from "../components/dialog.js";
+import { icon } from "../components/icons.js";
+import { moveFocus } from "../components/keys.js";
+import { figure, moment, pill } from "../components/labels.js";
+import { difference, linked, prose } from "../components/prose.js";
+import { showError } from "../components/toast.js";
+import { get, getPages, remove } from "../scripts/api.js";
+import { h } from "../scripts/dom.js";
+import { STRIP } from "../scripts/loading.js";
+import { parseMarkdown } from "../scripts/markdown.js";
+import { state, taskById } from "../scripts/state.js";
+import { capital, jobOf, lastLine, nameOf } from "../scripts/text.js";
+import { local } from "../scripts/time.js";
+import { describeSchedule, nextTimes, traitsOf } from "./reading.js";
+import { outcomeOf, runDetail, section } from "./run-detail.js";
+import { recoveryButtons } from "./task-actions.js";
+import { taskControls } from "./task-controls.js";
+
+export const runMark = (run) => h("i.mark", { "data-status": outcomeOf(run), "data-run": run.id, title: `${local(run.due_at)}: ${outcomeOf(run)}` });
+
+export function standing(task) {
+  if (task.status === "paused") return pill(task.paused_until ? `Paused until ${local(task.paused_until).replace(/ 00:00$/, "")}` : "Paused", "warn");
+  if (task.status !== "active") return pill(capital(task.status));
+  return task.next_run_at ? h("span.next", moment(task.next_run_at)) : pill("Under way", "prompt");
+}
+
+/** Opens on the overview, or on the run with `runId`. */
+export function openTask(id, runId) {
+  const [nav, overview, pane] = [h("nav.run-list", { "aria-label": "Runs" }), h("article.run", { tabindex: 0 }), h("div.pane")];
+  const found = { runs: { items: state.strips.get(id)?.runs ?? [] }, pages: 1, of: null, memory: null, watch: null };
+  let chosen = runId;
+  const dialog = openDialog(nameOf(taskById(id)), h("div.runs", nav, pane), "wide");
+  const drawNav = keepDrawn(dialog, nav, navigation);
+  const drawOverview = keepDrawn(dialog, overview, () => overviewOf(taskById(id), found, forget, choose));
+  nav.addEventListener("keydown", (event) => moveFocus(event, [...nav.children]));
+  choose(runId);
+  nav.querySelector("[aria-current=true]")?.focus();
+
+  function choose(wanted) {
+    chosen = wanted;
+    pane.replaceChildren(wanted ? runDetail(wanted) : overview);
+    drawNav();
+  }
+
+  async function load() {
+    const task = taskById(id);
+    const [runs, memory, watch] = await Promise.all([
+      getPages(`tasks/${id}/runs?limit=${STRIP}`, found.pages),
+      task.memory && get(`tasks/${id}/memory`),
+      task.watch && get(`tasks/${id}/watch`),
+    ]);
+    await parseMarkdown([memory?.last_result]);
+    Object.assign(found, { runs, memory, watch });
+    drawNav();
+    drawOverview();
+  }
+
+  async function forget() {
+    if (!(await confirm("Forget what it remembers?", "Its next run starts without its notes and its last result.", "Forget"))) return;
+    await remove(`tasks/${id}/memory`);
+    await load();
+  }
+
+  function navigation() {
+    const of = JSON.stringify(taskById(id));
+    if (of !== found.of) load().catch(showError);
+    found.of = of;
+    const entry = (run, ...content) => h("button.choice", { type: "button", key: run, "aria-current": run === chosen, onclick: () => choose(run) }, content);
+    const showOlder = () => {
+      found.pages++;
+      return load();
+    };
+    return [
+      entry(undefined, icon("info"), h("strong", "Overview")),
+      found.runs.items.map((run) => entry(run.id, runMark(run), h("span.grow", h("strong", local(run.due_at)), h("small", capital(outcomeOf(run)))))),
+      found.runs.next && button("Show older", showOlder, { look: "quiet.small" }),
+    ];
+  }
+}
+
+function overviewOf(task, { memory, watch }, forget, showRun) {
+  const times = state.timeline?.find((lane) => lane.task_id === task.id)?.times.slice(0, 5) ?? [task.next_run_at].filter(Boolean);
+  const failed = task.last_run?.status === "failed" && task.last_run;
+  return [
+    h("header", h("h3", capital(task.kind)), h("span.muted", standing(task)), taskControls(task)),
+    h("blockquote.text", { dir: "auto", "data-kind": task.kind }, jobOf(task)),
+    failed && section("The last run failed", h("p.problem", lastLine(failed.error ?? "")), h("div.actions", recoveryButtons({ task_id: task.id }), quietButton("View run", () => showRun(failed.id)))),
+    section(
+      "Schedule",
+      h("p.facts", describeSchedule(task), traitsOf(task).map(([, words]) => pill(words))),
+      nextTimes(times, task.timezone),
+      task.skips.length > 0 && h("p.hint", `Skips: ${task.skips.map((skip) => local(skip.start)).join(", ")}`),
+    ),
+    task.watch && watch && watchSection(task.watch, watch.last_change),
+    task.memory && memory && memorySection(memory, forget),
+    h(
+      "dl.figures",
+      task.max_runs && figure("Runs", `${task.counted_runs} of ${task.max_runs}`),
+      task.on_fire && figure("Offers", task.on_fire.skill),
+      figure("Made", local(task.created_at)),
+      figure("Id", h("code.id", task.id)),
+    ),
+  ];
+}
+
+function watchSection({ url, command, select }, change) {
+  return section(
+    "Watch",
+    h("p.prose.text", url ? linked(url) : h("code", command), select && [" · ", h("code", select)]),
+    change ? [h("p.hint", `Last changed: ${local(change.due_at)}`), difference(change.difference)] : h("p.muted", "No change has been seen yet."),
+  );
+}
+
+function memorySection({ notes, last_result }, forget) {
+  if (!notes && !last_result) return section("Memory", h("p.muted", "It remembers nothing yet."));
+  return section(
+    "Memory",
+    notes && h("div.call", h("p.hint", "Its notes"), prose(notes)),
+    last_result && h("div.call", h("p.hint", "Its last result"), prose(last_result, "markdown")),
+    h("div.actions", smallButton("Forget…", forget)),
+  );
+}

@@ -1,0 +1,119 @@
+"""The settings page in a browser."""
+
+from playwright.sync_api import expect
+from standardwebhooks import Webhook
+
+from tests.channels.phone import Phone
+from tests.channels.telegram_server import TelegramServer
+from tests.harness import Client
+from tests.mcp_server.oauth_calls import OAuthClient
+from tests.receiver import Receiver
+from tickler_cli.local.chat_listeners import listen_to_bots
+from tickler_cli.local.threads import Threads
+
+
+def test_channels_are_added_tested_edited_and_deleted(console, world, api, receiver):
+    def add(label, **fields):
+        console.press("Add a channel")
+        console.dialog.get_by_role("radio", name=label).check()
+        console.fill(name=label.lower(), **fields)
+        console.press("Add channel")
+
+    console.open()
+    console.visit_settings("Channels")
+    add("Webhook", url=receiver.url)
+    secret = console.dialog.get_by_label("Signing secret").input_value()
+    console.press("I have saved it")
+    receiver.script(503)
+    console.press("Test")
+    expect(console.settings).to_contain_text("Waiting to send to webhook")
+    assert secret not in console.page.content()
+    world.settle()
+    console.show_tab()
+    expect(console.settings).to_contain_text("Retrying webhook")
+    world.advance("5m")
+    console.show_tab()
+    expect(console.settings).to_contain_text("Delivered to webhook")
+    sent = receiver.requests[0]
+    assert Webhook(secret).verify(sent.body, dict(sent.headers)) == sent.json
+    console.press("Delete")
+    console.press("Delete channel")
+    expect(console.settings).to_contain_text("No channels yet")
+
+    add("Telegram", token="123:abc", chat_id="-42", api_url=receiver.url)
+    console.press("Edit", console.settings)
+    console.fill(chat_id="-43")
+    console.press("Save channel")
+    expect(console.settings).to_contain_text("-43")
+    add("ntfy", url=f"{receiver.url}/topic")
+    add("E-mail", url="smtp://me:secret@127.0.0.1:1", to="me@example.com", **{"from": "tickler@example.com"})
+    expect(console.settings.get_by_role("listitem")).to_have_count(3)
+    assert {channel["type"] for channel in api.items("channels")} == {"telegram", "ntfy", "email"}
+    assert api.get().ok["timezone"] == "Asia/Tokyo"
+    add("ntfy", url=f"{receiver.url}/other")
+    expect(console.dialog.get_by_role("alert")).to_contain_text("There is already a channel named ntfy")
+
+
+def test_the_zone_quiet_hours_connections_keys_and_usage(console, world, api, model, receiver):
+    task = api.create(prompt="Brief me", when="every day at 8am")
+    world.advance("1h")
+    OAuthClient(world, path=None, name="Claude").connect(session="default")
+    console.open()
+
+    console.visit_settings("Session")
+    expect(console.settings).to_contain_text("This session is in UTC, but this browser is in Asia/Tokyo.")
+    console.press("Use Asia/Tokyo")
+    expect(console.settings).not_to_contain_text("but this browser")
+    console.settings.get_by_label("From", exact=True).fill("23:30")
+    console.press("Save quiet hours")
+    expect(console.page.locator("#toasts")).to_have_text("Saved the quiet hours.")
+    assert (api.get().ok["quiet_hours"], api.task(task)["timezone"]) == ("23:30-07:00", "Asia/Tokyo")
+
+    console.visit_settings("Connections")
+    console.press("Add a connection")
+    console.fill(name="shop", url=receiver.url, headers="Authorization: Bearer a:secret")
+    console.press("Add connection")
+    console.press("Test")
+    expect(console.settings.locator(".status")).to_have_attribute("data-tone", "good")
+    assert receiver.requests[-1].headers["authorization"] == "Bearer a:secret"
+    assert "a:secret" not in console.page.content()
+
+    console.visit_settings("Keys")
+    console.press("Revoke…", console.settings.get_by_role("group", name="Claude"))
+    console.press("Revoke")
+    expect(console.settings).not_to_contain_text("Claude")
+    console.press("Make a key")
+    console.dialog.get_by_label("approve:").check()
+    console.press("Make key")
+    key = console.dialog.get_by_label("New key").input_value()
+    assert Client(world, key).get("/v1/whoami").ok["permissions"] == ["approve"]
+    console.close_dialog()
+
+    console.visit_settings("Usage")
+    expect(console.settings.locator("dd")).to_have_text(["10", "5", "Price unknown"])
+    expect(console.settings.locator("rect.input")).to_have_count(1)
+
+
+def test_a_bot_is_added_and_a_chat_paired(console, world, api):
+    telegram, threads = TelegramServer(world.clock.seconds), Threads()
+    with Receiver(default=telegram.handle) as server:
+        fields = telegram.bot_fields(server.url)
+        console.open()
+        console.visit_settings("Chats")
+        console.press("Add a bot")
+        console.dialog.get_by_text("Another API server").click()
+        console.fill(token=fields["token"], api_url=fields["api_url"])
+        console.press("Add bot")
+        console.press("Pair a chat")
+        command = console.dialog.get_by_label("Message for the bot").input_value()
+
+        listen_to_bots(world.services, world.session_ref.tenant, threads)
+        try:
+            Phone(world, telegram, False, telegram.ME, telegram.chat_of(telegram.ME)).say(command)
+        finally:
+            telegram.close()
+            threads.stop()
+    console.show_tab()
+
+    expect(console.dialog).to_contain_text("Paired.")
+    assert [channel["paired_people"] for channel in api.items("channels")] == [1]
