@@ -8,7 +8,7 @@ import pytest
 from tests.harness import Client
 from tests.mcp_server.oauth_calls import AtOrigin, OAuthClient
 from tests.route_examples import BODIES, PROMPT, furnish, parameters_of, seal_outbound
-from tickler.actions.keys import store_key
+from tickler.actions.access.keys import store_key
 from tickler.records.grant import Permission
 from tickler_api.routes import all_routes
 from tickler_api.routing import S

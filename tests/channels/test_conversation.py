@@ -5,9 +5,9 @@ import pytest
 from tests.channels import limits
 from tests.channels.conftest import SERVERS
 from tests.channels.long_answer import LONG_ANSWER, SECTIONS, assert_whole_and_readable
+from tickler.actions.access.keys import authenticate
 from tickler.actions.caller import Caller, RequestContext, open_caller
-from tickler.actions.keys import authenticate
-from tickler.actions.messages import handle_message
+from tickler.actions.messages.user_messages import handle_message
 
 every_way_in = pytest.mark.parametrize(
     ("service", "by_webhook"), [(service, by_webhook) for service in SERVERS for by_webhook in (True, False)]

@@ -12,7 +12,7 @@ import pytest
 import urllib3
 
 from tests.channels.long_answer import LONG_ANSWER, assert_whole_and_readable
-from tickler.actions.bots import load_bots
+from tickler.actions.channels.bots import load_bots
 from tickler_cli.local.chat_listeners import TelegramPoller
 from tickler_cli.local.gateway import Gateway
 from tickler_cli.local.threads import Threads

@@ -7,7 +7,7 @@ import pytest
 
 from tests.channels.conftest import DEPLOYED, SERVERS
 from tests.harness import calling, writing
-from tickler.actions.bots import load_bots
+from tickler.actions.channels.bots import load_bots
 from tickler_cli.local import chat_listeners
 from tickler_cli.local.threads import Threads
 from tickler_courier.chats.wording import INTERNAL_ERROR

@@ -7,8 +7,8 @@ import pytest
 from tests.channels.conftest import SERVERS
 from tests.channels.slack_server import SECRETS
 from tests.channels.telegram_server import TOKEN
-from tickler.actions.bots import load_bots
-from tickler.actions.chat_updates import accept_update
+from tickler.actions.channels.bots import load_bots
+from tickler.actions.channels.chat_updates import accept_update
 from tickler.channels.chat_service import chat_service
 
 

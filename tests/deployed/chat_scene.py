@@ -3,7 +3,7 @@
 from tests.channels.phone import Phone
 from tests.channels.telegram_server import TelegramServer
 from tests.harness import writing
-from tickler.actions.bots import load_bots
+from tickler.actions.channels.bots import load_bots
 
 
 def talking_in_a_chat(world, api, receiver, outside, **_):

@@ -13,8 +13,8 @@ from unittest.mock import patch
 from tests.harness import World
 from tests.model_server import ModelServer
 from tests.receiver import Receiver
+from tickler.actions.access.keys import store_key
 from tickler.actions.caller import Caller
-from tickler.actions.keys import store_key
 from tickler_cli.local.stack import TENANT
 
 EVENTS = Path(__file__).parents[2] / "events"

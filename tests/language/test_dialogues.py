@@ -6,8 +6,8 @@ import pytest
 
 from tests.harness import World, writing
 from tickler.actions.caller import open_caller
-from tickler.actions.conversations import execute_remembered
-from tickler.actions.messages import handle_message
+from tickler.actions.messages.dialogue_state import execute_remembered
+from tickler.actions.messages.user_messages import handle_message
 from tickler.records.grant import Grant
 from tickler.requests import Cancel, Create, Pause, TaskFields, Update
 from tickler_cli.local.stack import TENANT

@@ -11,7 +11,7 @@ from tests.harness import ADMIN_KEY, at_once, writing
 from tests.mcp_server.mcp_calls import older, use
 from tests.mcp_server.oauth_calls import ORIGIN, REDIRECT, AtOrigin, OAuthClient, callback_of
 from tests.receiver import Answer, Receiver
-from tickler.actions.keys import store_key
+from tickler.actions.access.keys import store_key
 from tickler.outbound import Outbound
 
 METADATA = "/.well-known/oauth-protected-resource"

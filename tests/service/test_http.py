@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.harness import Client, at_once, block, writing
-from tickler.actions.keys import store_key
+from tickler.actions.access.keys import store_key
 from tickler_api.routes import all_routes
 
 REMINDER = {"reminder": "Go.", "when": "in 1 hour"}

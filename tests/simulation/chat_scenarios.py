@@ -8,9 +8,9 @@ from tests.receiver import Request
 from tests.simulation.scenarios import RECOVERY, add_skill, scenario
 from tests.simulation.stand_ins import SITE
 from tickler import services
+from tickler.actions.access.keys import authenticate
 from tickler.actions.caller import RequestContext, open_caller
-from tickler.actions.keys import authenticate
-from tickler.actions.pairings import create_pairing, pair_chat
+from tickler.actions.channels.pairings import create_pairing, pair_chat
 from tickler.channels.chat_service import chat_service
 from tickler.outbound import Response
 from tickler.records.bot import Bot

@@ -17,7 +17,7 @@ from tests.simulation.ledger import Ledger, Moment
 from tests.simulation.sqlite_engine import SimulatedSqlite
 from tests.simulation.stand_ins import Commands, Model, Receivers
 from tickler import services
-from tickler.actions.keys import store_key
+from tickler.actions.access.keys import store_key
 from tickler.engine.errors import Stale, Unavailable
 from tickler.engine.table import Item
 from tickler.errors import Failure

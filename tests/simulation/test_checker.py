@@ -7,7 +7,7 @@ import pytest
 
 from tests.simulation import histories, scenarios
 from tests.simulation.faults import NoFaults
-from tickler.actions import run_signals
+from tickler.actions.runs import outcome_signals as run_signals
 from tickler.aws.table import DynamoTable
 from tickler.engine.errors import Stale
 from tickler.records.ids import random_token

@@ -5,7 +5,7 @@ import pytest
 from tests.model_server import Error
 from tests.outbound.samples import rss
 from tests.receiver import Answer
-from tickler.actions.watches import LISTED_CHECKS
+from tickler.actions.runs.watches import LISTED_CHECKS
 
 
 def page(price, at="now"):

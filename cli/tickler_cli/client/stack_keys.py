@@ -10,7 +10,7 @@ from botocore.exceptions import (
 )
 from botocore.parsers import ResponseParserError
 
-from tickler.actions.keys import new_secret, store_key
+from tickler.actions.access.keys import new_secret, store_key
 from tickler.aws.clients import AwsError, Clients, error_code
 from tickler.aws.table import DynamoTable
 from tickler.engine.clock import real_time

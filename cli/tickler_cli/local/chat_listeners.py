@@ -10,9 +10,9 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from tickler.actions.bots import load_bots, record_bot_error
-from tickler.actions.channels import wires
-from tickler.actions.chat_updates import accept_update
+from tickler.actions.channels.bots import load_bots, record_bot_error
+from tickler.actions.channels.chat_updates import accept_update
+from tickler.actions.channels.setup import wires
 from tickler.channels.chat_service import chat_service
 from tickler.channels.json_api import id_at, member, read_json
 from tickler.engine.errors import Unavailable

@@ -46,7 +46,7 @@ class DataFolder:
         self._lock = self._take_lock()
 
     def admin_key(self) -> str:
-        from tickler.actions.keys import new_secret  # the command line reads this module, and must start quickly
+        from tickler.actions.access.keys import new_secret  # the command line reads this module, and must start quickly
 
         kept = self.path / "admin-key"
         if not kept.exists():

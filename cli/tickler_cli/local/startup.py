@@ -1,7 +1,7 @@
 """What the local stack does to the stored data when it starts."""
 
+from tickler.actions.access.keys import store_key
 from tickler.actions.backfill import backfill_lists
-from tickler.actions.keys import store_key
 from tickler.actions.rearm import rearm
 from tickler.engine.clock import Clock
 from tickler.engine.store import Store

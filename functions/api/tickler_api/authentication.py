@@ -3,9 +3,9 @@
 from urllib.parse import quote, unquote
 
 from tickler import services
+from tickler.actions.access.keys import authenticate
+from tickler.actions.access.oauth_grants import authenticate_token, is_access_token
 from tickler.actions.caller import RequestContext
-from tickler.actions.keys import authenticate
-from tickler.actions.oauth_grants import authenticate_token, is_access_token
 from tickler.errors import Unauthorized
 from tickler_api.http import HttpRequest
 from tickler_api.oauth.addresses import RESOURCE_METADATA, canonical_resource, origin_of

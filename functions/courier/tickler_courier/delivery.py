@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import partial
 
 from tickler import channels
-from tickler.actions.answer_links import create_answer_link
-from tickler.actions.channel_health import record_send
-from tickler.actions.channels import is_key_live, wires
-from tickler.actions.delivery_failures import defer_delivery, record_delivery_failure
-from tickler.actions.signal_buttons import buttons_for, describe_offer
-from tickler.actions.signal_dispatch import load_channels
+from tickler.actions.channels.delivery_failures import defer_delivery, record_delivery_failure
+from tickler.actions.channels.health import record_send
+from tickler.actions.channels.setup import is_key_live, wires
+from tickler.actions.signals.answer_links import create_answer_link
+from tickler.actions.signals.buttons import buttons_for, describe_offer
+from tickler.actions.signals.dispatch import load_channels
 from tickler.errors import Failure
 from tickler.records.bot import Bot, bot_key
 from tickler.records.button import Button

@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import takewhile
 
 from tickler import limits
-from tickler.actions.chat_turns import message_entry_id
-from tickler.actions.model_history import history_for_model
+from tickler.actions.messages.chat_turns import message_entry_id
+from tickler.actions.messages.model_history import history_for_model
 from tickler.errors import Failure
 from tickler.language.instructions import END_OF_HISTORY, LAST_REQUEST, NO_ANSWER, label_job, repeat_request
 from tickler.records.history import Role

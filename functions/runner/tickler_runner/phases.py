@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from tickler.actions.executors import choose_executor
+from tickler.actions.runs.executors import choose_executor
 from tickler.records.run import ExecutorName, Phase
 from tickler_runner import report
 from tickler_runner.executors import agent, chat, command, prompt, skill, verbatim

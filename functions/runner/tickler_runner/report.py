@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from tickler.actions import run_results
-from tickler.actions.run_output import RunOutput, read_run_output
+from tickler.actions.runs import results as run_results
+from tickler.actions.runs.output_blocks import RunOutput, read_run_output
 from tickler.errors import Failure
 from tickler.language.blocks import with_errors_of
 from tickler.language.instructions import SUMMARY_INSTRUCTIONS, summary_request

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from tickler.actions.run_signals import signal_about
-from tickler.actions.signal_dispatch import raise_signal
+from tickler.actions.runs.outcome_signals import signal_about
+from tickler.actions.signals.dispatch import raise_signal
 from tickler.engine.errors import Unavailable
 from tickler.records.daily_usage import DailyUsage
 from tickler.records.ids import random_token

@@ -8,11 +8,11 @@ from typing import Literal, TypeVar
 
 from tickler.actions.caller import load_session
 from tickler.actions.reconcile import reconcile_run
-from tickler.actions.run_end import stop_command
-from tickler.actions.run_places import Place
-from tickler.actions.run_results import succeed_run
-from tickler.actions.run_signals import close_prompt_due
-from tickler.actions.skills import skills_for_prompts
+from tickler.actions.runs.end import stop_command
+from tickler.actions.runs.outcome_signals import close_prompt_due
+from tickler.actions.runs.places import Place
+from tickler.actions.runs.results import succeed_run
+from tickler.actions.skills.registry import skills_for_prompts
 from tickler.engine.errors import Gone, Unavailable
 from tickler.errors import Failure
 from tickler.records.ids import random_token

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from tickler.actions.caller import Caller
-from tickler.actions.task_requests import execute_request
+from tickler.actions.tasks.requests import execute_request
 from tickler.errors import Refusal
 from tickler.requests import Fields, Request
 from tickler.requests.tool_schema import schema_of

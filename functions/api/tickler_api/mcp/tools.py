@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from tickler.actions.sessions import edit_session
-from tickler.actions.tasks import read_schedule
+from tickler.actions.sessions.changes import edit_session
+from tickler.actions.tasks.changes import read_schedule
 from tickler.errors import Invalid
 from tickler.requests import (
     Cancel,

@@ -4,8 +4,8 @@ import re
 from urllib.parse import unquote, urlsplit
 
 from tickler import services
+from tickler.actions.access.oauth_grants import OAuthError
 from tickler.actions.caller import SESSION_ID
-from tickler.actions.oauth_grants import OAuthError
 from tickler_api.http import HttpRequest
 
 RESOURCE_METADATA = "/.well-known/oauth-protected-resource"

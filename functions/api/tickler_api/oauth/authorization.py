@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import parse_qs, urlencode, urlsplit
 
-from tickler.actions.oauth_grants import OAuthError
+from tickler.actions.access.oauth_grants import OAuthError
 from tickler.records.oauth import AuthorizationRequest
 from tickler.services import Services
 from tickler_api.http import HttpRequest

@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from tickler.actions.oauth_grants import OAuthError
+from tickler.actions.access.oauth_grants import OAuthError
 from tickler.errors import Failure, quoted
 from tickler.services import Services
 

@@ -5,8 +5,8 @@ import hashlib
 from html import escape
 
 from tickler import services
-from tickler.actions.answer_links import PATH, open_answer_link, use_answer_link
-from tickler.actions.signal_buttons import buttons_for, describe_offer
+from tickler.actions.signals.answer_links import PATH, open_answer_link, use_answer_link
+from tickler.actions.signals.buttons import buttons_for, describe_offer
 from tickler.errors import Refusal
 from tickler_api.http import HttpRequest, HttpResponse
 from tickler_api.routing import route

@@ -7,9 +7,9 @@ from typing import Any, Literal, Self
 from pydantic import ConfigDict, Field
 
 from tickler import services
-from tickler.actions import bots, pairings
-from tickler.actions.chat_updates import accept_update
-from tickler.actions.keys import TENANT
+from tickler.actions.access.keys import TENANT
+from tickler.actions.channels import bots, pairings
+from tickler.actions.channels.chat_updates import accept_update
 from tickler.channels.chat_service import chat_service
 from tickler.errors import Unauthorized
 from tickler.outbound import host_of

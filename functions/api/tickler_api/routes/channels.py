@@ -6,7 +6,7 @@ from typing import Self
 from pydantic import ConfigDict, Field
 
 from tickler import channels
-from tickler.actions.channels import UNCHANGED, ChannelSet
+from tickler.actions.channels.setup import UNCHANGED, ChannelSet
 from tickler.records.channel import Channel, Scope
 from tickler.records.channel_health import ChannelHealth
 from tickler.records.signal import SignalKind

@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import Field
 
-from tickler.actions import worker_claims
+from tickler.actions.runs import worker_claims
 from tickler.errors import Invalid
 from tickler.records.run import Run
 from tickler.requests import Fields, NotBlank

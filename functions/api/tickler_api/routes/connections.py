@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
-from tickler.actions.connections import ConnectionSet
+from tickler.actions.skills.connections import ConnectionSet
 from tickler.records.channel import Scope
 from tickler.records.connection import Connection, ConnectionType
 from tickler.requests.connections import ConnectionFields

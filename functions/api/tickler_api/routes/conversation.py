@@ -6,10 +6,10 @@ from typing import Self
 from pydantic import Field
 
 from tickler import limits
-from tickler.actions.agent_answers import handle_agent_answer
-from tickler.actions.history import add_history_entry
-from tickler.actions.messages import handle_message
-from tickler.actions.replies import handle_reply, system_prompt
+from tickler.actions.messages.assistant_replies import handle_reply, system_prompt
+from tickler.actions.messages.history import add_history_entry
+from tickler.actions.messages.user_messages import handle_message
+from tickler.actions.runs.agent_answers import handle_agent_answer
 from tickler.errors import Invalid
 from tickler.records.history import HistoryEntry, Role
 from tickler.records.run import Run

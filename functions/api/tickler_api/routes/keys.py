@@ -6,7 +6,7 @@ from typing import Self
 
 from pydantic import Field
 
-from tickler.actions import keys
+from tickler.actions.access import keys
 from tickler.records.api_key import ApiKey, keys_of
 from tickler.records.grant import Permission
 from tickler.records.oauth import OAuthState

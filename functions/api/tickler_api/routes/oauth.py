@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import Any
 
 from tickler import services
-from tickler.actions import oauth_grants
-from tickler.actions.keys import authenticate
-from tickler.actions.oauth_grants import IssuedTokens, OAuthError
+from tickler.actions.access import oauth_grants
+from tickler.actions.access.keys import authenticate
+from tickler.actions.access.oauth_grants import IssuedTokens, OAuthError
 from tickler.errors import Refusal, Unauthorized
 from tickler.records.oauth import ACCESS_LIFETIME
 from tickler.schedules import find_zone

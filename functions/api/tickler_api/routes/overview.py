@@ -5,7 +5,7 @@ from typing import get_args
 
 from pydantic import Field
 
-from tickler.actions.usage import list_usage
+from tickler.actions.runs.usage import list_usage
 from tickler.records.task import Task, TaskStatus
 from tickler.requests import Short
 from tickler.views.base import View

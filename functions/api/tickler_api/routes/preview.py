@@ -6,8 +6,8 @@ from typing import Self
 from pydantic import Field
 
 from tickler import limits
-from tickler.actions import messages
 from tickler.actions.caller import default_timezone
+from tickler.actions.messages import user_messages as messages
 from tickler.drafts.schedule import new_schedule
 from tickler.language.description import describe
 from tickler.records.job import JobKind

@@ -6,8 +6,8 @@ from typing import Literal, get_args
 
 from pydantic import Field
 
-from tickler.actions import tasks
-from tickler.actions.run_signals import prompt_due, signal_about
+from tickler.actions.runs.outcome_signals import prompt_due, signal_about
+from tickler.actions.tasks import changes as tasks
 from tickler.records.outcome import RunStatus
 from tickler.records.record import Key
 from tickler.records.run import Run

@@ -6,7 +6,7 @@ from typing import Self
 from pydantic import Field
 
 from tickler import limits
-from tickler.actions import sessions
+from tickler.actions.sessions import changes as sessions
 from tickler.errors import Invalid
 from tickler.records.session import Session, sessions_of
 from tickler.requests import Fields, SessionFields, Short

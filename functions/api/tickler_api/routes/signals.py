@@ -6,8 +6,9 @@ from typing import Literal, get_args
 from pydantic import Field
 
 from tickler import limits
-from tickler.actions import inbox, signal_answers
-from tickler.actions.signal_repeats import list_repeats
+from tickler.actions.signals import answers as signal_answers
+from tickler.actions.signals import inbox
+from tickler.actions.signals.repeats import list_repeats
 from tickler.errors import Invalid
 from tickler.records.signal import Answer, Signal, SignalKind, SignalStatus
 from tickler.requests import Fields, Short

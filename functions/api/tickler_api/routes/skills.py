@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 from pydantic import Field
 
-from tickler.actions import skills
-from tickler.actions.skill_calls import call_skill
+from tickler.actions.skills import registry as skills
+from tickler.actions.skills.calls import call_skill
 from tickler.records.job import SkillCall
 from tickler.records.skill import Policy, Skill
 from tickler.requests import Fields, Short, SkillFields, SkillInput

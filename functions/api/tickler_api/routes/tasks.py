@@ -6,8 +6,8 @@ from typing import Literal
 from pydantic import Field
 
 from tickler import limits
-from tickler.actions import tasks
-from tickler.actions.task_requests import execute_request
+from tickler.actions.tasks import changes as tasks
+from tickler.actions.tasks.requests import execute_request
 from tickler.cpu_budget import is_budget_spent
 from tickler.records.task import Task
 from tickler.requests import (

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from pydantic import Field
 
-from tickler.actions.tasks import find_task
-from tickler.actions.watches import read_last_change
+from tickler.actions.runs.watches import read_last_change
+from tickler.actions.tasks.changes import find_task
 from tickler.errors import NotFound
 from tickler.views.base import View
 from tickler_api.routing import ApiCall, S, route

@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import Field
 
-from tickler.actions.task_requests import MessageResult, Result
+from tickler.actions.tasks.requests import MessageResult, Result
 from tickler.errors import Refusal
 from tickler.views.base import View
 from tickler_api.views.run import RunView

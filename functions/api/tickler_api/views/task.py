@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field
 
-from tickler.actions.task_requests import Result
+from tickler.actions.tasks.requests import Result
 from tickler.records.job import JobKind, Notify
 from tickler.records.outcome import RunStatus
 from tickler.records.task import Task, TaskStatus

@@ -3,8 +3,8 @@
 import re
 
 from tickler.actions.caller import Caller
-from tickler.actions.signal_buttons import describe_answer, press_button
-from tickler.actions.signal_repeats import newest_nag
+from tickler.actions.signals.buttons import describe_answer, press_button
+from tickler.actions.signals.repeats import newest_nag
 from tickler.errors import Conflict, NotFound
 from tickler.records.chat import ChatReply
 from tickler.records.chat_message import ChoiceSet

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from tickler import limits
 from tickler.actions.caller import Caller, RequestContext
-from tickler.actions.pairings import channel_name_of, load_paired_caller, pair_chat, unpair_person
+from tickler.actions.channels.pairings import channel_name_of, load_paired_caller, pair_chat, unpair_person
 from tickler.errors import Refusal
 from tickler.language.confirmations import NOT_UNDERSTOOD
 from tickler.records.bot import Bot

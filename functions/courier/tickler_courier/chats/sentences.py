@@ -3,8 +3,8 @@
 import re
 
 from tickler.actions.caller import Caller
-from tickler.actions.messages import handle_message, preview_message
-from tickler.actions.task_requests import MessageResult
+from tickler.actions.messages.user_messages import handle_message, preview_message
+from tickler.actions.tasks.requests import MessageResult
 from tickler.records.button import Button
 from tickler.records.chat import ChatReply
 from tickler.records.chat_message import Choice, ChoiceSet, SentMessage

@@ -4,9 +4,9 @@ import time
 from datetime import datetime, timedelta
 
 from tickler import channels
-from tickler.actions.bots import load_bot
 from tickler.actions.caller import RequestContext
-from tickler.actions.channels import wires
+from tickler.actions.channels.bots import load_bot
+from tickler.actions.channels.setup import wires
 from tickler.channels.chat_service import chat_service
 from tickler.engine.errors import Stale, Unavailable
 from tickler.errors import Failure

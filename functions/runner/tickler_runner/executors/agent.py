@@ -1,9 +1,9 @@
 """A prompt for the user's own agent. The run then waits for an answer, a claim by `tickler worker` or its deadline."""
 
-from tickler.actions.run_signals import prompt_due
-from tickler.actions.signal_dispatch import raise_signal
-from tickler.actions.task_memory import recall_memory
-from tickler.actions.worker_claims import has_worker, offer_attempt
+from tickler.actions.runs.memory import recall_memory
+from tickler.actions.runs.outcome_signals import prompt_due
+from tickler.actions.runs.worker_claims import has_worker, offer_attempt
+from tickler.actions.signals.dispatch import raise_signal
 from tickler.records.channel import Channel, Route
 from tickler_runner.worker import Worker
 

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from functools import partial
 
-from tickler.actions.replies import execute_blocks
-from tickler.actions.task_requests import errors_in
-from tickler.actions.tasks import list_tasks
+from tickler.actions.messages.assistant_replies import execute_blocks
+from tickler.actions.tasks.changes import list_tasks
+from tickler.actions.tasks.requests import errors_in
 from tickler.errors import Failure, Invalid, Refusal
 from tickler.language.blocks import Block, Reply, read_reply, with_errors
 from tickler.language.chat_hints import holds_written_call, is_about_a_task

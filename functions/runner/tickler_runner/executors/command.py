@@ -3,8 +3,8 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from tickler.actions.run_output import read_run_output
-from tickler.actions.task_checks import COMMANDS_OFF
+from tickler.actions.runs.output_blocks import read_run_output
+from tickler.actions.tasks.checks import COMMANDS_OFF
 from tickler.engine.commands import Exit, Progress
 from tickler.errors import Failure
 from tickler.records.ids import derived_id

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from tickler.actions.run_output import read_run_output
-from tickler.actions.task_memory import NOTES, recall_memory
+from tickler.actions.runs.memory import NOTES, recall_memory
+from tickler.actions.runs.output_blocks import read_run_output
 from tickler.language.instructions import job_material, run_instructions, with_previous_error
 from tickler_runner import report
 from tickler_runner.conversation import advance_conversation, open_conversation

@@ -4,10 +4,10 @@ import json
 from dataclasses import replace
 
 from tickler.actions.caller import Caller, RequestContext
-from tickler.actions.connections import open_mcp_server
-from tickler.actions.skill_calls import run_built_in_skill
-from tickler.actions.skills import SIGNAL_RAISE, check_skill_or_tool
-from tickler.actions.task_approvals import SAVE_TASK, save_approved_task
+from tickler.actions.skills.calls import run_built_in_skill
+from tickler.actions.skills.connections import open_mcp_server
+from tickler.actions.skills.registry import SIGNAL_RAISE, check_skill_or_tool
+from tickler.actions.tasks.chat_approvals import SAVE_TASK, save_approved_task
 from tickler.errors import Failure, Refusal
 from tickler.outbound import webhooks
 from tickler.outbound.redaction import Redactor, secrets_in_url

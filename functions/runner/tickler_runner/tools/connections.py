@@ -10,7 +10,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from tickler import limits
-from tickler.actions.connections import load_connections, open_mcp_server
+from tickler.actions.skills.connections import load_connections, open_mcp_server
 from tickler.errors import Failure
 from tickler.records.connection import Connection
 from tickler.records.job import Job, SkillCall

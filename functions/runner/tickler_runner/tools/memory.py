@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from tickler.actions.task_memory import NOTES_BYTES
+from tickler.actions.runs.memory import NOTES_BYTES
 from tickler.errors import Failure
 from tickler.records.step import ToolOutput
 from tickler_runner.model import Tool

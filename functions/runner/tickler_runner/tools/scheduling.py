@@ -6,9 +6,9 @@ from datetime import timedelta
 from typing import Any
 
 from tickler.actions.caller import Caller, RequestContext
-from tickler.actions.task_approvals import execute_chat_request
-from tickler.actions.task_checks import may_use_commands
-from tickler.actions.task_requests import Result
+from tickler.actions.tasks.chat_approvals import execute_chat_request
+from tickler.actions.tasks.checks import may_use_commands
+from tickler.actions.tasks.requests import Result
 from tickler.language.blocks import read_tool_call
 from tickler.language.confirmations import on_one_line
 from tickler.requests import Fields, ListTasks, PauseFields, Request, SkipFields, TaskFields

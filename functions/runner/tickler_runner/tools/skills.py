@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from tickler.actions.caller import Caller, RequestContext
-from tickler.actions.skill_calls import Invocation, call_skill
+from tickler.actions.skills.calls import Invocation, call_skill
 from tickler.errors import Failure
 from tickler.records.grant import Grant
 from tickler.records.ids import digest

@@ -7,9 +7,9 @@ from datetime import timedelta
 import msgspec
 
 from tickler import limits
-from tickler.actions.connections import load_connections
-from tickler.actions.memos import read_memo
-from tickler.actions.watches import BASELINE, stage_difference
+from tickler.actions.runs.memos import read_memo
+from tickler.actions.runs.watches import BASELINE, stage_difference
+from tickler.actions.skills.connections import load_connections
 from tickler.errors import Failure
 from tickler.records.job import Watch
 from tickler.records.run import Run

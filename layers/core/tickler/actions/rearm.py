@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import groupby
 
-from tickler.actions.worker_claims import is_claimed
+from tickler.actions.runs.worker_claims import is_claimed
 from tickler.engine.table import BEGINNING, WAKE_SHARDS
 from tickler.records.record import Key
 from tickler.records.run import Run

@@ -9,14 +9,14 @@ from dataclasses import replace
 from datetime import datetime
 
 from tickler.actions.caller import load_session, require_current
-from tickler.actions.ended_names import record_ended_name
-from tickler.actions.executors import choose_executor
-from tickler.actions.memos import delete_memos
-from tickler.actions.run_end import finish_attempt, stop_run
-from tickler.actions.run_signals import report_outcome
-from tickler.actions.run_start import start_run
-from tickler.actions.signal_dispatch import read_with_channels
-from tickler.actions.task_writes import write_task
+from tickler.actions.runs.end import finish_attempt, stop_run
+from tickler.actions.runs.executors import choose_executor
+from tickler.actions.runs.memos import delete_memos
+from tickler.actions.runs.outcome_signals import report_outcome
+from tickler.actions.runs.start import start_run
+from tickler.actions.signals.dispatch import read_with_channels
+from tickler.actions.tasks.ended_names import record_ended_name
+from tickler.actions.tasks.writes import write_task
 from tickler.engine.store import Snapshot
 from tickler.records.run import ExecutorName, Run
 from tickler.records.session import Session, Slot

@@ -7,16 +7,16 @@ from functools import partial
 from typing import Any, TypeVar
 
 from tickler.actions.caller import SessionDeleted, load_session, require_current
-from tickler.actions.chat_updates import wake_chat
-from tickler.actions.delivery_failures import record_delivery_failure
-from tickler.actions.quiet_hours import passes_quiet_hours
+from tickler.actions.channels.chat_updates import wake_chat
+from tickler.actions.channels.delivery_failures import record_delivery_failure
 from tickler.actions.reconcile import change_run, reconcile_run, reconcile_task
-from tickler.actions.run_end import stop_if_unwanted
-from tickler.actions.run_places import wake_places
-from tickler.actions.session_cleanup import reconcile_session
-from tickler.actions.signal_dispatch import raise_signal, read_with_channels, reconcile_signal
-from tickler.actions.signal_repeats import repeat_signal
-from tickler.actions.task_admission import finish_admission
+from tickler.actions.runs.end import stop_if_unwanted
+from tickler.actions.runs.places import wake_places
+from tickler.actions.sessions.cleanup import reconcile_session
+from tickler.actions.signals.dispatch import raise_signal, read_with_channels, reconcile_signal
+from tickler.actions.signals.quiet_hours import passes_quiet_hours
+from tickler.actions.signals.repeats import repeat_signal
+from tickler.actions.tasks.admission import finish_admission
 from tickler.engine.errors import Corrupt, Gone, Stale, Unavailable
 from tickler.engine.queues import WakeUp
 from tickler.engine.store import Snapshot

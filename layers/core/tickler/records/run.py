@@ -14,7 +14,7 @@ from tickler.records.record import Key, Record, SessionRef
 from tickler.text.truncation import excerpt
 
 ExecutorName = Literal["reminder", "model", "agent", "worker", "no_model", "command", "chat", "skill"]
-"""What does a run's work. actions/executors.py explains each."""
+"""What does a run's work. actions/runs/executors.py explains each."""
 
 Phase = Literal["watch", "work", "report"]
 """A run reads its watched source, if it has one; does its work; and summarises the output, if that is needed."""

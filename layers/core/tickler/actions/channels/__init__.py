@@ -1,0 +1,1 @@
+"""Setting up channels and chat bots, and keeping track of their sends."""

@@ -1,0 +1,89 @@
+"""A delivery that did not get through: it is tried again, or the user is told."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from tickler.actions.caller import load_session
+from tickler.actions.channels.health import record_send
+from tickler.actions.signals.dispatch import raise_signal
+from tickler.errors import Failure, quoted
+from tickler.records.delivery import BACKOFF, LONGEST_HOLD, Delivery
+from tickler.records.session import Session
+from tickler.records.signal import Signal, signal_id
+from tickler.records.tenant import Tenant
+from tickler.runtime import telemetry
+from tickler.services import Services
+
+_KIND_NAMES = {"schedule.fire": "reminder", "prompt.due": "prompt", "approval": "request for approval"}
+
+
+def record_delivery_failure(services: Services, delivery: Delivery, failure: Failure, sent_to: str) -> None:
+    """Schedule the next try or, if there is none, raise a notice."""
+    now = services.now()
+    refused = delivery.record_failure(failure, now)
+    signal = next(iter(services.store.get_many(Signal, [delivery.session_ref.key("signal", delivery.signal_id)])), None)
+    worth_resending = not (signal and signal.about_channel)
+    if refused.queue_entry is None:
+        telemetry.event("delivery failed", delivery.key, run_id=signal.run_id if signal else None)
+        telemetry.measure("FailedDeliveries")
+        if worth_resending:
+            _raise_notice(services, delivery, signal, failure, sent_to)  # first, so that a crash cannot lose it
+    elif failure.retry_after:
+        asked = min(timedelta(seconds=int(failure.retry_after.total_seconds())), LONGEST_HOLD)
+        _pause_channel(services, delivery, min(now + asked + BACKOFF[0], refused.queue_entry.ready_at))
+
+    def record(it: Delivery) -> Delivery:
+        return replace(it.record_failure(failure, now), worth_resending=worth_resending) if it.queue_entry else it
+
+    _change(services, delivery, record)
+    record_send(services, delivery, failure)
+
+
+def defer_delivery(services: Services, delivery: Delivery, until: datetime) -> None:
+    """Put it off without counting a try, while its channel is waiting out a Retry-After."""
+    _change(services, delivery, lambda it: it.defer(until))
+
+
+def _change(services: Services, delivery: Delivery, change: Callable[[Delivery], Delivery]) -> None:
+    if wake_at := services.store.update(delivery, change).wake_at:
+        services.alarms.arm(delivery.key, wake_at)
+
+
+def _pause_channel(services: Services, delivery: Delivery, until: datetime) -> None:
+    session_ref, route = delivery.session_ref, delivery.route
+
+    def pause(owner: Session | Tenant) -> Session | Tenant:
+        if route.name not in owner.channels:
+            return owner
+        channel = replace(owner.channels[route.name], quiet_until=until)
+        return replace(owner, channels=owner.channels | {route.name: channel})
+
+    store = services.store
+    owner = (
+        load_session(services, session_ref)
+        if route.scope == "session"
+        else store.get(Tenant, Tenant(id=session_ref.tenant).key)
+    )
+    if owner:
+        store.update(owner, pause)
+
+
+def _raise_notice(services: Services, delivery: Delivery, lost: Signal | None, failure: Failure, sent_to: str) -> None:
+    """Once a day for a channel, or a dead one would double the inbox."""
+    now, route = services.now(), delivery.route
+    what = f"the {_KIND_NAMES.get(lost.kind, lost.kind)} {quoted(lost.title or lost.text)}" if lost else "a message"
+    notice = Signal(
+        session_ref=delivery.session_ref,
+        id=signal_id(delivery.session_ref, route, sent_to, now.date()),
+        kind="notice",
+        text=(
+            f"The channel {route.name} did not take {what}: {failure.detail}. "
+            "It is still in the inbox. Fix the channel, then resend what it missed."
+        ),
+        due_at=now,
+        fired_at=now,
+        about_channel=True,
+        failed_route=route,
+    )
+    raise_signal(services, notice, lambda other, channel: other != route and channel.wants("notice"))

@@ -1,0 +1,1 @@
+"""What people and assistants say, and what a session remembers of it."""

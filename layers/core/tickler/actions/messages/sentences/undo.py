@@ -1,0 +1,127 @@
+"""Reverses the last change that a sentence or a chat turn made."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from tickler.actions.caller import Caller
+from tickler.actions.messages.dialogue_state import state_before
+from tickler.actions.reconcile import change_task
+from tickler.actions.sessions.changes import edit_session
+from tickler.actions.signals.inbox import reopen_signal
+from tickler.actions.tasks import changes as tasks
+from tickler.actions.tasks.admission import ID_LENGTH, admit_task
+from tickler.actions.tasks.checks import check_task, require_commands
+from tickler.actions.tasks.requests import Result, execute_request, local_times
+from tickler.errors import Conflict, Invalid, Refusal, quoted
+from tickler.language import confirmations
+from tickler.language.description import describe
+from tickler.language.sentences.intents import Intent, TaskChange
+from tickler.records.conversation import ChangeKind, LastChange, TaskBefore
+from tickler.records.task import Task
+from tickler.requests import Cancel, SessionFields, TaskFields
+from tickler.schedules import next_after
+
+_CHANGES: dict[str, ChangeKind] = {
+    "cancel": "cancel",
+    **dict.fromkeys(("pause", "resume", "skip"), "state"),
+    **dict.fromkeys(("move", "reword", "append", "edit"), "edit"),
+}
+
+
+def states_before(steps: Sequence[Intent], live: Sequence[Task]) -> tuple[TaskBefore, ...]:
+    """What has to be remembered to undo `steps`. A step that names no id is about every task."""
+    by_id = {task.id: task for task in live}
+    return tuple(
+        state_before(_CHANGES[step.verb], by_id[task_id], with_job=step.verb != "move")
+        for step in steps
+        if isinstance(step, TaskChange) and step.verb in _CHANGES
+        for task_id in step.targets[0].ids or by_id
+        if task_id in by_id
+    )
+
+
+def undo_change(caller: Caller, change: LastChange | None) -> list[Result]:
+    """A result for each task. One that cannot be put back does not stop the others."""
+    if change is None:
+        raise Invalid("nothing_to_undo", "There is nothing that I can undo.")
+    if change.timezone:
+        edit_session(caller, SessionFields(timezone=change.timezone, move_tasks=change.tasks_moved))
+        return [Result("undo", f"Undone. Your time zone is {change.timezone} again.")]
+    reopened = [reopen_signal(caller, signal_id) for signal_id in change.signal_ids]
+    results = [Result("undo", f"Undone. {quoted(one.text, 80)} is open again.", signals=[one]) for one in reopened]
+    for before in change.tasks[:: -1 if change.by_model else 1]:
+        try:
+            results.append(_undo_one(caller, before))
+        except Refusal as refusal:
+            results.append(Result.refused("undo", refusal))
+    return results
+
+
+def _undo_one(caller: Caller, before: TaskBefore) -> Result:
+    task = tasks.find_task(caller, before.task_id)
+    if before.change == "create":
+        result = execute_request(caller, Cancel(task.id))
+        return replace(result, action="undo", text=f"Undone. {result.text}")
+    require_commands(caller, task.job, "Undoing a change to")
+    if before.change == "edit" and before.job and task.job.name != before.job.name and task.live:
+        _require_unchanged(task, before)
+        task = tasks.edit_task(caller, task.id, TaskFields(name=before.job.name))  # which reserves the name
+        before = replace(before, revision=task.revision)
+    if task.live:
+        task = change_task(caller.services, task, lambda it: _restored(caller, it, before))
+    else:
+        task = _recreate(caller, task, before)
+    return Result("undo", confirmations.restored(task, local_times(caller)), task)
+
+
+def _restored(caller: Caller, task: Task, before: TaskBefore) -> Task:
+    now = caller.services.now()
+    task.require_live("changed back")
+    if before.schedule is None:
+        still_paused = before.paused and (before.paused_until is None or before.paused_until > now)
+        task = task.pause(before.paused_until) if still_paused else task.resume(now)
+        return replace(task, skips=before.skips)
+    job = before.job or task.job
+    if (task.schedule, task.job) == (before.schedule, job):
+        return task
+    _require_unchanged(task, before)
+    task = replace(task, job=job)
+    if task.schedule != before.schedule:
+        _require_time_left(caller, task, before)
+        task = replace(task, counted_runs=max(task.counted_runs, before.counted_runs))
+        task = replace(task.reschedule(before.schedule, describe(before.schedule), now), skips=before.skips)
+    return task.next_revision()
+
+
+def _recreate(caller: Caller, ended: Task, before: TaskBefore) -> Task:
+    """A task that has ended stays so. Its copy has a new id, and keeps its cadence and its count."""
+    if before.change != "cancel" and (ended.fired_at or ended.status == "cancelled"):
+        raise Conflict("task_ended", f"{confirmations.task_title(ended)} has ended since, so I can't change it back.")
+    _require_time_left(caller, ended, before)
+    schedule, now = before.schedule or ended.schedule, caller.request.received_at
+    task = Task(
+        session_ref=caller.session_ref,
+        id=caller.new_id("task", ID_LENGTH),
+        request_id=caller.request.id,
+        job=before.job or ended.job,
+        schedule=schedule,
+        description=describe(schedule),
+        catch_up=ended.catch_up,
+        overlap=ended.overlap,
+        created_at=caller.services.now(),
+        next_time=next_after(schedule, now),
+        counted_runs=before.counted_runs,
+        skips=before.skips,
+    )
+    check_task(caller, task)
+    return admit_task(caller, task.pause(before.paused_until) if before.paused else task)[0]
+
+
+def _require_unchanged(task: Task, before: TaskBefore) -> None:
+    if task.revision > before.revision + 1:
+        raise Conflict("task_changed", f"{confirmations.task_title(task)} has been changed again since, so I left it.")
+
+
+def _require_time_left(caller: Caller, task: Task, before: TaskBefore) -> None:
+    if next_after(before.schedule or task.schedule, caller.request.received_at) is None:
+        raise Conflict("in_the_past", f"The old time of {confirmations.task_title(task)} has passed. Give a new one.")

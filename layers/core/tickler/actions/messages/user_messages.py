@@ -1,0 +1,57 @@
+"""A person's message: a sentence is carried out at once, and anything else goes to the model."""
+
+from tickler.actions.caller import Caller
+from tickler.actions.messages.chat_turns import can_chat, start_chat_turn
+from tickler.actions.messages.history import add_history_entry
+from tickler.actions.tasks.requests import MessageResult, Result
+from tickler.errors import Invalid, quoted
+from tickler.language.confirmations import NOT_UNDERSTOOD
+from tickler.records.ids import derived_id
+from tickler.records.run import Run
+from tickler.records.signal import Signal
+
+_QUOTED_CHARACTERS = 200
+
+
+def handle_message(
+    caller: Caller,
+    text: str,
+    *,
+    interactive: bool = False,
+    signal_id: str | None = None,
+    task_id: str | None = None,
+    after: str | None = None,
+    channel: str | None = None,
+) -> MessageResult | Run:
+    """The answer to a sentence, or the run of the chat turn that will answer. A repeat of the request acts once.
+
+    `interactive` says that a person is there to answer. `signal_id` or `task_id` is what the message replies to, and so
+    what "it" means. `after` is the id of the request whose answer had the button that sent this message. `channel` is
+    the chat that it was said in, which alone gets a model's answer.
+    """
+    from tickler.actions.messages.sentences import Message, answer_sentence  # the grammar is slow to load
+
+    answer = answer_sentence(caller, Message(text, interactive, signal_id, task_id, after))
+    if isinstance(answer, str):
+        if can_chat(caller):
+            return start_chat_turn(caller, answer + _describe_reply(caller, signal_id, task_id), channel)
+        answer = MessageResult(NOT_UNDERSTOOD, [Result.refused(None, Invalid("not_understood", NOT_UNDERSTOOD))])
+    # With ids of their own, since a repeat of the request may have fewer steps left to take.
+    add_history_entry(caller, "user", text, derived_id("entry", caller.request.id, "message"))
+    add_history_entry(caller, "assistant", answer.text, derived_id("entry", caller.request.id, "answer"))
+    return answer
+
+
+def preview_message(caller: Caller, text: str, *, interactive: bool = False) -> MessageResult | None:
+    """What `handle_message` would answer, with nothing stored. None for a chat turn."""
+    from tickler.actions.messages.sentences import Message, answer_sentence
+
+    answer = answer_sentence(caller.for_preview(), Message(text, interactive))
+    return None if isinstance(answer, str) else answer
+
+
+def _describe_reply(caller: Caller, signal_id: str | None, task_id: str | None) -> str:
+    """Tells the model what "that" means, which may be far back in the history."""
+    signal = caller.services.store.get(Signal, caller.session_ref.key("signal", signal_id)) if signal_id else None
+    about = quoted(signal.text, _QUOTED_CHARACTERS) if signal else task_id
+    return f"\n\n(In reply to {about})" if about else ""

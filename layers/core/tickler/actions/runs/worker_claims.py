@@ -1,0 +1,156 @@
+"""`tickler worker` finds an attempt that awaits the user's own agent, claims it, and stores its result.
+
+A claim is the run's lease, taken with one conditional write. If the worker stops renewing it, the timer ends the
+attempt as it does for a runner that died.
+"""
+
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from tickler.actions.caller import Caller
+from tickler.actions.messages.model_history import history_for_model
+from tickler.actions.reconcile import change_run
+from tickler.actions.runs.memory import recall_memory
+from tickler.actions.runs.outcome_signals import close_prompt_due
+from tickler.actions.runs.output_blocks import read_run_output
+from tickler.actions.runs.results import finish_work
+from tickler.actions.tasks.changes import find_run
+from tickler.engine.errors import Stale
+from tickler.errors import Conflict, Failure
+from tickler.language.worker_prompt import worker_prompt
+from tickler.records.offer import Offer, WorkerPresence
+from tickler.records.record import SessionRef
+from tickler.records.run import LEASE_GRACE, Attempt, Lease, Run
+from tickler.services import Services
+
+CLAIM_LENGTH = timedelta(seconds=90)
+# A worker renews more often than this, to hear of a cancel. Those renewals only read.
+EXTEND_EVERY = timedelta(seconds=30)
+RECORD_PRESENCE_EVERY = timedelta(hours=1)
+OFFERS_READ = 25
+
+
+def offer_attempt(services: Services, run: Run) -> None:
+    """Let workers find the run's current attempt. Repeating this changes nothing."""
+    attempt = len(run.attempts)
+    services.store.create(
+        Offer(session_ref=run.session_ref, run_id=run.id, attempt=attempt, due_at=run.due_at, deadline=run.deadline)
+    )
+
+
+def has_worker(services: Services, session_ref: SessionRef) -> bool:
+    """Whether a worker has polled the session in about the last day."""
+    return services.store.get(WorkerPresence, WorkerPresence(session_ref=session_ref).key) is not None
+
+
+def is_claimed(run: Run) -> bool:
+    """Whether its lease is a worker's, which unlike a runner's outlives a restart of the local server."""
+    return run.lease is not None and run.lease.token.startswith(_token(""))
+
+
+def list_claimable_runs(caller: Caller) -> list[Run]:
+    """The first few runs that a worker may claim, longest due first. It deletes the offers that are out of date."""
+    store, session_ref, now = caller.services.store, caller.session_ref, caller.services.now()
+    _record_presence(caller)
+    offers = store.starting_with(Offer, session_ref.key("offer", ""))
+    for start in range(0, len(offers), OFFERS_READ):
+        batch = offers[start : start + OFFERS_READ]
+        runs = store.get_many(Run, [session_ref.key("run", offer.run_id) for offer in batch])
+        waiting = {(run.id, len(run.attempts)): run for run in runs if run.awaits_agent}
+        if outdated := [offer.key for offer in batch if (offer.run_id, offer.attempt) not in waiting]:
+            store.table.discard(outdated)
+        if claimable := [run for run in waiting.values() if _is_claimable(run, now)]:
+            return claimable
+    return []
+
+
+def claim_run(caller: Caller, run_id: str, claim: str) -> tuple[Run, str]:
+    """The claimed run, and the whole prompt for the agent. `claim` is the worker's own id for this one attempt."""
+    services, now = caller.services, caller.services.now()
+
+    def take(run: Run) -> Run:
+        if _is_held(run, claim):
+            return run
+        if not _is_claimable(run, now) or _token(claim) in run.answered_by:
+            state = "claimed by another worker" if is_claimed(run) else "not waiting for one"
+            raise Conflict("not_claimable", f"A worker cannot claim {run.id}, which is {state}.")
+        # The attempt starts again, so that time spent waiting for a worker does not count towards `timeout`.
+        return _extend(replace(run, executor="worker", attempts=(*run.attempts[:-1], Attempt(now))), claim, now)
+
+    run = services.store.update(find_run(caller, run_id), take)
+    _arm_expiry(services, run)
+    close_prompt_due(services, run)
+    history = history_for_model(services, run.session_ref) if run.job.context == "group" else []
+    return run, worker_prompt(run, history, recall_memory(services, run), now)
+
+
+def renew_claim(caller: Caller, run_id: str, claim: str) -> Run:
+    """Keep the claim. `claim_lost` tells the worker to kill its agent: the run was cancelled, or is out of time."""
+    services, now = caller.services, caller.services.now()
+
+    def renew(run: Run) -> Run:
+        lease = _require_held(run, claim)
+        if run.deadline <= now:
+            return run.fail_attempt(Failure(run.job.exceeded("run")), now)
+        return _extend(run, claim, now) if lease.until <= now + CLAIM_LENGTH - EXTEND_EVERY else run
+
+    before = find_run(caller, run_id)
+    run = change_run(services, before, renew)
+    if _require_held(run, claim) != before.lease:
+        _arm_expiry(services, run)
+    return run
+
+
+def store_result(caller: Caller, run_id: str, claim: str, text: str, error: str | None) -> Run:
+    """End the run with the agent's `text`, or fail its attempt with `error`. Repeating this changes nothing."""
+    services = caller.services
+
+    def end_attempt(run: Run) -> Run:
+        if _token(claim) in run.answered_by:
+            return run
+        _require_held(run, claim)
+        run = replace(run, answered_by=(*run.answered_by, _token(claim)))
+        if error is not None:
+            return run.fail_attempt(Failure(error), services.now())
+        return finish_work(services, run, read_run_output(run, text))
+
+    return change_run(services, find_run(caller, run_id), end_attempt)
+
+
+def _record_presence(caller: Caller) -> None:
+    store, blank = caller.services.store, WorkerPresence(session_ref=caller.session_ref)
+    presence = store.get(WorkerPresence, blank.key) or blank
+    if caller.services.now() - presence.written_at >= RECORD_PRESENCE_EVERY:
+        with suppress(Stale):  # another worker has just recorded it
+            store.put(presence)
+
+
+def _is_claimable(run: Run, now: datetime) -> bool:
+    """It has been handed over, and the runner has let go of it."""
+    return run.awaits_agent and run.lease is None and run.queue_entry is None and now < run.deadline
+
+
+def _extend(run: Run, claim: str, now: datetime) -> Run:
+    return replace(run, lease=Lease(_token(claim), min(now + CLAIM_LENGTH, run.deadline + LEASE_GRACE)))
+
+
+def _arm_expiry(services: Services, run: Run) -> None:
+    assert run.lease
+    services.alarms.arm(run.key, run.lease.until)
+
+
+def _token(claim: str) -> str:
+    """The prefix keeps a worker from naming a runner's lease."""
+    return f"claim-{claim}"
+
+
+def _is_held(run: Run, claim: str) -> bool:
+    return run.lease is not None and run.lease.token == _token(claim)
+
+
+def _require_held(run: Run, claim: str) -> Lease:
+    if run.lease is None or not _is_held(run, claim):
+        cause = run.error or (run.previous_error if run.status == "retrying" else None) or f"it is {run.status}"
+        raise Conflict("claim_lost", f"This claim does not hold {run.id}: {cause}.")
+    return run.lease

@@ -1,0 +1,1 @@
+"""Changing sessions, and the work that follows from it."""

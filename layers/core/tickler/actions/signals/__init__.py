@@ -1,0 +1,1 @@
+"""Raising, repeating and answering signals."""

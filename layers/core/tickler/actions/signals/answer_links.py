@@ -1,0 +1,83 @@
+"""Links that answer one signal, for channels that cannot hear a reply.
+
+A link has the permission to approve if the key that saved its channel has. It ends when the signal is answered, when
+that key or the channel is deleted, when the channel is pointed elsewhere, and after a week.
+"""
+
+import re
+import secrets
+from dataclasses import dataclass, replace
+
+from tickler.actions.caller import Caller, RequestContext, SessionDeleted, load_session
+from tickler.actions.channels.setup import is_key_live
+from tickler.actions.signals.buttons import describe_answer, press_button
+from tickler.actions.signals.dispatch import load_channels
+from tickler.actions.signals.repeats import newest_nag
+from tickler.errors import Conflict, NotFound
+from tickler.records.answer_link import AnswerLink, link_id, link_key
+from tickler.records.delivery import Delivery
+from tickler.records.grant import Permission
+from tickler.records.signal import Signal
+from tickler.services import Services
+
+PATH = "/answer"
+
+_TOKEN = re.compile(r"[0-9a-f]{40}")
+
+
+@dataclass(frozen=True)
+class OpenLink:
+    link: AnswerLink
+    caller: Caller
+    """Who it acts as."""
+    signal: Signal
+    """Its signal, or the nag that took its place."""
+
+
+def create_answer_link(services: Services, delivery: Delivery, destination: str) -> tuple[Delivery, str]:
+    """The delivery and its link's URL, which is the same for every try."""
+    token = secrets.token_hex(20)  # letters and digits alone, which no chat reads as markup
+    delivery = services.store.update(delivery, lambda it: it.with_link(token, destination))
+    assert delivery.link_token
+    link = AnswerLink(
+        id=link_id(delivery.link_token),
+        session_ref=delivery.session_ref,
+        signal_id=delivery.signal_id,
+        route=delivery.route,
+        sent_to=destination,
+        created_at=services.now(),
+    )
+    services.store.create(link)
+    return delivery, f"{services.settings.public_url}{PATH}/{delivery.link_token}"
+
+
+def open_answer_link(services: Services, token: str) -> OpenLink:
+    """The link, or a refusal if it can no longer answer. Changes nothing."""
+    ended = NotFound("not_found", "This link has expired, or is not one of Tickler's. Answer in the inbox instead.")
+    link = services.store.get(AnswerLink, link_key(link_id(token))) if _TOKEN.fullmatch(token) else None
+    if link is None:
+        raise ended
+    try:
+        session = load_session(services, link.session_ref)
+        channel = load_channels(services, link.session_ref).get(link.route)
+    except SessionDeleted:
+        raise ended from None
+    saved_by = channel.link_grant if channel and channel.destination == link.sent_to else None
+    signal = services.store.get(Signal, link.session_ref.key("signal", link.signal_id))
+    if signal is None or saved_by is None or not is_key_live(services, saved_by):
+        raise ended
+    permissions: tuple[Permission, ...] = ("approve",) if saved_by.allows("approve") else ()
+    grant = replace(saved_by, permissions=permissions, session=link.session_ref.session)
+    signal = newest_nag(services, signal)
+    if link.used or signal.status != "open":
+        answer = "" if signal.status == "open" else describe_answer(signal, session.timezone)
+        raise Conflict("already_answered", f"This has already been answered.\n{answer}")
+    return OpenLink(link, Caller(services, grant, session, RequestContext(services.now())), signal)
+
+
+def use_answer_link(services: Services, token: str, button: str) -> str:
+    """Answers the link's signal as that button does, and says how."""
+    opened = open_answer_link(services, token)
+    signal = press_button(opened.caller, opened.signal, button)
+    services.store.update(opened.link, lambda it: replace(it, used=True))
+    return describe_answer(signal, opened.caller.session.timezone)

@@ -1,0 +1,236 @@
+"""Creating, editing, pausing, skipping, resuming, cancelling and running tasks."""
+
+import re
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from tickler.actions.caller import Caller, load_session, require_current
+from tickler.actions.reconcile import change_task, reconcile_task
+from tickler.actions.runs.executors import choose_executor
+from tickler.actions.signals.repeats import cancel_repeat, list_repeats
+from tickler.actions.tasks.admission import ID_LENGTH, admit_task
+from tickler.actions.tasks.checks import check_job, check_task, may_use_commands, require_commands
+from tickler.actions.tasks.live import cancel_every_task, live_tasks
+from tickler.drafts.definition import new_definition
+from tickler.drafts.job import new_job, revised_job
+from tickler.drafts.schedule import names_count, new_schedule, refuse_habitual_z, revised_schedule
+from tickler.engine.errors import Corrupt
+from tickler.errors import Conflict, Invalid, NotFound, quoted
+from tickler.language.description import describe
+from tickler.records.run import Run
+from tickler.records.signal import Signal
+from tickler.records.task import TASK_ID, Task
+from tickler.requests import ScheduleFields, TaskFields
+from tickler.schedules import Schedule, first_due
+
+ID = re.compile(r"[a-z]+(-[0-9a-f]{1,32}){1,2}")
+
+NO_MODEL = (
+    "No model is configured, so when it is due the prompt is delivered as it stands, in a prompt.due signal. "
+    "To have it run, set TICKLER_MODEL, or in a stack the Model parameter."
+)
+
+
+def find_task(caller: Caller, task_id: str) -> Task:
+    """The session's task with that id, or its live task with that name, or `NotFound`."""
+    task_id = task_id.strip().lower()  # models capitalise names
+    if caller.session.exists and not TASK_ID.fullmatch(task_id):
+        # Read again, since this request may have given the name a moment ago.
+        task_id = load_session(caller.services, caller.session_ref).task_named(task_id) or task_id
+    task = caller.services.store.get(Task, caller.session_ref.key("task", task_id)) if ID.fullmatch(task_id) else None
+    if task is None or not task.admitted:
+        raise NotFound(
+            "not_found", f"This session has no task {quoted(task_id)}. Take the id or the name from its task list."
+        )
+    return task
+
+
+def find_run(caller: Caller, run_id: str) -> Run:
+    """The session's run with that id, or `NotFound`."""
+    run = caller.services.store.get(Run, caller.session_ref.key("run", run_id)) if ID.fullmatch(run_id) else None
+    if run is None:
+        raise NotFound("not_found", f"This session has no run {quoted(run_id)}.")
+    return run
+
+
+def list_tasks(caller: Caller) -> list[Task]:
+    """The live tasks, newest first."""
+    return (
+        live_tasks(caller.services, load_session(caller.services, caller.session_ref)) if caller.session.exists else []
+    )
+
+
+def read_schedule(caller: Caller, fields: ScheduleFields) -> Schedule:
+    """A new schedule, in the session's zone unless the fields name another."""
+    if caller.is_model:
+        refuse_habitual_z(fields, caller.session.timezone, caller.request.received_at)
+    return new_schedule(fields, caller.session.timezone, caller.request.received_at)
+
+
+def grants_shell(caller: Caller) -> bool:
+    """Whether a prompt that this caller creates may use the shell without asking for it."""
+    return caller.shell_by_default and may_use_commands(caller)
+
+
+def create_task(caller: Caller, fields: TaskFields, data: dict[str, Any] | None = None) -> tuple[Task, bool]:
+    """The task, and whether it was there already."""
+    services = caller.services
+    job = check_job(caller, replace(new_job(fields), data=data, shell_granted=grants_shell(caller)), fields)
+    schedule = read_schedule(caller, fields)
+    task = Task(
+        session_ref=caller.session_ref,
+        id=caller.new_id("task", ID_LENGTH),
+        request_id=caller.request.id,
+        job=job,
+        schedule=schedule,
+        description=describe(schedule),
+        catch_up=fields.catch_up or "latest",
+        overlap=fields.overlap or "skip",
+        created_at=services.now(),
+        definition=new_definition(fields, caller.request.received_at) if job.name else None,
+        next_time=first_due(schedule, caller.request.received_at),
+    )
+    check_task(caller, task)
+    caller.ensure_session()
+    return admit_task(caller, replace(task, session_ref=caller.session_ref))
+
+
+def notes_for(caller: Caller, task: Task) -> str | None:
+    """What its maker should know about a new task."""
+    notes = []
+    if choose_executor(task.job, caller.services.settings, caller.session.model) == "no_model":
+        notes.append(NO_MODEL)
+    if task.status == "paused":
+        notes.append("It is paused: resume it to have it run.")
+    if not caller.session.is_open(caller.services.now()):
+        notes.append("The session is closed, so nothing fires until it is opened.")
+    return " ".join(notes) or None
+
+
+def edit_task(caller: Caller, task_id: str, fields: TaskFields) -> Task:
+    """Change the fields that are given. The task keeps its id."""
+    given = fields.model_fields_set
+
+    def edited(task: Task) -> Task:
+        now = caller.services.now()  # later than the task was read, or a time just claimed would come round again
+        task.require_live("edited")
+        require_commands(caller, task.job, "Editing")
+        if caller.is_model:
+            refuse_habitual_z(fields, caller.session.timezone if "timezone" in given else task.schedule.timezone, now)
+        new = replace(
+            task,
+            job=check_job(caller, revised_job(task.job, fields), fields),
+            catch_up=(fields.catch_up or "latest") if "catch_up" in given else task.catch_up,
+            overlap=(fields.overlap or "skip") if "overlap" in given else task.overlap,
+        )
+        schedule = revised_schedule(task.schedule, fields, caller.session.timezone, now, task.next_time)
+        if _sets_new_count(task.schedule, schedule, fields, now):
+            new = replace(new, counted_runs=0)
+        return finish_edit(caller, task, new, schedule, now)
+
+    return change_task(caller.services, find_task(caller, task_id), edited)
+
+
+def finish_edit(caller: Caller, old: Task, new: Task, schedule: Schedule, now: datetime) -> Task:
+    """The task to store: `new` on that schedule, checked, and with its name reserved if that has changed."""
+    if replace(schedule, zone_named=old.schedule.zone_named) == old.schedule:
+        new = replace(new, schedule=schedule)
+    else:
+        new = new.reschedule(schedule, describe(schedule), now)
+    check_task(caller, new)
+    if new.job.name and new.job.name != old.job.name:
+        _reserve_name(caller, new.job.name, old.id)
+    return old if new == old else new.next_revision()
+
+
+def _sets_new_count(old: Schedule, new: Schedule, fields: TaskFields, now: datetime) -> bool:
+    """A count that comes with a new schedule counts from the edit. `max_runs` by itself is a total."""
+    with_new_times = (new.type, new.value) != (old.type, old.value) and new.max_runs not in (None, old.max_runs)
+    return with_new_times or names_count(fields, new.timezone, now)
+
+
+def _reserve_name(caller: Caller, name: str, task_id: str) -> None:
+    services, session_ref = caller.services, caller.session_ref
+    services.store.update(
+        load_session(services, session_ref),
+        lambda it: require_current(it, session_ref).reserve_name(name, task_id, services.now()),
+    )
+
+
+def pause_task(caller: Caller, task_id: str, until: str | None = None) -> Task:
+    """Stop its runs that are waiting. An attempt under way finishes."""
+    task = find_task(caller, task_id)
+    if until is None:
+        return change_task(caller.services, task, Task.pause)
+    from tickler.drafts.days import read_until  # the grammar is slow to load
+
+    require_commands(caller, task.job, "Setting a time to resume")
+    resume_at = read_until(until, timezone=caller.session.timezone, now=caller.request.received_at)
+    return change_task(caller.services, task, lambda it: it.pause(resume_at))
+
+
+def skip_task(caller: Caller, task_id: str, when: str | None = None) -> Task:
+    """Skip its next time, or every time on the day that `when` names in the session's zone."""
+    from tickler.drafts.days import read_day  # the grammar is slow to load
+
+    task, request_id = find_task(caller, task_id), caller.new_id("skip")
+    day = None if when is None else read_day(when, timezone=caller.session.timezone, now=caller.request.received_at)
+    return change_task(caller.services, task, lambda it: it.skip(day, request_id))
+
+
+def resume_task(caller: Caller, task_id: str) -> Task:
+    """Undo its pause and its skips, and go on from its next future time."""
+    task = find_task(caller, task_id)
+    require_commands(caller, task.job, "Resuming")
+    return change_task(caller.services, task, lambda it: it.resume(caller.services.now()))
+
+
+def cancel_task(caller: Caller, task_id: str) -> Task:
+    """End it, its runs and its reminders' repeats. A task that cannot be read is deleted instead."""
+    services = caller.services
+    try:
+        task = find_task(caller, task_id)
+    except Corrupt as corrupt:
+        task_id = corrupt.key.sk.removeprefix("task#")
+        if caller.session.exists:
+            services.store.update(
+                caller.session,
+                lambda it: require_current(it, caller.session_ref).release(task_id),
+            )
+        services.store.table.discard([corrupt.key])
+        raise Conflict("corrupt_record", f"{task_id} could not be read, so it has been removed instead.") from None
+    if not task.live and cancel_reminder_repeats(caller, task.id):
+        return task  # a one-shot that has fired, and was snoozed or nagging
+    task = change_task(services, task, lambda it: it.cancel(services.now()))
+    cancel_reminder_repeats(caller, task.id)
+    return task
+
+
+def cancel_reminder_repeats(caller: Caller, task_id: str | None = None) -> list[Signal]:
+    """End the snoozes and nags of one task's reminders, or of all. Returns the signals that would have repeated."""
+    repeats = list_repeats(caller.services, caller.session_ref)
+    wanted = [each for each in repeats if each.is_reminder and task_id in (None, each.task_id)]
+    return [cancel_repeat(caller.services, each) for each in wanted]
+
+
+def cancel_all(caller: Caller) -> list[Task]:
+    """Returns the tasks that it cancelled."""
+    services = caller.services
+    return cancel_every_task(services, load_session(services, caller.session_ref)) if caller.session.exists else []
+
+
+def run_now(caller: Caller, task_id: str, input: str | None = None) -> tuple[Task, Run]:
+    """Start an extra run, without shifting the schedule."""
+    services, request_id = caller.services, caller.new_id("manual")
+    task = find_task(caller, task_id)
+    require_commands(caller, task.job, "Running")
+    if input and task.job.kind == "reminder":
+        raise Invalid("invalid_field", "input is for a prompt or a command. A reminder is delivered word for word.")
+    if input and "\0" in input:
+        raise Invalid("invalid_field", "input holds a NUL character. Remove it.")
+    if not (caller.session.is_open(services.now()) or task.manual_run(request_id)):
+        raise Conflict("session_closed", "Nothing fires while the session is closed. Open it first.")
+    task = services.store.update(task, lambda it: it.claim_manual_run(request_id, input, services.now()))
+    run_id = task.run_id(task.manual_run(request_id))
+    return reconcile_task(services, task), find_run(caller, run_id)

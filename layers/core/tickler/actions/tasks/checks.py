@@ -1,0 +1,79 @@
+"""What a new or edited task must pass: the key's permissions, and that all it names exists."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from tickler.actions.caller import Caller
+from tickler.actions.sessions.changes import check_model
+from tickler.actions.skills import registry as skills
+from tickler.errors import Conflict, Invalid, quoted
+from tickler.records.job import Job
+from tickler.records.task import Task
+from tickler.records.tenant import Tenant
+from tickler.requests import TaskFields
+from tickler.schedules import format_local
+
+COMMANDS_OFF = (
+    "Commands are off. Turn them on with `tickler serve --workspace DIR`, or in a stack with the parameter Commands=on."
+)
+READING_TIME = timedelta(minutes=1)
+
+
+def may_use_commands(caller: Caller) -> bool:
+    """Whether commands are on, and the key may use them."""
+    return caller.grant.allows("commands") and caller.services.commands is not None
+
+
+def require_commands(caller: Caller, job: Job, doing: str) -> None:
+    """Refuse a key without `commands` anything that could make a command run."""
+    if job.runs_commands:
+        caller.grant.require("commands", f"{doing} a task that can run commands")
+
+
+def check_job(caller: Caller, job: Job, fields: TaskFields) -> Job:
+    """The job, if this key may ask for it and all that the fields name exists."""
+    services = caller.services
+    wants_shell = job.kind == "command" or "shell" in (fields.tools or ())
+    if wants_shell or (fields.watch and fields.watch.command):
+        caller.grant.require("commands", "A command or the shell tool")
+        if services.commands is None:
+            raise Invalid("commands_off", COMMANDS_OFF)
+        job = replace(job, shell_granted=job.shell_granted or wants_shell)
+    if not caller.grant.allows("commands"):
+        job = replace(job, shell_granted=False)  # so that widening `tools` cannot hand it the shell
+    check_model(services, fields.model)
+    if fields.tools:
+        skills.check_tools(services, caller.session_ref, fields.tools)
+    if fields.on_fire and job.call:
+        skills.check_call(services, caller.grant.tenant, job.call, field="on_fire.")
+    if fields.watch and fields.watch.url:
+        services.outbound.check(fields.watch.url, field="watch.url")
+    if fields.channels:
+        _check_channels(caller, fields.channels)
+    return job
+
+
+def check_task(caller: Caller, task: Task) -> Task:
+    """The task, if its job suits its schedule, and its first time is the one that the caller expects."""
+    if task.job.watch and task.schedule.type == "once":
+        raise Invalid("invalid_job", 'watch needs a recurring time, such as "every hour", to have readings to compare.')
+    if task.job.watch and task.overlap == "allow":
+        raise Invalid("invalid_job", 'watch cannot go with overlap "allow": two runs would report the same change.')
+    expected, first = caller.expected_first_time, task.next_run_at or task.next_time
+    # "In ten minutes" is a little later with each second that the user spends reading the preview.
+    counts_from_now = task.schedule.absolute or task.schedule.type == "interval"
+    if expected and not (first and expected <= first <= expected + (READING_TIME if counts_from_now else timedelta(0))):
+        zone = task.schedule.timezone
+        now_means = f"it now means {format_local(first, zone)}" if first else "it now has no time left"
+        raise Conflict(
+            "reading_changed", f"Nothing was saved: the preview showed {format_local(expected, zone)}, but {now_means}."
+        )
+    return task
+
+
+def _check_channels(caller: Caller, names: list[str]) -> None:
+    tenant = caller.services.store.get(Tenant, Tenant(id=caller.grant.tenant).key)
+    known = sorted({*caller.session.channels, *(tenant.channels if tenant else ())})
+    if unknown := next((name for name in names if name not in known), None):
+        there = f"There are: {', '.join(known)}." if known else "Add it first."
+        raise Invalid("unknown_channel", f"channels: there is no channel {quoted(unknown)}. {there}")

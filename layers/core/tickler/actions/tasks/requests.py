@@ -1,0 +1,141 @@
+"""The one place where a request about tasks is carried out, whether it came by REST, a tool, a block or a sentence."""
+
+from dataclasses import dataclass, field
+from typing import assert_never
+
+from tickler.actions.caller import Caller
+from tickler.actions.tasks import changes as tasks
+from tickler.actions.tasks.puts import note_for_put, put_task
+from tickler.cpu_budget import require_budget
+from tickler.errors import Invalid, Refusal
+from tickler.language import confirmations
+from tickler.language.local_times import LocalTimes
+from tickler.records.run import Run
+from tickler.records.signal import Signal
+from tickler.records.task import Task
+from tickler.requests import (
+    Cancel,
+    CancelAll,
+    Create,
+    ListTasks,
+    Pause,
+    Put,
+    Request,
+    Resume,
+    Reword,
+    RunNow,
+    Skip,
+    TaskFields,
+    Update,
+    validate,
+)
+
+
+@dataclass(frozen=True)
+class Result:
+    action: str | None
+    text: str
+    """For a person."""
+    task: Task | None = None
+    tasks: list[Task] | None = None
+    run: Run | None = None
+    signals: list[Signal] | None = None
+    """Those that it answered, or whose snooze or nagging it ended."""
+    duplicate: bool = False
+    note: str | None = None
+    error: Refusal | None = None
+
+    @classmethod
+    def refused(cls, action: str | None, refusal: Refusal) -> "Result":
+        return cls(action, refusal.detail, error=refusal)
+
+
+@dataclass(frozen=True)
+class MessageResult:
+    """The answer to a message or a reply, which may have held several requests."""
+
+    text: str
+    results: list[Result]
+    choices: list[tuple[str, str]] = field(default_factory=list)
+    """If `text` asks a question, its answers: a label for a button, and the message to send back."""
+    can_undo: bool = False
+    task_id: str | None = None
+    """The task that it was about, if there was just one."""
+
+
+def local_times(caller: Caller) -> LocalTimes:
+    return LocalTimes(caller.request.received_at, caller.session.timezone)
+
+
+def errors_in(results: list[Result]) -> list[str]:
+    return [result.error.detail for result in results if result.error]
+
+
+def execute_request(caller: Caller, request: Request, *, link: str = "") -> Result:
+    """Carry it out, or raise a `Refusal`. With `caller.for_preview()`, the same code runs and nothing is stored.
+
+    `link` is the "to" or "about" that came before a new reminder's text, which the confirmation repeats.
+    """
+    require_budget()
+    action, times = request.action, local_times(caller)
+    match request:
+        case Create(fields):
+            task, duplicate = tasks.create_task(caller, fields)
+            note = tasks.notes_for(caller, task)
+            text = _with_note(confirmations.created(task, times, duplicate=duplicate, link=link), note)
+            return Result(action, text, task, duplicate=duplicate, note=note)
+        case Update() | Reword():
+            fields = request.fields if isinstance(request, Update) else _reworded(caller, request)
+            task = tasks.edit_task(caller, request.task_id, fields)
+            note = None if task.live else "That leaves it no run, so it has ended."
+            return Result(action, _with_note(confirmations.updated(task, times), note), task, note=note)
+        case Put():
+            return _put(caller, request)
+        case Skip(task_id, when):
+            task = tasks.skip_task(caller, task_id, when)
+            return Result(action, confirmations.skipped(task, times), task)
+        case Pause(task_id, until):
+            task = tasks.pause_task(caller, task_id, until)
+            return Result(action, confirmations.paused(task, times), task)
+        case Resume(task_id):
+            task = tasks.resume_task(caller, task_id)
+            return Result(action, confirmations.resumed(task, times), task)
+        case Cancel(task_id):
+            task = tasks.cancel_task(caller, task_id)
+            return Result(action, confirmations.cancelled(task), task)
+        case RunNow(task_id, input):
+            task, run = tasks.run_now(caller, task_id, input)
+            return Result(action, confirmations.started(task, run), task, run=run)
+        case ListTasks():
+            live = tasks.list_tasks(caller)
+            return Result(action, confirmations.listed(live, times), tasks=live)
+        case CancelAll():
+            cancelled = tasks.cancel_all(caller)
+            repeats = tasks.cancel_reminder_repeats(caller)
+            return Result(action, confirmations.cancelled_all(cancelled, repeats), tasks=cancelled, signals=repeats)
+    assert_never(request)
+
+
+def _put(caller: Caller, request: Put) -> Result:
+    task, outcome = put_task(caller, request.task_id, request.fields)
+    note, times = note_for_put(caller, task, outcome), local_times(caller)
+    if outcome == "create":
+        return Result("create", _with_note(confirmations.created(task, times, duplicate=False), note), task, note=note)
+    text = f"{note}\n{task.id}" if outcome == "finished" else _with_note(confirmations.updated(task, times), note)
+    return Result("update", text, task, note=note)
+
+
+def _with_note(confirmation: str, note: str | None) -> str:
+    """The note goes before the last line, which is the task's id."""
+    text, _, task_id = confirmation.rpartition("\n")
+    return f"{text} {note}\n{task_id}" if note else confirmation
+
+
+def _reworded(caller: Caller, request: Reword) -> TaskFields:
+    kind = tasks.find_task(caller, request.task_id).job.kind
+    if kind != "command":
+        return validate(TaskFields, {kind: request.text})
+    if request.command is None:
+        example = f"Change {request.task_id} to run `./bin/backup.sh`"
+        raise Invalid("kind_change", f"{request.task_id} is a command task, so it takes a command, as in: {example}")
+    return validate(TaskFields, {"command": request.command})
