@@ -1,1 +1,1 @@
-"""The OAuth 2.1 authorization server for MCP. routes/oauth.py has its routes, and actions/access/oauth_grants.py its state."""
+"""The OAuth 2.1 authorization server for MCP. Its routes are in routes/oauth.py, and its grants in actions/access."""
