@@ -698,6 +698,23 @@ Resources:
       AlarmActions: [!Ref Topic]
       OKActions: [!Ref Topic]
 
+  # Runs beyond their session's share wait in the table, where the queue's metrics do not show them.
+  RunWaitAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: A run waited over 15 minutes to start. Raise RunnerConcurrency, or find the slow runs.
+      Namespace: Tickler
+      MetricName: RunWait
+      Dimensions: [{ Name: service, Value: !Ref AWS::StackName }]
+      Statistic: Maximum
+      Period: 300
+      EvaluationPeriods: 1
+      ComparisonOperator: GreaterThanThreshold
+      Threshold: 900
+      TreatMissingData: notBreaching
+      AlarmActions: [!Ref Topic]
+      OKActions: [!Ref Topic]
+
   LatenessAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:

@@ -122,11 +122,14 @@ def test_a_parameter_is_checked_before_anything_is_made(name, value, taken):
     assert bool(re.fullmatch(PARAMETERS[name]["AllowedPattern"], value)) == taken
 
 
-def test_each_alarm_on_our_metrics_watches_one_that_is_published(world, api, monkeypatch, capsys):
+def test_each_alarm_on_our_metrics_watches_one_that_is_published(world, api, model, monkeypatch, capsys):
     monkeypatch.delenv("POWERTOOLS_METRICS_DISABLED")
     monkeypatch.setenv("POWERTOOLS_SERVICE_NAME", world.stack.environment["POWERTOOLS_SERVICE_NAME"])
-    api.create(reminder="Blink.", when="in 1 minute")
-    world.advance("1m")
+    api.create(prompt="Look.", when="in 1 minute")
+    world.pass_time("1m")
+    world.run_only("Timer")
+    world.pass_time("16m")
+    world.run_only("Runner")
     world.invoke("Sweeper", {})  # with nothing to repair, which must not look like silence
     world.fail(calling("get"))
     assert api.get("tasks").status == 503
@@ -142,6 +145,7 @@ def test_each_alarm_on_our_metrics_watches_one_that_is_published(world, api, mon
     watched = [(each["Namespace"], each["MetricName"], each["Dimensions"]) for each in alarms()]
     ours = [each for each in watched if not each[0].startswith("AWS/")]
     assert len(ours) >= 2
+    assert [line["RunWait"] for line in lines if "RunWait" in line] == [[960]]
     assert [each for each in ours if each not in published] == []
 
 

@@ -198,9 +198,12 @@ def _lease_and_work(services: Services, run: Run, ends_at: datetime, step: Calla
     token = random_token()
     if run.status == "retrying" and run.is_ready(services.now()):
         run = reconcile_run(services, run)  # the last attempt's worker may have died before reconciling it
+    first_entry = run.queue_entry if run.status == "queued" else None
     run = services.store.update(run, lambda it: it.take_lease(token, ends_at, services.now()))
     if run.lease is None or run.lease.token != token:
         return run
+    if first_entry:
+        telemetry.measure("RunWait", (services.now() - first_entry.ready_at).total_seconds())
     worker = Worker(services, run, ends_at)
     try:
         _take_steps(worker, step)

@@ -9,7 +9,7 @@ from aws_lambda_powertools.metrics import single_metric
 
 from tickler.records.record import Key
 
-Metric = Literal["Lateness", "FailedRuns", "FailedDeliveries", "SweeperRepairs", "Tokens", "Faults"]
+Metric = Literal["Lateness", "RunWait", "FailedRuns", "FailedDeliveries", "SweeperRepairs", "Tokens", "Faults"]
 
 logger = Logger(utc=True)
 
@@ -32,7 +32,7 @@ def fault(message: str, error: BaseException, key: Key | None = None, **facts: o
 def measure(metric: Metric, value: float = 1) -> None:
     if os.environ.get("POWERTOOLS_METRICS_DISABLED") == "true":  # Powertools would build it, and then drop it
         return
-    unit = "Seconds" if metric == "Lateness" else "Count"
+    unit = "Seconds" if metric in ("Lateness", "RunWait") else "Count"
     with single_metric(name=metric, unit=unit, value=value, namespace="Tickler"):  # type: ignore[arg-type]
         pass
 
