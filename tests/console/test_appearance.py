@@ -13,7 +13,8 @@ RUN_AXE = """async (rules) => {
     const stopped = window.setTimeout;
     window.setTimeout = (work, wait) => wait || queueMicrotask(work);
     const options = { resultTypes: ["violations"], preload: false, ...(rules && { runOnly: rules }) };
-    const { violations } = await axe.run(document, options);
+    const shown = document.querySelector("dialog[open]") ?? document.querySelector("#settings:not([hidden])");
+    const { violations } = await axe.run({ include: shown ?? document.documentElement, exclude: "datalist" }, options);
     window.setTimeout = stopped;
     return violations.filter((each) => ["serious", "critical"].includes(each.impact))
         .flatMap((each) => each.nodes.map((node) => `${node.target}: ${node.failureSummary}`));

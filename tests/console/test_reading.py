@@ -71,3 +71,17 @@ def test_a_failure_shows_its_last_lines_and_a_summary_leads_to_the_whole(console
     expect(console.dialog.locator("pre")).to_contain_text("2999\n3000")
     console.press("Show the summary")
     expect(console.dialog.locator("strong")).to_have_text("far")
+
+
+def test_a_one_shot_that_failed_is_run_again_as_a_copy(console, world, api, model):
+    model.add(Error(403, "This key has expired"), "Here it is.")
+    api.create(prompt="Brief me", when="in 1 minute", context="isolated")
+    world.advance("1m")
+    console.open()
+
+    console.press("Run again")
+    console.press("Run a copy")
+    expect(console.tasks).to_contain_text("Brief me")
+    assert [task["context"] for task in api.items("tasks")] == ["isolated"]
+    world.advance("10s")
+    assert [signal["text"] for signal in api.signals("result")] == ["Here it is."]

@@ -52,8 +52,8 @@ def test_every_source_file_is_served_and_every_import_is_exported(visitor):
     exports = dict(re.findall(r'(?m)^modules\["(.+)"\] = \{ (.*) \};$', script))
 
     assert set(exports) == {path.relative_to(SOURCES).as_posix() for path in SOURCES.rglob("*.js")}
-    for names, module in re.findall(r'(?m)^const \{ (.+) \} = modules\["(.+)"\];$', script):
-        assert set(names.split(", ")) <= set(exports[module].split(", ")), module
+    for names, module in re.findall(r'(?m)^const \{([\w,\s]+)\} = modules\["(.+)"\];$', script):
+        assert set(re.findall(r"\w+", names)) <= set(exports[module].split(", ")), module
     assert [path.name for path in SOURCES.rglob("*.css") if path.read_text() not in styles] == ["main.css"]
 
 

@@ -13,7 +13,7 @@ from graphlib import TopologicalSorter
 from importlib.resources import files
 
 # The only forms of import and export that the console's files use.
-_IMPORT = re.compile(r'^import (\{[\w, ]+\}) from "([^"]+)";$', re.MULTILINE)
+_IMPORT = re.compile(r'^import (\{[\w,\s]+\}) from "([^"]+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:const|class|function|async function) (\w+))", re.MULTILINE)
 _STYLE_IMPORT = re.compile(r'^@import "([^"]+)";$', re.MULTILINE)
 

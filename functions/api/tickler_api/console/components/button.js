@@ -24,7 +24,16 @@ export function ignoreRepeatedPresses() {
     event.stopPropagation();
   };
   addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && ignore(event), true);
-  addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && !event.shiftKey && !event.target.closest("dialog textarea") && ignore(event), true);
+  addEventListener(
+    "keydown",
+    (event) =>
+      event.repeat &&
+      event.key === "Enter" &&
+      !event.shiftKey &&
+      !event.target.closest("dialog textarea") &&
+      ignore(event),
+    true,
+  );
 }
 
 export function button(label, work, { look, drawing, ...attributes } = {}) {

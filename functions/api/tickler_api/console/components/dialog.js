@@ -9,7 +9,11 @@ export function openDialog(title, body, look = "narrow") {
   const dialog = h(
     `dialog.dialog.${look}`,
     { "aria-label": title },
-    h("header", h("h2", title), iconButton("Close", "close", () => dialog.close())),
+    h(
+      "header",
+      h("h2", title),
+      iconButton("Close", "close", () => dialog.close()),
+    ),
     h("div.dialog-body", body),
     h("div.toasts", { "aria-live": "polite" }),
   );
@@ -30,7 +34,11 @@ export function keepDrawn(dialog, node, content) {
 export function confirm(title, body, verb, { look = "danger", refusal = "Keep it" } = {}) {
   const dialog = openDialog(title, [
     typeof body === "string" ? h("p.muted", body) : body,
-    h("footer.buttons", button(refusal, () => dialog.close(), { autofocus: true }), button(verb, () => dialog.close(verb), { look })),
+    h(
+      "footer.buttons",
+      button(refusal, () => dialog.close(), { autofocus: true }),
+      button(verb, () => dialog.close(verb), { look }),
+    ),
   ]);
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === verb)));
 }
@@ -42,7 +50,11 @@ export function askInForm(title, fields, verb, submit, look) {
     result = await submit(data);
     dialog.close();
   };
-  const dialog = openDialog(title, form(fields, verb, save, { otherButtons: button("Discard", () => dialog.close()) }), look);
+  const dialog = openDialog(
+    title,
+    form(fields, verb, save, { otherButtons: button("Discard", () => dialog.close()) }),
+    look,
+  );
   dialog.querySelector("form :is(input, textarea, select)")?.focus();
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(result)));
 }
@@ -51,6 +63,9 @@ export function showSecret(title, explanation, label, secret) {
   const dialog = openDialog(title, [
     h("p.muted", `${explanation} Copy it now: it is shown only once.`),
     copyField(label, secret),
-    h("footer.buttons", button("I have saved it", () => dialog.close(), { look: "primary" })),
+    h(
+      "footer.buttons",
+      button("I have saved it", () => dialog.close(), { look: "primary" }),
+    ),
   ]);
 }

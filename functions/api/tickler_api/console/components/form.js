@@ -6,12 +6,18 @@ import { icon } from "./icons.js";
 import { toast } from "./toast.js";
 
 export const field = (label, control, hint) => h("label.field", h("span", label), control, hint && h("small", hint));
-export const input = (name, attributes) => h("input", { name, autocomplete: "off", autocapitalize: "none", ...attributes });
-export const checkbox = (label, name, checked, value = "on") => h("label.check", h("input", { type: "checkbox", name, value, checked: !!checked }), label);
+export const input = (name, attributes) =>
+  h("input", { name, autocomplete: "off", autocapitalize: "none", ...attributes });
+export const checkbox = (label, name, checked, value = "on") =>
+  h("label.check", h("input", { type: "checkbox", name, value, checked: !!checked }), label);
 
 /** `options` are `[value, label]`. */
 export const select = (name, options, chosen) =>
-  h("select", { name }, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+  h(
+    "select",
+    { name },
+    options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)),
+  );
 
 /** A choice of type, and under it the fields that `fieldsOf(type)` gives. Nothing typed for another type is left behind. */
 export function typeChooser(types, fieldsOf) {
@@ -24,16 +30,31 @@ export function typeChooser(types, fieldsOf) {
 }
 
 export const searchBox = (label, search) =>
-  h("label.search", icon("search"), h("input", { type: "search", placeholder: "Search", "aria-label": label, oninput: ({ target }) => search(target.value) }));
+  h(
+    "label.search",
+    icon("search"),
+    h("input", {
+      type: "search",
+      placeholder: "Search",
+      "aria-label": label,
+      oninput: ({ target }) => search(target.value),
+    }),
+  );
 
 /** The fields that were filled in, trimmed. */
-export const filledIn = (data) => Object.fromEntries([...data].map(([name, text]) => [name, text.trim()]).filter(([, text]) => text));
+export const filledIn = (data) =>
+  Object.fromEntries([...data].map(([name, text]) => [name, text.trim()]).filter(([, text]) => text));
 
 /** A form whose failure is shown beside its button, with all that was typed still there. */
 export function form(fields, label, submit, { otherButtons, summary } = {}) {
   const problem = h("p.problem", { role: "alert" });
   const send = h("button.button.primary", label);
-  const node = h("form.form", { novalidate: true }, fields, h("footer", summary, problem, h("div.buttons", otherButtons, send)));
+  const node = h(
+    "form.form",
+    { novalidate: true },
+    fields,
+    h("footer", summary, problem, h("div.buttons", otherButtons, send)),
+  );
   node.addEventListener("input", () => (problem.textContent = ""));
   node.addEventListener("submit", (event) => {
     event.preventDefault();
@@ -41,7 +62,11 @@ export function form(fields, label, submit, { otherButtons, summary } = {}) {
     const invalid = node.querySelector(":is(input, select, textarea):invalid");
     problem.textContent = invalid ? `${invalid.labels[0].firstChild.textContent}: ${invalid.validationMessage}` : "";
     if (invalid) return revealField(invalid);
-    whileBusy(send, () => submit(new FormData(node)), (error) => (problem.textContent = error.message));
+    whileBusy(
+      send,
+      () => submit(new FormData(node)),
+      (error) => (problem.textContent = error.message),
+    );
   });
   return node;
 }

@@ -10,7 +10,8 @@ export const pill = (text, tone = "plain") => h("span.pill", { "data-tone": tone
 export const moment = (instant) => h("time", { datetime: instant, title: local(instant, true) }, relative(instant));
 export const note = (drawing, tone, ...lines) => h("div.note", tile(drawing, tone), h("div.grow", lines));
 export const empty = (drawing, title, text) => h("div.empty", tile(drawing, "plain"), h("strong", title), h("p", text));
-export const status = (drawing, tone, text) => h("p.status", { "data-tone": tone, title: text }, icon(drawing), h("span", text));
+export const status = (drawing, tone, text) =>
+  h("p.status", { "data-tone": tone, title: text }, icon(drawing), h("span", text));
 export const figure = (name, value) => h("div", h("dt", name), h("dd", value));
 
 export const panelHead = (id, title, number, ...more) =>

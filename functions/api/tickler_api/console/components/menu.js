@@ -18,10 +18,19 @@ export function openMenu(anchor, label, items) {
       close();
       whileBusy(anchor, work);
     };
-    return h("button", { type: "button", role: "menuitem", tabindex: -1, "data-tone": tone, onclick }, drawing && icon(drawing), label);
+    return h(
+      "button",
+      { type: "button", role: "menuitem", tabindex: -1, "data-tone": tone, onclick },
+      drawing && icon(drawing),
+      label,
+    );
   };
   const onkeydown = (event) => (event.key === "Tab" ? close() : moveFocus(event, [...menu.children]));
-  const menu = h("div.menu", { popover: "auto", role: "menu", "aria-label": label, onkeydown }, items.filter(Boolean).map(entry));
+  const menu = h(
+    "div.menu",
+    { popover: "auto", role: "menu", "aria-label": label, onkeydown },
+    items.filter(Boolean).map(entry),
+  );
   menu.addEventListener("toggle", ({ newState }) => newState === "closed" && menu.remove());
   (anchor.closest("dialog") ?? anchor.closest("main")).append(menu);
   menu.showPopover();

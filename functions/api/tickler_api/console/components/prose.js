@@ -14,7 +14,13 @@ export const linked = (text) => text.split(BARE_LINK).map((part, index) => (inde
 
 export function prose(text, format) {
   const tree = format === "markdown" && treeOf(text);
-  return tree ? h("div.prose", { dir: "auto" }, tree.map((node) => toElement(node, false))) : h("p.prose.text", { dir: "auto" }, linked(text));
+  return tree
+    ? h(
+        "div.prose",
+        { dir: "auto" },
+        tree.map((node) => toElement(node, false)),
+      )
+    : h("p.prose.text", { dir: "auto" }, linked(text));
 }
 
 function toElement(node, isLiteral) {

@@ -1,12 +1,17 @@
 // Whether the user may be about to press something in a panel. While they may, its rows must stay where they are.
 
-export const isInUse = (panel) => panel.matches(":hover, :focus-visible, :has(:focus-visible)") || !!document.querySelector("dialog[open], :popover-open");
+export const isInUse = (panel) =>
+  panel.matches(":hover, :focus-visible, :has(:focus-visible)") ||
+  !!document.querySelector("dialog[open], :popover-open");
 
 /** A finger gives no warning, so on a touch screen a panel that is showing is always in use. */
 export const isTouchable = (panel) => matchMedia("(any-pointer: coarse)").matches && panel.checkVisibility();
 
 /** Stops `panel` from growing or shrinking while the pointer is over the one below it. */
 export function holdHeight(panel, below) {
-  below.addEventListener("pointerenter", () => panel.offsetHeight && (panel.style.height = `${panel.getBoundingClientRect().height}px`));
+  below.addEventListener(
+    "pointerenter",
+    () => panel.offsetHeight && (panel.style.height = `${panel.getBoundingClientRect().height}px`),
+  );
   below.addEventListener("pointerleave", () => (panel.style.height = ""));
 }

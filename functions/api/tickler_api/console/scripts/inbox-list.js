@@ -39,7 +39,8 @@ export function keepEdited(signal) {
 /** Call this before a request. The function returned stores the answer's signals, except any that were edited meanwhile. */
 export function startReading() {
   const before = editCount;
-  return (signals) => signals.forEach((signal) => edits.get(signal.id)?.number > before || state.signals.set(signal.id, signal));
+  return (signals) =>
+    signals.forEach((signal) => edits.get(signal.id)?.number > before || state.signals.set(signal.id, signal));
 }
 
 /** Repeats of one task share a row. Anything with "Do it" is read and answered alone. */
@@ -65,7 +66,8 @@ export const countWaiting = () => [...inbox.waiting].map(signalById).filter(belo
 export function arrangeInbox(undoFor = 0) {
   const isCalling = ({ skill_run_id }) => state.calls.has(skill_run_id) && isUnfinished(state.calls.get(skill_run_id));
   const stays = (signal) => belongs(signal) || isCalling(signal) || Date.now() - edits.get(signal.id)?.at < undoFor;
-  const rank = ({ kind }) => (inbox.status === "open" && URGENT_KINDS.includes(kind) ? URGENT_KINDS.indexOf(kind) : URGENT_KINDS.length);
+  const rank = ({ kind }) =>
+    inbox.status === "open" && URGENT_KINDS.includes(kind) ? URGENT_KINDS.indexOf(kind) : URGENT_KINDS.length;
   const signals = [...inbox.waiting, ...placedIds()].map(signalById).filter(stays);
   signals.sort((one, other) => rank(one) - rank(other) || other.fired_at.localeCompare(one.fired_at));
   inbox.waiting.clear();
@@ -77,7 +79,9 @@ export function arrangeInbox(undoFor = 0) {
 export function tidyInbox() {
   if (!inbox.rows) return;
   // Somebody may be reading a request with the pointer elsewhere, and about to reach for its "Do it".
-  const offersCall = placedIds().map(signalById).some((signal) => signal.skill && isOpen(signal));
+  const offersCall = placedIds()
+    .map(signalById)
+    .some((signal) => signal.skill && isOpen(signal));
   if (!inbox.rows.size || !(offersCall || isInUse(byId("inbox")) || isTouchable(byId("inbox")))) arrangeInbox(MINUTE);
 }
 
@@ -99,5 +103,8 @@ export function visibleRows() {
 
 /** The server's count of open signals of those kinds, or of all. */
 export function countOpen(kinds) {
-  return Object.entries(state.summary?.open ?? {}).reduce((sum, [kind, number]) => sum + (!kinds || kinds.includes(kind) ? number : 0), 0);
+  return Object.entries(state.summary?.open ?? {}).reduce(
+    (sum, [kind, number]) => sum + (!kinds || kinds.includes(kind) ? number : 0),
+    0,
+  );
 }

@@ -1,7 +1,20 @@
 // Reads signals from the server into the inbox.
 
 import { get } from "./api.js";
-import { ROWS, appendSignals, arrangeInbox, countOpen, holdSignals, inbox, isOpen, placedIds, rowKey, signalById, startReading, visibleRows } from "./inbox-list.js";
+import {
+  ROWS,
+  appendSignals,
+  arrangeInbox,
+  countOpen,
+  holdSignals,
+  inbox,
+  isOpen,
+  placedIds,
+  rowKey,
+  signalById,
+  startReading,
+  visibleRows,
+} from "./inbox-list.js";
 import { parseSignals } from "./markdown.js";
 import { oneAtATime } from "./one-at-a-time.js";
 import { FILTERS, URGENT_KINDS } from "./signal-kinds.js";
@@ -25,7 +38,8 @@ export async function pollInbox(whole) {
   const page = await get(`signals?limit=${NEWEST}`);
   const before = newest;
   const arrived = before ? page.items.filter((signal) => !before.some((each) => each.id === signal.id)) : [];
-  const outline = (signals) => JSON.stringify(signals?.map(({ id, status, snoozed_until }) => [id, status, snoozed_until]));
+  const outline = (signals) =>
+    JSON.stringify(signals?.map(({ id, status, snoozed_until }) => [id, status, snoozed_until]));
   const hasGap = page.next && arrived.length === page.items.length;
   await parseSignals(arrived);
   keep(page.items);
@@ -46,7 +60,10 @@ const loadSummary = oneAtATime(async () => {
 /** Skill calls that are still being tried, so that the inbox never says "all caught up" over one. */
 async function loadCalls(whole) {
   const known = [...state.calls.values()].filter(isUnfinished).map((run) => get(`runs/${run.id}`));
-  const runs = await Promise.all([...known, whole ? get("runs?status=retrying&limit=5").then((page) => page.items) : []]);
+  const runs = await Promise.all([
+    ...known,
+    whole ? get("runs?status=retrying&limit=5").then((page) => page.items) : [],
+  ]);
   for (const run of runs.flat()) if (run.skill) state.calls.set(run.id, run);
 }
 
@@ -77,7 +94,8 @@ async function loadView() {
 export const fillInbox = oneAtATime(async () => {
   const mine = lists;
   // The open ones are read ahead, so that a group's count and its Done cover all of its repeats.
-  const wantsMore = () => visibleRows().room || (inbox.status === "open" && mine.some((list) => list.next && list.pages < MOST_PAGES));
+  const wantsMore = () =>
+    visibleRows().room || (inbox.status === "open" && mine.some((list) => list.next && list.pages < MOST_PAGES));
   for (let read = 0; read < MOST_PAGES && inbox.rows && hasOlder() && wantsMore(); read++) {
     const pages = await Promise.all(mine.filter((list) => list.next).map(readNextPage));
     if (mine !== lists) return;
@@ -106,8 +124,11 @@ async function readAgain(list, newestKnown) {
   if (!lists.includes(list) || !inbox.rows) return;
 
   const ids = new Set(found.map((signal) => signal.id));
-  const wasCovered = ({ kind, fired_at }) => [kind, "all"].includes(list.kind) && (!again.next || fired_at > found.at(-1)?.fired_at);
-  const gone = placedIds().map(signalById).filter((signal) => isOpen(signal) && !ids.has(signal.id) && wasCovered(signal));
+  const wasCovered = ({ kind, fired_at }) =>
+    [kind, "all"].includes(list.kind) && (!again.next || fired_at > found.at(-1)?.fired_at);
+  const gone = placedIds()
+    .map(signalById)
+    .filter((signal) => isOpen(signal) && !ids.has(signal.id) && wasCovered(signal));
   keep(gone.map((signal) => ({ ...signal, status: "done", elsewhere: true })));
   holdSignals(found.filter((signal) => signal.fired_at > newestKnown).map((signal) => signal.id));
   appendSignals(ids);

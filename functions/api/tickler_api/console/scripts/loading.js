@@ -95,4 +95,5 @@ export async function loadBothScopes(collection, withTenant) {
   return lists.flatMap((list) => list.items);
 }
 
-export const scopedPath = (collection, { scope, name }) => `${scope === "tenant" ? "/v1/" : ""}${collection}/${encodeURIComponent(name)}`;
+export const scopedPath = (collection, { scope, name }) =>
+  `${scope === "tenant" ? "/v1/" : ""}${collection}/${encodeURIComponent(name)}`;

@@ -15,8 +15,10 @@ export const treeOf = (text) => trees.get(text);
 export async function parseMarkdown(all) {
   const wanted = [...new Set(all)].filter((text) => text && text.length <= LONGEST && !trees.has(text));
   const batches = Map.groupBy(wanted, (_, index) => Math.floor(index / BATCH)).values();
-  const parse = async (texts) => (await post("/console/markdown", { texts })).trees.forEach((tree, index) => trees.set(texts[index], tree));
+  const parse = async (texts) =>
+    (await post("/console/markdown", { texts })).trees.forEach((tree, index) => trees.set(texts[index], tree));
   await Promise.allSettled([...batches].map(parse));
 }
 
-export const parseSignals = (signals) => parseMarkdown(signals.filter((signal) => signal.format === "markdown").map((signal) => signal.text));
+export const parseSignals = (signals) =>
+  parseMarkdown(signals.filter((signal) => signal.format === "markdown").map((signal) => signal.text));

@@ -19,7 +19,12 @@ export function createPreview(source, typed, ask, draw) {
     async read() {
       clearTimeout(timer);
       const [text, number] = [typed(), ++asked];
-      const found = text ? await ask(text).then((reading) => ({ text, reading }), (problem) => ({ text, problem })) : null;
+      const found = text
+        ? await ask(text).then(
+            (reading) => ({ text, reading }),
+            (problem) => ({ text, problem }),
+          )
+        : null;
       if (text !== typed() || number !== asked) return;
       preview.current = found;
       draw();

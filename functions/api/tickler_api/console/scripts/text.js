@@ -12,7 +12,10 @@ export const jobOf = (task) => task[task.kind];
 export const nameOf = (task) => task.name ?? excerpt(jobOf(task));
 
 export function formatCost(dollars) {
-  const digits = dollars > 0 && dollars < 0.1 ? { maximumSignificantDigits: 2 } : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
+  const digits =
+    dollars > 0 && dollars < 0.1
+      ? { maximumSignificantDigits: 2 }
+      : { minimumFractionDigits: 2, maximumFractionDigits: 2 };
   return `$${dollars.toLocaleString("en", digits)}`;
 }
 
@@ -35,8 +38,14 @@ export function matchesQuery(query, ...texts) {
   const fold = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
   if (!query.trim()) return true;
   const all = fold(texts.join(" "));
-  return fold(query).split(/\s+/).every((word) => all.includes(word));
+  return fold(query)
+    .split(/\s+/)
+    .every((word) => all.includes(word));
 }
 
 /** The items of a list that was typed with `separator` between them. */
-export const splitList = (text, separator = /[,\n]/) => text.split(separator).map((each) => each.trim()).filter(Boolean);
+export const splitList = (text, separator = /[,\n]/) =>
+  text
+    .split(separator)
+    .map((each) => each.trim())
+    .filter(Boolean);

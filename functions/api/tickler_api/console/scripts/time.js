@@ -47,7 +47,8 @@ function wall(instant, inZone = format) {
 export const toLocalInput = (instant, timeZone) => wall(instant, wallFormat(timeZone)).toISOString().slice(0, 16);
 
 /** Two names for one zone, such as Asia/Kolkata and Asia/Calcutta, count as the same. */
-export const isBrowserZone = () => !browserZone || format.resolvedOptions().timeZone === wallFormat(browserZone).resolvedOptions().timeZone;
+export const isBrowserZone = () =>
+  !browserZone || format.resolvedOptions().timeZone === wallFormat(browserZone).resolvedOptions().timeZone;
 
 let today = {};
 
@@ -73,7 +74,9 @@ export function dayAhead(days) {
 }
 
 export function timeOfDay(instant, seconds = wall(instant).getUTCSeconds() > 0) {
-  return wall(instant).toISOString().slice(11, seconds ? 19 : 16);
+  return wall(instant)
+    .toISOString()
+    .slice(11, seconds ? 19 : 16);
 }
 
 export function dateOf(instant) {

@@ -9,7 +9,8 @@ import { managesTenant } from "../scripts/state.js";
 export const card = (title, explanation, action, ...body) =>
   h("section.card.setting", h("header", h("div.grow", h("h2", title), h("p.muted", explanation)), action), body);
 
-export const needsPermission = (title, explanation, need) => card(title, explanation, null, empty("key", "Not for this key", `This needs ${need}.`));
+export const needsPermission = (title, explanation, need) =>
+  card(title, explanation, null, empty("key", "Not for this key", `This needs ${need}.`));
 
 /** A node that shows `view(await load())`. `reload` reads it again, and `draw` shows it again. */
 export function loaded(what, load, view) {
@@ -33,7 +34,12 @@ export function listRow({ key, drawing, tone = "plain", name, scope, facts, line
     "li.row",
     { key, tabindex: -1 },
     tile(drawing, tone),
-    h("div.grow", h("h3.text", name, " ", scope === "tenant" && pill("All sessions")), h("p.facts", facts.filter(Boolean).join(" · ")), h("div", { role: "status" }, lines)),
+    h(
+      "div.grow",
+      h("h3.text", name, " ", scope === "tenant" && pill("All sessions")),
+      h("p.facts", facts.filter(Boolean).join(" · ")),
+      h("div", { role: "status" }, lines),
+    ),
     h("div.controls", { role: "group", "aria-label": name }, controls),
   );
 }
@@ -42,12 +48,20 @@ export const nameAndScope = () =>
   h(
     "div.pairs",
     field("Name", input("name", { required: true })),
-    managesTenant() && field("For", select("scope", [["session", "This session"], ["tenant", "All sessions"]])),
+    managesTenant() &&
+      field(
+        "For",
+        select("scope", [
+          ["session", "This session"],
+          ["tenant", "All sessions"],
+        ]),
+      ),
   );
 
 /** A PUT would replace the other in silence, secrets and all. */
 export function checkName(noun, { name, scope }, existing) {
-  if (!/^(?!\.\.?$)[\w.-]{1,64}$/.test(name ?? "")) throw new Error(`A ${noun}'s name is 1 to 64 letters, digits or any of _ . -`);
+  if (!/^(?!\.\.?$)[\w.-]{1,64}$/.test(name ?? ""))
+    throw new Error(`A ${noun}'s name is 1 to 64 letters, digits or any of _ . -`);
   if (existing.some((each) => each.name === name && each.scope === scope)) {
     throw new Error(`There is already a ${noun} named ${name}. Choose another name, or delete that one first.`);
   }

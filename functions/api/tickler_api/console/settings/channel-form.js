@@ -8,7 +8,13 @@ import { ensureSession, scopedPath } from "../scripts/loading.js";
 import { KINDS } from "../scripts/signal-kinds.js";
 import { checkName, nameAndScope } from "./card.js";
 
-const url = (label, hint) => ({ name: "url", label, hint: `${hint} Only its host is shown again.`, type: "url", required: true });
+const url = (label, hint) => ({
+  name: "url",
+  label,
+  hint: `${hint} Only its host is shown again.`,
+  type: "url",
+  required: true,
+});
 
 export const TYPES = {
   webhook: { label: "Webhook", fields: [url("URL", "It receives each signal as a signed POST.")] },
@@ -17,7 +23,13 @@ export const TYPES = {
   telegram: {
     label: "Telegram",
     fields: [
-      { name: "token", label: "Bot token", hint: "From BotFather. It is never shown again.", type: "password", required: true },
+      {
+        name: "token",
+        label: "Bot token",
+        hint: "From BotFather. It is never shown again.",
+        type: "password",
+        required: true,
+      },
       { name: "chat_id", label: "Chat", hint: "The chat's number, or a public channel's @name.", required: true },
       { name: "thread_id", label: "Topic (optional)" },
       { name: "api_url", label: "Bot API server (optional)", type: "url" },
@@ -25,7 +37,10 @@ export const TYPES = {
   },
   ntfy: {
     label: "ntfy",
-    fields: [url("Topic URL", "Choose a topic that nobody can guess."), { name: "token", label: "Access token (optional)", type: "password" }],
+    fields: [
+      url("Topic URL", "Choose a topic that nobody can guess."),
+      { name: "token", label: "Access token (optional)", type: "password" },
+    ],
   },
   email: {
     label: "E-mail",
@@ -35,20 +50,27 @@ export const TYPES = {
       { name: "to", label: "To", hint: "Up to 10 addresses, with commas.", required: true },
     ],
   },
-  sns: { label: "SNS", fields: [], note: "Sends to the stack's own topic, and so to the e-mail addresses subscribed to it." },
+  sns: {
+    label: "SNS",
+    fields: [],
+    note: "Sends to the stack's own topic, and so to the e-mail addresses subscribed to it.",
+  },
 };
 
 /** With `settings`, for an edit: what the server does not show may be left empty, and then stays. */
 function typeFields(type, settings) {
   const toField = ({ label, hint, name, ...attributes }) => {
-    const stored = settings && (name in settings ? { value: settings[name] } : { required: false, placeholder: "Unchanged" });
+    const stored =
+      settings && (name in settings ? { value: settings[name] } : { required: false, placeholder: "Unchanged" });
     return field(label, input(name, { ...attributes, ...stored }), hint);
   };
   return [TYPES[type].note && h("p.muted", TYPES[type].note), TYPES[type].fields.map(toField)];
 }
 
 function kindFields(kinds) {
-  const ticks = Object.entries(KINDS).map(([kind, { label }]) => checkbox(label, "kinds", kinds?.includes(kind) ?? true, kind));
+  const ticks = Object.entries(KINDS).map(([kind, { label }]) =>
+    checkbox(label, "kinds", kinds?.includes(kind) ?? true, kind),
+  );
   return h("details", { open: !!kinds }, h("summary", "Signals to send"), h("div.ticks", ticks));
 }
 
@@ -66,7 +88,13 @@ export function addChannel(existing) {
     await ensureSession();
     return put(scopedPath("channels", { name, scope }), { ...given, kinds: readKinds(data) });
   };
-  return askInForm("Add a channel", [nameAndScope(), typeChooser(types, typeFields), kindFields()], "Add channel", save, "medium");
+  return askInForm(
+    "Add a channel",
+    [nameAndScope(), typeChooser(types, typeFields), kindFields()],
+    "Add channel",
+    save,
+    "medium",
+  );
 }
 
 export function editChannel(channel) {
@@ -77,5 +105,11 @@ export function editChannel(channel) {
     const changes = Object.fromEntries([...cleared.map((name) => [name, null]), ...given]);
     return patch(scopedPath("channels", channel), { ...changes, kinds: readKinds(data) });
   };
-  return askInForm(`Edit ${channel.name}`, [!paired_people && type in TYPES && typeFields(type, settings), kindFields(kinds)], "Save channel", save, "medium");
+  return askInForm(
+    `Edit ${channel.name}`,
+    [!paired_people && type in TYPES && typeFields(type, settings), kindFields(kinds)],
+    "Save channel",
+    save,
+    "medium",
+  );
 }

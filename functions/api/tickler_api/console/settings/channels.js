@@ -22,7 +22,9 @@ export function channelSettings() {
   /** By path: the delivery of the latest test. */
   const tests = new Map();
   const list = loaded("the channels", loadChannels, (channels) =>
-    channels.length ? h("ul.rows", channels.map(row)) : empty("channel", "No channels yet", "Signals wait in the inbox until you look. A channel brings them to you."),
+    channels.length
+      ? h("ul.rows", channels.map(row))
+      : empty("channel", "No channels yet", "Signals wait in the inbox until you look. A channel brings them to you."),
   );
 
   function row(channel) {
@@ -33,7 +35,11 @@ export function channelSettings() {
       key: pathOf(channel),
       drawing: channel.paired_people ? "chat" : "channel",
       tone: channel.failing ? "bad" : "plain",
-      facts: [TYPES[channel.type]?.label ?? channel.type, ...(channel.paired_people ? ["Paired chat"] : Object.values(channel.settings)), only],
+      facts: [
+        TYPES[channel.type]?.label ?? channel.type,
+        ...(channel.paired_people ? ["Paired chat"] : Object.values(channel.settings)),
+        only,
+      ],
       lines: tested ? delivery(tested) : health(channel),
       controls: may("channels") && [
         channel.last_failure_at && smallButton("Resend missed", () => resend(channel)),
@@ -46,7 +52,13 @@ export function channelSettings() {
 
   async function add() {
     const channel = await addChannel(await loadChannels());
-    if (channel?.secret) showSecret(`${channel.name} is ready`, "Its requests are signed with this secret, as Standard Webhooks describes.", "Signing secret", channel.secret);
+    if (channel?.secret)
+      showSecret(
+        `${channel.name} is ready`,
+        "Its requests are signed with this secret, as Standard Webhooks describes.",
+        "Signing secret",
+        channel.secret,
+      );
     await list.reload();
   }
 
@@ -69,7 +81,9 @@ export function channelSettings() {
   }
 
   async function discard(channel) {
-    const effect = channel.paired_people ? "The chat is unpaired, and nothing more is sent to it." : "Nothing more is sent to it, and its address and secret are forgotten.";
+    const effect = channel.paired_people
+      ? "The chat is unpaired, and nothing more is sent to it."
+      : "Nothing more is sent to it, and its address and secret are forgotten.";
     if (!(await confirm(`Delete ${channel.name}?`, effect, "Delete channel"))) return;
     await remove(pathOf(channel));
     tests.delete(pathOf(channel));
@@ -77,11 +91,20 @@ export function channelSettings() {
     await list.reload();
   }
 
-  const explanation = may("channels") ? "Where signals are pushed, besides the inbox." : "Changing channels needs a key with the channels permission.";
-  return card("Channels", explanation, may("channels") && button("Add a channel", add, { look: "primary", drawing: "plus" }), list.node);
+  const explanation = may("channels")
+    ? "Where signals are pushed, besides the inbox."
+    : "Changing channels needs a key with the channels permission.";
+  return card(
+    "Channels",
+    explanation,
+    may("channels") && button("Add a channel", add, { look: "primary", drawing: "plus" }),
+    list.node,
+  );
 }
 
 function health({ failing, last_error, last_failure_at, last_success_at }) {
   if (failing) return status("alert", "bad", `Failed ${relative(last_failure_at)}: ${last_error}`);
-  return last_success_at ? status("check", "good", `Last delivered ${relative(last_success_at)}`) : status("clock", "plain", "Nothing sent yet");
+  return last_success_at
+    ? status("check", "good", `Last delivered ${relative(last_success_at)}`)
+    : status("clock", "plain", "Nothing sent yet");
 }

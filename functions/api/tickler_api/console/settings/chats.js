@@ -18,26 +18,50 @@ const EXPLANATION = "Talk to Tickler from Telegram or Slack: say sentences, and 
 
 const loadBots = async () => (await get("/v1/bots")).items;
 const botPath = (name) => `/v1/bots/${encodeURIComponent(name)}`;
-const outsideLink = (href, ...content) => h("a.button", { href, target: "_blank", rel: "noopener noreferrer" }, content);
+const outsideLink = (href, ...content) =>
+  h("a.button", { href, target: "_blank", rel: "noopener noreferrer" }, content);
 
 export function chatSettings() {
   if (!managesTenant()) {
-    const ask = () => askInForm("Pair a chat", field("Bot", input("bot", { required: true })), "Get a code", (data) => pairChat(filledIn(data).bot));
-    const help = empty("chat", "Ask for the bot's name", "Only an admin key lists and adds bots, but this key can pair a chat with one.");
+    const ask = () =>
+      askInForm("Pair a chat", field("Bot", input("bot", { required: true })), "Get a code", (data) =>
+        pairChat(filledIn(data).bot),
+      );
+    const help = empty(
+      "chat",
+      "Ask for the bot's name",
+      "Only an admin key lists and adds bots, but this key can pair a chat with one.",
+    );
     return card("Chats", EXPLANATION, button("Pair a chat", ask, { look: "primary" }), help);
   }
   const list = loaded("the bots", loadBots, (bots) =>
-    bots.length ? h("ul.rows", bots.map(row)) : empty("chat", "No bots yet", "Add a bot once, then pair any number of chats with it."),
+    bots.length
+      ? h("ul.rows", bots.map(row))
+      : empty("chat", "No bots yet", "Add a bot once, then pair any number of chats with it."),
   );
 
   function row({ name, type, username, error }) {
     const discard = async () => {
-      if (!(await confirm(`Delete ${name}?`, "Its tokens are forgotten, and its chats can no longer reach Tickler.", "Delete bot"))) return;
+      if (
+        !(await confirm(
+          `Delete ${name}?`,
+          "Its tokens are forgotten, and its chats can no longer reach Tickler.",
+          "Delete bot",
+        ))
+      )
+        return;
       await remove(botPath(name));
       await list.reload();
     };
     const controls = [smallButton("Pair a chat", () => pairChat(name)), iconButton("Delete", "trash", discard)];
-    return listRow({ key: name, drawing: "chat", name, facts: [capital(type), `@${username}`], lines: error && status("alert", "bad", error), controls });
+    return listRow({
+      key: name,
+      drawing: "chat",
+      name,
+      facts: [capital(type), `@${username}`],
+      lines: error && status("alert", "bad", error),
+      controls,
+    });
   }
 
   const add = async () => (await addBot(await loadBots())) && list.reload();
@@ -47,34 +71,64 @@ export function chatSettings() {
 function addBot(existing) {
   const name = input("name", { required: true, value: existing.length ? null : "tickler" });
   const secret = (key, label, hint) => field(label, input(key, { type: "password", required: true }), hint);
-  const server = () => h("details", h("summary", "Another API server"), field("Address", input("api_url", { type: "url" })));
+  const server = () =>
+    h("details", h("summary", "Another API server"), field("Address", input("api_url", { type: "url" })));
 
   /** What Slack needs depends on whether this server has a public address, and the manifest on the bot's name. */
   function slackFields() {
     const node = h("div.stack");
     const load = async () => {
       const { link, needs } = await get(`${botPath(name.value.trim() || "tickler")}/slack-manifest`);
-      const second = needs === "app_token" ? ["App-level token", "From Basic Information, with the scope connections:write."] : ["Signing secret", "From Basic Information."];
-      render(node, outsideLink(link, "Make the app in Slack"), secret("token", "Bot token", "From Install App. It begins with xoxb-."), secret(needs, ...second));
+      const second =
+        needs === "app_token"
+          ? ["App-level token", "From Basic Information, with the scope connections:write."]
+          : ["Signing secret", "From Basic Information."];
+      render(
+        node,
+        outsideLink(link, "Make the app in Slack"),
+        secret("token", "Bot token", "From Install App. It begins with xoxb-."),
+        secret(needs, ...second),
+      );
     };
     name.onchange = () => load().catch(showError);
     name.onchange();
     return node;
   }
 
-  const fieldsOf = (type) => [type === "slack" ? slackFields() : secret("token", "Bot token", "Send /newbot to @BotFather in Telegram."), server()];
+  const fieldsOf = (type) => [
+    type === "slack" ? slackFields() : secret("token", "Bot token", "Send /newbot to @BotFather in Telegram."),
+    server(),
+  ];
   const save = (data) => {
     const { name, ...given } = filledIn(data);
     checkName("bot", { name }, existing);
     return put(botPath(name), given);
   };
-  return askInForm("Add a bot", [field("Name", name), typeChooser([["telegram", "Telegram"], ["slack", "Slack"]], fieldsOf)], "Add bot", save);
+  return askInForm(
+    "Add a bot",
+    [
+      field("Name", name),
+      typeChooser(
+        [
+          ["telegram", "Telegram"],
+          ["slack", "Slack"],
+        ],
+        fieldsOf,
+      ),
+    ],
+    "Add bot",
+    save,
+  );
 }
 
 async function pairChat(bot) {
   await ensureSession();
   const { id, link, command, expires_at } = await post("pairings", { bot });
-  const progress = h("div", { role: "status" }, status("clock", "plain", `Waiting for the message. The code works once, until ${timeOfDay(expires_at, false)}.`));
+  const progress = h(
+    "div",
+    { role: "status" },
+    status("clock", "plain", `Waiting for the message. The code works once, until ${timeOfDay(expires_at, false)}.`),
+  );
   const dialog = openDialog("Pair a chat", [
     h("p.muted", `Send this to the bot. Whoever sends it can act in the session ${state.name} from that chat.`),
     copyField("Message for the bot", command),

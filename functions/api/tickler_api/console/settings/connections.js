@@ -21,7 +21,9 @@ export function connectionSettings() {
   /** By path: the result of the latest test. */
   const tests = new Map();
   const list = loaded("the connections", loadConnections, (connections) =>
-    connections.length ? h("ul.rows", connections.map(row)) : empty("link", "No connections yet", "Add an API with its headers, or an MCP server with its tools."),
+    connections.length
+      ? h("ul.rows", connections.map(row))
+      : empty("link", "No connections yet", "Add an API with its headers, or an MCP server with its tools."),
   );
 
   function row(connection) {
@@ -32,7 +34,14 @@ export function connectionSettings() {
       list.draw();
     };
     const discard = async () => {
-      if (!(await confirm(`Delete ${name}?`, "Prompts can no longer use it, and its secrets are forgotten.", "Delete connection"))) return;
+      if (
+        !(await confirm(
+          `Delete ${name}?`,
+          "Prompts can no longer use it, and its secrets are forgotten.",
+          "Delete connection",
+        ))
+      )
+        return;
       await remove(path);
       tests.delete(path);
       await list.reload();
@@ -42,39 +51,89 @@ export function connectionSettings() {
       ...connection,
       key: path,
       drawing: "link",
-      facts: [type.toUpperCase(), url ?? host ?? command, description, secrets && `Sends ${secrets}`, allow.length && `Allows ${allow.join(", ")}`],
+      facts: [
+        type.toUpperCase(),
+        url ?? host ?? command,
+        description,
+        secrets && `Sends ${secrets}`,
+        allow.length && `Allows ${allow.join(", ")}`,
+      ],
       lines: tests.has(path) && testResult(tests.get(path)),
       controls: [smallButton("Test", test), iconButton("Delete", "trash", discard)],
     });
   }
 
   const add = async () => (await addConnection(await loadConnections())) && list.reload();
-  return card("Connections", EXPLANATION, button("Add a connection", add, { look: "primary", drawing: "plus" }), list.node);
+  return card(
+    "Connections",
+    EXPLANATION,
+    button("Add a connection", add, { look: "primary", drawing: "plus" }),
+    list.node,
+  );
 }
 
 function testResult({ ok, detail, tools }) {
   const tool = ({ name, allowed }) => pill(allowed ? name : `${name} (asks first)`, allowed ? "good" : "plain");
-  return [status(ok ? "check" : "alert", ok ? "good" : "bad", capital(detail)), tools.length > 0 && h("p.facts.spaced", tools.map(tool))];
+  return [
+    status(ok ? "check" : "alert", ok ? "good" : "bad", capital(detail)),
+    tools.length > 0 && h("p.facts.spaced", tools.map(tool)),
+  ];
 }
 
 function addConnection(existing) {
-  const lines = (name, label, placeholder) => field(label, h("textarea", { name, rows: 2, placeholder, spellcheck: "false" }), "One a line. The values are never shown again.");
-  const address = (hint) => [field("URL", input("url", { type: "url", required: true }), hint), lines("headers", "Headers", "Authorization: Bearer …")];
-  const allow = () => field("Tools that run without asking", input("allow", { placeholder: "search, get_*" }), "Any other waits for your approval.");
+  const lines = (name, label, placeholder) =>
+    field(
+      label,
+      h("textarea", { name, rows: 2, placeholder, spellcheck: "false" }),
+      "One a line. The values are never shown again.",
+    );
+  const address = (hint) => [
+    field("URL", input("url", { type: "url", required: true }), hint),
+    lines("headers", "Headers", "Authorization: Bearer …"),
+  ];
+  const allow = () =>
+    field(
+      "Tools that run without asking",
+      input("allow", { placeholder: "search, get_*" }),
+      "Any other waits for your approval.",
+    );
   const fields = {
-    http: () => [address("The headers go to addresses under this one, and nowhere else."), field("What it is for", input("description"), "The model is told this.")],
+    http: () => [
+      address("The headers go to addresses under this one, and nowhere else."),
+      field("What it is for", input("description"), "The model is told this."),
+    ],
     mcp: () => [address(), allow()],
-    program: () => [field("Command", input("command", { required: true })), lines("env", "Environment", "TOKEN=…"), allow()],
+    program: () => [
+      field("Command", input("command", { required: true })),
+      lines("env", "Environment", "TOKEN=…"),
+      allow(),
+    ],
   };
-  const types = [["http", "HTTP API"], ["mcp", "MCP server"], ...(state.me.commands ? [["program", "MCP program"]] : [])];
+  const types = [
+    ["http", "HTTP API"],
+    ["mcp", "MCP server"],
+    ...(state.me.commands ? [["program", "MCP program"]] : []),
+  ];
   const save = async (data) => {
     const { name, scope = "session", type, headers, env, allow, ...given } = filledIn(data);
     checkName("connection", { name, scope }, existing);
-    const body = { ...given, type: type === "http" ? type : "mcp", headers: readPairs(headers, ":"), env: readPairs(env, "="), allow: allow && splitList(allow) };
+    const body = {
+      ...given,
+      type: type === "http" ? type : "mcp",
+      headers: readPairs(headers, ":"),
+      env: readPairs(env, "="),
+      allow: allow && splitList(allow),
+    };
     await ensureSession();
     return put(pathOf({ name, scope }), body);
   };
-  return askInForm("Add a connection", [nameAndScope(), typeChooser(types, (type) => fields[type]())], "Add connection", save, "medium");
+  return askInForm(
+    "Add a connection",
+    [nameAndScope(), typeChooser(types, (type) => fields[type]())],
+    "Add connection",
+    save,
+    "medium",
+  );
 }
 
 function readPairs(text, separator) {

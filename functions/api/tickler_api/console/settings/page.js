@@ -24,7 +24,9 @@ export const isInSettings = () => /^#settings(\/|$)/.test(location.hash);
 export function startSettings() {
   const page = byId("settings");
   const content = h("div.stack");
-  const links = Object.entries(SECTIONS).map(([name, [label, drawing]]) => h("a.choice", { href: `#settings/${name}`, key: name }, icon(drawing), label));
+  const links = Object.entries(SECTIONS).map(([name, [label, drawing]]) =>
+    h("a.choice", { href: `#settings/${name}`, key: name }, icon(drawing), label),
+  );
   page.append(h("nav", { "aria-label": "Settings" }, links), content);
   let shown = null;
   watch(() => {

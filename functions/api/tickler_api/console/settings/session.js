@@ -22,7 +22,11 @@ async function saveSession(changes, message) {
 }
 
 function zoneCard() {
-  const zone = input("timezone", { value: state.exists ? state.session.timezone : shownZone(), required: true, list: "zones" });
+  const zone = input("timezone", {
+    value: state.exists ? state.session.timezone : shownZone(),
+    required: true,
+    list: "zones",
+  });
   const warning = h("div");
   const useBrowserZone = () => {
     zone.value = browserZone;
@@ -30,7 +34,17 @@ function zoneCard() {
   };
   const drawWarning = () => {
     const text = `This session is in ${shownZone()}, but this browser is in ${browserZone}.`;
-    render(warning, !isBrowserZone() && h("div.banner", { "data-tone": "warn" }, icon("alert"), h("p", text), smallButton(`Use ${browserZone}`, useBrowserZone)));
+    render(
+      warning,
+      !isBrowserZone() &&
+        h(
+          "div.banner",
+          { "data-tone": "warn" },
+          icon("alert"),
+          h("p", text),
+          smallButton(`Use ${browserZone}`, useBrowserZone),
+        ),
+    );
   };
   const save = async (data) => {
     await saveSession({ timezone: zone.value.trim(), move_tasks: data.has("move_tasks") }, "Saved the time zone.");
@@ -40,22 +54,33 @@ function zoneCard() {
   const fields = [
     warning,
     field("Time zone", zone),
-    h("datalist", { id: "zones" }, Intl.supportedValuesOf("timeZone").map((value) => h("option", { value }))),
+    h(
+      "datalist",
+      { id: "zones" },
+      Intl.supportedValuesOf("timeZone").map((value) => h("option", { value })),
+    ),
     checkbox("Move the tasks that named no zone, so that 09:00 stays 09:00", "move_tasks", true),
   ];
-  return card("Time zone", "Sentences are read, and times are shown, in this zone.", null, form(fields, "Save zone", save));
+  return card(
+    "Time zone",
+    "Sentences are read, and times are shown, in this zone.",
+    null,
+    form(fields, "Save zone", save),
+  );
 }
 
 function quietHoursCard() {
   const [from, to] = state.session.quiet_hours?.split("-") ?? ["22:00", "07:00"];
   const toggle = checkbox("Keep quiet hours", "on", state.session.quiet_hours);
-  const time = (name, value) => input(name, { type: "time", value, required: true, oninput: () => (toggle.control.checked = true) });
+  const time = (name, value) =>
+    input(name, { type: "time", value, required: true, oninput: () => (toggle.control.checked = true) });
   const save = (data) =>
     data.has("on")
       ? saveSession({ quiet_hours: `${data.get("from")}-${data.get("to")}` }, "Saved the quiet hours.")
       : saveSession({ quiet_hours: null }, "Quiet hours are off.");
   const fields = [toggle, h("div.pairs", field("From", time("from", from)), field("To", time("to", to)))];
-  const explanation = "Messages to people wait until the end. Reminders set for a time of day, and urgent tasks, still go through.";
+  const explanation =
+    "Messages to people wait until the end. Reminders set for a time of day, and urgent tasks, still go through.";
   return card("Quiet hours", explanation, null, form(fields, "Save quiet hours", save));
 }
 
@@ -70,5 +95,10 @@ function modelCard() {
     const { model = null, limit } = filledIn(data);
     return saveSession({ model, daily_token_limit: Number(limit) }, "Saved the model and its limit.");
   };
-  return card("Model", "What answers this session's prompts, and how much it may use. Only an admin key raises the limit.", null, form(fields, "Save model", save));
+  return card(
+    "Model",
+    "What answers this session's prompts, and how much it may use. Only an admin key raises the limit.",
+    null,
+    form(fields, "Save model", save),
+  );
 }

@@ -21,23 +21,40 @@ export function usageSettings() {
       view[name] = value;
       usage.draw();
     });
-  const usage = loaded("the usage", () => getPages(`/v1/usage?days=${LONGEST}`, Infinity), ({ items }) =>
-    h(
-      "div.usage",
+  const usage = loaded(
+    "the usage",
+    () => getPages(`/v1/usage?days=${LONGEST}`, Infinity),
+    ({ items }) =>
       h(
-        "div.choosers",
-        chooser("Period", "days", [7, 30, LONGEST].map((days) => [days, `${days} days`])),
-        !state.me.session && chooser("Sessions", "everySession", [[false, "This session"], [true, "All"]]),
+        "div.usage",
+        h(
+          "div.choosers",
+          chooser(
+            "Period",
+            "days",
+            [7, 30, LONGEST].map((days) => [days, `${days} days`]),
+          ),
+          !state.me.session &&
+            chooser("Sessions", "everySession", [
+              [false, "This session"],
+              [true, "All"],
+            ]),
+        ),
+        report(
+          items.filter((row) => view.everySession || row.session === state.name),
+          view.days,
+        ),
       ),
-      report(items.filter((row) => view.everySession || row.session === state.name), view.days),
-    ),
   );
   return card("Usage", "What the model has read and written. Cost is an estimate from list prices.", null, usage.node);
 }
 
 function total(rows) {
   const priced = rows.filter((row) => row.cost_usd !== null);
-  const cost = rows.length && !priced.length ? "Price unknown" : `${priced.length < rows.length ? "Over " : ""}${formatCost(sum(priced, "cost_usd"))}`;
+  const cost =
+    rows.length && !priced.length
+      ? "Price unknown"
+      : `${priced.length < rows.length ? "Over " : ""}${formatCost(sum(priced, "cost_usd"))}`;
   return { input: sum(rows, "input_tokens"), output: sum(rows, "output_tokens"), cost };
 }
 
@@ -46,12 +63,22 @@ function report(rows, length) {
   const dates = Array.from({ length }, (_, index) => dayAhead(index + 1 - length));
   const days = dates.map(({ iso, date, month }) => ({ label: `${date} ${month}`, ...total(byDay.get(iso) ?? []) }));
   const all = total(dates.flatMap(({ iso }) => byDay.get(iso) ?? []));
-  if (!all.input && !all.output) return empty("chart", "No tokens were used", "Prompts, summaries and chat turns use them. Reminders do not.");
+  if (!all.input && !all.output)
+    return empty("chart", "No tokens were used", "Prompts, summaries and chat turns use them. Reminders do not.");
   const swatch = (name, label) => [h(`i.swatch.${name}`), label];
   return [
-    h("dl.figures.large", figure(swatch("input", "Tokens in"), formatNumber(all.input)), figure(swatch("output", "Tokens out"), formatNumber(all.output)), figure("Cost", all.cost)),
+    h(
+      "dl.figures.large",
+      figure(swatch("input", "Tokens in"), formatNumber(all.input)),
+      figure(swatch("output", "Tokens out"), formatNumber(all.output)),
+      figure("Cost", all.cost),
+    ),
     chart(days),
-    h("details", h("summary", "As a table"), h("div.prose", table(days.filter((day) => day.input + day.output).toReversed()))),
+    h(
+      "details",
+      h("summary", "As a table"),
+      h("div.prose", table(days.filter((day) => day.input + day.output).toReversed())),
+    ),
   ];
 }
 
@@ -67,20 +94,41 @@ function chart(days) {
       h("title", `${label}: ${formatNumber(input)} in, ${formatNumber(output)} out, ${cost}`),
       h("rect.slot", { ...across, height: "100%" }),
       input > 0 && h("rect.input", { ...across, y: percent(1 - input / top), height: percent(input / top) }),
-      output > 0 && h("rect.output", { ...across, y: percent(1 - (input + output) / top), height: percent(output / top) }),
+      output > 0 &&
+        h("rect.output", { ...across, y: percent(1 - (input + output) / top), height: percent(output / top) }),
     );
   };
   const rules = ["0", "50%", "100%"].map((y) => h("line", { x1: 0, x2: "100%", y1: y, y2: y }));
   return h(
     "div.chart",
-    h("div.y-axis", { "aria-hidden": true }, [top, top / 2, 0].map((value) => h("span", compact(value)))),
-    h("svg", { role: "img", "aria-label": `Tokens by day. The most in one day was ${formatNumber(highest)}.` }, rules, days.map(bar)),
-    h("div.x-axis", { "aria-hidden": true }, [days[0], days[Math.floor(days.length / 2)], days.at(-1)].map((day) => h("span", day.label))),
+    h(
+      "div.y-axis",
+      { "aria-hidden": true },
+      [top, top / 2, 0].map((value) => h("span", compact(value))),
+    ),
+    h(
+      "svg",
+      { role: "img", "aria-label": `Tokens by day. The most in one day was ${formatNumber(highest)}.` },
+      rules,
+      days.map(bar),
+    ),
+    h(
+      "div.x-axis",
+      { "aria-hidden": true },
+      [days[0], days[Math.floor(days.length / 2)], days.at(-1)].map((day) => h("span", day.label)),
+    ),
   );
 }
 
 function table(days) {
-  const row = (cell, [first, ...numbers]) => h("tr", h(cell, first), numbers.map((text) => h(cell, { "data-align": "right" }, text)));
-  const rows = days.map(({ label, input, output, cost }) => row("td", [label, formatNumber(input), formatNumber(output), cost]));
+  const row = (cell, [first, ...numbers]) =>
+    h(
+      "tr",
+      h(cell, first),
+      numbers.map((text) => h(cell, { "data-align": "right" }, text)),
+    );
+  const rows = days.map(({ label, input, output, cost }) =>
+    row("td", [label, formatNumber(input), formatNumber(output), cost]),
+  );
   return h("table", h("thead", row("th", ["Day", "In", "Out", "Cost"])), h("tbody", rows));
 }

@@ -25,9 +25,21 @@ export function startBoard() {
   watch(() => {
     byId("board").hidden = isInSettings();
     render(byId("account"), account());
-    render(byId("banners"), state.session?.open === false && banner("warn", "This session is closed, so nothing fires.", button("Open it", openSession)));
+    render(
+      byId("banners"),
+      state.session?.open === false &&
+        banner("warn", "This session is closed, so nothing fires.", button("Open it", openSession)),
+    );
     // This one floats, since it comes and goes while the user is pointing at something.
-    render(byId("outage"), state.trouble && banner("bad", [state.trouble, state.liveTasks && " What you see may be out of date."], button("Try again", () => refresh())));
+    render(
+      byId("outage"),
+      state.trouble &&
+        banner(
+          "bad",
+          [state.trouble, state.liveTasks && " What you see may be out of date."],
+          button("Try again", () => refresh()),
+        ),
+    );
     render(byId("panes"), panes());
   });
   addEventListener("hashchange", changed);
@@ -40,7 +52,15 @@ export function startBoard() {
 
 function account() {
   const differs = !isBrowserZone();
-  const zone = h("a", { href: "#settings", "data-tone": differs ? "warn" : "plain", title: differs ? `This browser is in ${browserZone}` : "The session's time zone" }, shownZone());
+  const zone = h(
+    "a",
+    {
+      href: "#settings",
+      "data-tone": differs ? "warn" : "plain",
+      title: differs ? `This browser is in ${browserZone}` : "The session's time zone",
+    },
+    shownZone(),
+  );
   const [href, drawing, label] = isInSettings() ? ["#", "back", "Back"] : ["#settings", "settings", "Settings"];
   return [
     button(state.name, openSessions, { look: "session", drawing: "down", "aria-label": `Session: ${state.name}` }),
@@ -61,7 +81,11 @@ async function openSession() {
 function panes() {
   const { dataset } = byId("board");
   const open = openCount();
-  const options = [["inbox", ["Inbox", open && [" ", h("span.count", open)]]], ["tasks", "Tasks"], ["week", "Week"]];
+  const options = [
+    ["inbox", ["Inbox", open && [" ", h("span.count", open)]]],
+    ["tasks", "Tasks"],
+    ["week", "Week"],
+  ];
   return segments("Panel", options, dataset.pane, (pane) => {
     dataset.pane = pane;
     changed();

@@ -16,14 +16,27 @@ import { loadRun, openRun } from "./run-detail.js";
 import { followRun } from "./task-actions.js";
 
 const EXAMPLES = ["Remind me in 10 minutes to stretch", "Every weekday at 8am, brief me on the news"];
-const VERBS = { create: "Schedule", update: "Change", pause: "Pause", resume: "Resume", run: "Run", skip: "Skip", list: "Ask" };
+const VERBS = {
+  create: "Schedule",
+  update: "Change",
+  pause: "Pause",
+  resume: "Resume",
+  run: "Run",
+  skip: "Skip",
+  list: "Ask",
+};
 const QUESTIONS = new Set(["ambiguous", "needs_time", "needs_confirmation"]);
 const USUAL_TIMES = ["in 1 hour", "at 6pm", "tomorrow at 9am"].map((text) => ({ label: text, text }));
 
 const box = byId("sentence");
 const sendButton = byId("send");
 const toMessage = (text) => ({ text, timezone: browserZone, interactive: true });
-const preview = createPreview(box, () => box.value.trim(), (text) => post("messages/preview", toMessage(text)), draw);
+const preview = createPreview(
+  box,
+  () => box.value.trim(),
+  (text) => post("messages/preview", toMessage(text)),
+  draw,
+);
 
 /** Draws what came of the last message sent. */
 let outcome = null;
@@ -46,7 +59,8 @@ export function startComposer() {
   });
   box.addEventListener("input", () => keepDraft(box.value));
   addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.closest("input, textarea, select, dialog")) return;
+    if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.closest("input, textarea, select, dialog"))
+      return;
     event.preventDefault();
     box.focus();
   });
@@ -69,10 +83,12 @@ const firstTimeOf = ({ schedule, results }) => (schedule && results[0].task.next
 /** Sends a message, and shows what came of it. */
 async function send(text, expect) {
   if (unanswered?.text !== text) unanswered = { text, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
-  const answer = await post("messages", { ...toMessage(text), expect }, { "idempotency-key": unanswered.key }).catch((error) => {
-    if (error.code !== "reading_changed") throw error;
-    return { results: [{ error }] };
-  });
+  const answer = await post("messages", { ...toMessage(text), expect }, { "idempotency-key": unanswered.key }).catch(
+    (error) => {
+      if (error.code !== "reading_changed") throw error;
+      return { results: [{ error }] };
+    },
+  );
   unanswered = null;
   const error = answer.results?.every((result) => result.error) ? answer.results[0]?.error : null;
   expired = error?.code === "reading_changed" ? text : null;
@@ -104,7 +120,12 @@ async function choose(asked, choice) {
 
 /** The session's last change may have come from elsewhere since. Then its reading is shown instead. */
 async function undo(answer) {
-  const idsOf = ({ results }) => results.flatMap((result) => result.tasks ?? result.task ?? []).map((task) => task.id).sort().join();
+  const idsOf = ({ results }) =>
+    results
+      .flatMap((result) => result.tasks ?? result.task ?? [])
+      .map((task) => task.id)
+      .sort()
+      .join();
   const reading = await post("messages/preview", toMessage("undo"));
   await (idsOf(reading) === idsOf(answer) ? send("undo") : preview.fill(box, "undo"));
 }
@@ -118,9 +139,14 @@ function awaitReply(message, runId) {
   });
   return () => {
     const said = h("p.muted", `You: ${excerpt(message, 200)}`);
-    if (!run || isUnfinished(run)) return note("chat", "prompt", said, h("p.waiting", run?.error ? `Trying again after: ${run.error}` : "Thinking"));
+    if (!run || isUnfinished(run))
+      return note("chat", "prompt", said, h("p.waiting", run?.error ? `Trying again after: ${run.error}` : "Thinking"));
     if (run.status === "succeeded") return note("chat", "prompt", said, prose(run.output ?? "", "markdown"));
-    const ways = h("div.actions", smallButton("Try again", () => send(message)), quietButton("View run", () => openRun(runId)));
+    const ways = h(
+      "div.actions",
+      smallButton("Try again", () => send(message)),
+      quietButton("View run", () => openRun(runId)),
+    );
     return note("chat", "bad", said, h("p.text", run.error ?? "No reply came."), ways);
   };
 }
@@ -133,10 +159,20 @@ function hasModel() {
 function draw() {
   const current = box.value.trim() && preview.current;
   const reading = current?.reading;
-  sendButton.textContent = reading?.results ? (VERBS[reading.action] ?? "Confirm") : reading && hasModel() ? "Send" : "Schedule";
+  sendButton.textContent = reading?.results
+    ? (VERBS[reading.action] ?? "Confirm")
+    : reading && hasModel()
+      ? "Send"
+      : "Schedule";
   box.placeholder = question ? "Your answer, or something else" : "What should happen, and when?";
   byId("reading").classList.toggle("stale", !!current && !preview.isFresh());
-  const content = current ? (reading ? readingNote(reading) : problemNote(current.problem)) : question ? problemNote(question) : outcome?.();
+  const content = current
+    ? reading
+      ? readingNote(reading)
+      : problemNote(current.problem)
+    : question
+      ? problemNote(question)
+      : outcome?.();
   render(byId("reading"), content);
   const example = (text) => button(text, () => preview.fill(box, text), { look: "example" });
   render(byId("examples"), !content && [h("span.hint", "Try"), EXAMPLES.map(example)]);
@@ -145,7 +181,8 @@ function draw() {
 function problemNote(problem) {
   const isQuestion = problem === question || QUESTIONS.has(problem.code);
   const choices = problem.choices?.length ? problem.choices : problem.code === "needs_time" ? USUAL_TIMES : [];
-  const answer = (choice) => smallButton(capital(withNames(choice.label)), () => whileBusy(sendButton, () => choose(problem, choice)));
+  const answer = (choice) =>
+    smallButton(capital(withNames(choice.label)), () => whileBusy(sendButton, () => choose(problem, choice)));
   return note(
     isQuestion ? "chat" : "alert",
     isQuestion ? "accent" : problem.status === 422 ? "warn" : "bad",
@@ -158,31 +195,60 @@ function problemNote(problem) {
 function readingNote({ action, kind, job, schedule, text, results }) {
   if (!results) {
     return hasModel()
-      ? note("chat", "prompt", h("strong", "A message for the model"), h("p.muted", "It will reply, and can schedule what you ask for."))
+      ? note(
+          "chat",
+          "prompt",
+          h("strong", "A message for the model"),
+          h("p.muted", "It will reply, and can schedule what you ask for."),
+        )
       : note("clock", "plain", h("strong", "Say what, and when"), h("p.muted", `For example: ${EXAMPLES[0]}`));
   }
   if (action === "list") return note("week", "plain", h("p.text", withNames(text)));
-  const prompt = h("p.hint", action === "create" ? "Not saved yet. Press " : "Not done yet. Press ", h("kbd", "Enter"), " if this is right.");
+  const prompt = h(
+    "p.hint",
+    action === "create" ? "Not saved yet. Press " : "Not done yet. Press ",
+    h("kbd", "Enter"),
+    " if this is right.",
+  );
   if (!schedule) {
     const isCancel = action === "cancel";
-    return note(isCancel ? "trash" : "edit", isCancel ? "bad" : "plain", h("strong", "If you go ahead"), h("p.text", withNames(text)), prompt);
+    return note(
+      isCancel ? "trash" : "edit",
+      isCancel ? "bad" : "plain",
+      h("strong", "If you go ahead"),
+      h("p.text", withNames(text)),
+      prompt,
+    );
   }
   const [{ task }] = results;
   return note(
     kind,
     kind,
-    expired === preview.current.text && h("p.problem", "Nothing was saved, because the time that was shown has passed. This is the new reading."),
+    expired === preview.current.text &&
+      h("p.problem", "Nothing was saved, because the time that was shown has passed. This is the new reading."),
     h("p.text", h("strong", `${action === "update" ? "Change" : capital(kind)}: `), job),
-    h("p.facts", describeSchedule(schedule), task.status === "paused" && pill("Still paused", "warn"), traitsOf(task).map(([, words]) => pill(words))),
+    h(
+      "p.facts",
+      describeSchedule(schedule),
+      task.status === "paused" && pill("Still paused", "warn"),
+      traitsOf(task).map(([, words]) => pill(words)),
+    ),
     nextTimes(schedule.next.slice(0, 4), schedule.timezone),
     task.duplicate && h("p.hint", "This is already scheduled."),
     task.note && h("p.hint", task.note),
-    kind === "prompt" && !task.note && !state.me.model && h("p.hint", "No model is set up, so the prompt will arrive in the inbox as it stands."),
+    kind === "prompt" &&
+      !task.note &&
+      !state.me.model &&
+      h("p.hint", "No model is set up, so the prompt will arrive in the inbox as it stands."),
     prompt,
   );
 }
 
 function carriedOut(answer, error) {
   const undoButton = answer.can_undo && quietButton("Undo", () => undo(answer));
-  return note(error ? "alert" : "check", error ? "warn" : "good", h("div.beside", h("p.text", withNames(answer.text)), undoButton));
+  return note(
+    error ? "alert" : "check",
+    error ? "warn" : "good",
+    h("div.beside", h("p.text", withNames(answer.text)), undoButton),
+  );
 }

@@ -10,7 +10,8 @@ import { count } from "../scripts/text.js";
 export function delivery({ channel, status: outcome, attempts, error }) {
   if (outcome === "delivered") return status("check", "good", `Delivered to ${channel}`);
   if (outcome === "failed") return status("alert", "bad", `Could not send to ${channel}: ${error}`);
-  if (outcome === "superseded") return status("mute", "plain", `Not sent to ${channel}: a later one took its place in quiet hours`);
+  if (outcome === "superseded")
+    return status("mute", "plain", `Not sent to ${channel}: a later one took its place in quiet hours`);
   if (error) return status("clock", "warn", `Retrying ${channel} after ${count(attempts, "attempt")}: ${error}`);
   return status("clock", "plain", `Waiting to send to ${channel}`);
 }
@@ -20,11 +21,20 @@ export function deliveries(signal, update, brief = false) {
   const all = signal.deliveries;
   if (!all.length) return null;
   const failed = all.find((each) => each.status === "failed");
-  const worst = failed ?? all.find((each) => each.status !== "delivered") ?? { ...all[0], channel: all.map((each) => each.channel).join(", ") };
+  const worst = failed ??
+    all.find((each) => each.status !== "delivered") ?? {
+      ...all[0],
+      channel: all.map((each) => each.channel).join(", "),
+    };
   const resend = async () => followDeliveries(await post(`signals/${signal.id}/resend`), update);
   // With nothing failed, the server would send it to every channel a second time.
   const mayResend = failed && !signal.failed_channel;
-  return h(brief ? "div.deliveries.brief" : "div.deliveries", { key: "deliveries" }, (brief ? [worst] : all).map(delivery), mayResend && button("Resend", resend, { look: "link" }));
+  return h(
+    brief ? "div.deliveries.brief" : "div.deliveries",
+    { key: "deliveries" },
+    (brief ? [worst] : all).map(delivery),
+    mayResend && button("Resend", resend, { look: "link" }),
+  );
 }
 
 /** Until every channel has it or has given up, or `update` answers false. */

@@ -22,10 +22,24 @@ const SCHEDULE_FIELDS = ["when", "move", "start_at", "until", "max_runs", "timez
 export async function openEditor(task) {
   const isNew = !task.id;
   const [channels] = await Promise.all([loadBothScopes("channels", managesTenant()), isNew && ensureSession()]);
-  const when = input("when", { required: isNew, placeholder: isNew ? "weekdays at 9am" : "4pm, on Fridays, an hour later, forever" });
+  const when = input("when", {
+    required: isNew,
+    placeholder: isNew ? "weekdays at 9am" : "4pm, on Fridays, an hour later, forever",
+  });
   const summary = h("div.change", { role: "status" });
-  const fields = [jobField(task), whenField(task, when), task.type !== "once" && boundFields(task), optionFields(task, channels.map((each) => each.name))];
-  const node = form(fields, isNew ? "Schedule" : "Save changes", save, { summary, otherButtons: button("Discard", () => dialog.close()) });
+  const fields = [
+    jobField(task),
+    whenField(task, when),
+    task.type !== "once" && boundFields(task),
+    optionFields(
+      task,
+      channels.map((each) => each.name),
+    ),
+  ];
+  const node = form(fields, isNew ? "Schedule" : "Save changes", save, {
+    summary,
+    otherButtons: button("Discard", () => dialog.close()),
+  });
   const before = new FormData(node);
   const path = isNew ? "tasks" : `tasks/${task.id}`;
   const preview = createPreview(node, typedChanges, (text) => post(`${path}/preview`, JSON.parse(text)), draw);
@@ -44,14 +58,25 @@ export async function openEditor(task) {
   function draw() {
     const current = typedChanges() && preview.current;
     summary.classList.toggle("stale", !!current && !preview.isFresh());
-    if (!current) return render(summary, h("p.hint", isNew ? "Its times appear here before it is saved." : "Changes appear here before they are saved."));
-    render(summary, current.problem ? refusal(current.problem) : changeList(task, current.reading, JSON.parse(current.text), node));
+    if (!current)
+      return render(
+        summary,
+        h("p.hint", isNew ? "Its times appear here before it is saved." : "Changes appear here before they are saved."),
+      );
+    render(
+      summary,
+      current.problem ? refusal(current.problem) : changeList(task, current.reading, JSON.parse(current.text), node),
+    );
   }
 
   function refusal({ detail, phrase, candidates }) {
-    const reword = (candidate) => (when.value.includes(phrase) ? when.value.replace(phrase, () => candidate) : candidate);
+    const reword = (candidate) =>
+      when.value.includes(phrase) ? when.value.replace(phrase, () => candidate) : candidate;
     const choice = (candidate) => smallButton(capital(candidate), () => preview.fill(when, reword(candidate)));
-    return [h("p.problem", detail), candidates && h("div.actions", { role: "group", "aria-label": "Answers" }, candidates.map(choice))];
+    return [
+      h("p.problem", detail),
+      candidates && h("div.actions", { role: "group", "aria-label": "Answers" }, candidates.map(choice)),
+    ];
   }
 
   async function save() {
@@ -90,7 +115,11 @@ function whenField(task, when) {
   });
   return h(
     "div.schedule",
-    h("p", h("strong", current), task.next_run_at && task.type !== "once" && h("span.muted", ` · Next: ${local(task.next_run_at)}`)),
+    h(
+      "p",
+      h("strong", current),
+      task.next_run_at && task.type !== "once" && h("span.muted", ` · Next: ${local(task.next_run_at)}`),
+    ),
     field("When", when, "Say only what changes. The rest of the schedule stays."),
     replace,
   );
@@ -98,18 +127,28 @@ function whenField(task, when) {
 
 /** Each change as the server would store it, beside what it replaces. */
 function changeList(old, { task, next }, changes, node) {
-  const line = (label, from, to) => h("li", h("span.muted", label), h("span", from && [h("del", from), " → "], h("ins", to)));
+  const line = (label, from, to) =>
+    h("li", h("span.muted", label), h("span", from && [h("del", from), " → "], h("ins", to)));
   const optionLine = (name) => {
     const control = node.querySelector(`[name=${name}]`);
-    const words = (value) => [...(control?.options ?? [])].find((option) => option.value === String(value))?.text ?? describeValue(value);
-    return line(control?.closest(".field")?.firstChild.textContent ?? capital(name), words(old[name]), words(task[name]));
+    const words = (value) =>
+      [...(control?.options ?? [])].find((option) => option.value === String(value))?.text ?? describeValue(value);
+    return line(
+      control?.closest(".field")?.firstChild.textContent ?? capital(name),
+      words(old[name]),
+      words(task[name]),
+    );
   };
   const hasMoved = task.description !== old.description;
   const options = old.id ? Object.keys(changes).filter((name) => !SCHEDULE_FIELDS.includes(name)) : [];
   return [
     h("ul", hasMoved && line("When", old.id && describeSchedule(old), describeSchedule(task)), options.map(optionLine)),
     !hasMoved && !options.length && h("p.hint", "The schedule stays as it is."),
-    task.status === "paused" ? pill("Still paused", "warn") : next.length ? nextTimes(next.slice(0, 4), task.timezone) : pill("This ends the task", "bad"),
+    task.status === "paused"
+      ? pill("Still paused", "warn")
+      : next.length
+        ? nextTimes(next.slice(0, 4), task.timezone)
+        : pill("This ends the task", "bad"),
     task.note && h("p.hint", task.note),
   ];
 }
@@ -117,5 +156,8 @@ function changeList(old, { task, next }, changes, node) {
 function describeValue(value) {
   if (typeof value === "boolean") return value ? "on" : "off";
   if (value === null) return "none";
-  return excerpt(typeof value === "object" ? Object.values(value).flat().filter(Boolean).join(", ") : String(value), 70);
+  return excerpt(
+    typeof value === "object" ? Object.values(value).flat().filter(Boolean).join(", ") : String(value),
+    70,
+  );
 }

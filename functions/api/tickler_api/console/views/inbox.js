@@ -6,7 +6,17 @@ import { addRowKeys } from "../components/keys.js";
 import { empty, panelHead, pending, status } from "../components/labels.js";
 import { showError } from "../components/toast.js";
 import { byId, h, render } from "../scripts/dom.js";
-import { ROWS, arrangeInbox, countOpen, countWaiting, inbox, isOpen, placedIds, signalById, visibleRows } from "../scripts/inbox-list.js";
+import {
+  ROWS,
+  arrangeInbox,
+  countOpen,
+  countWaiting,
+  inbox,
+  isOpen,
+  placedIds,
+  signalById,
+  visibleRows,
+} from "../scripts/inbox-list.js";
 import { changeView, fillInbox, hasOlder } from "../scripts/inbox-loading.js";
 import { FILTERS, kindOf } from "../scripts/signal-kinds.js";
 import { changed, state, watch } from "../scripts/state.js";
@@ -19,7 +29,11 @@ const panel = byId("inbox");
 
 export function startInbox() {
   watch(() => {
-    render(panel, h("div.panel-top", head(), tools()), h("div.panel-body", { key: `${inbox.status} ${inbox.filter}`, tabindex: -1 }, body()));
+    render(
+      panel,
+      h("div.panel-top", head(), tools()),
+      h("div.panel-body", { key: `${inbox.status} ${inbox.filter}`, tabindex: -1 }, body()),
+    );
     document.title = `${openCount() ? `(${openCount()}) ` : ""}${state.name} · Tickler`;
   });
   addRowKeys(panel, { Enter: "[data-key=read]", d: "[data-key=done]" });
@@ -49,7 +63,15 @@ function head() {
     "Inbox",
     openCount(),
     waiting > 0 && button(`${waiting} new`, showNew, { look: "new", key: "new" }),
-    segments("Signals to show", [["open", "Open"], ["all", "All"]], inbox.status, (status) => changeView({ status })),
+    segments(
+      "Signals to show",
+      [
+        ["open", "Open"],
+        ["all", "All"],
+      ],
+      inbox.status,
+      (status) => changeView({ status }),
+    ),
   );
 }
 
@@ -59,11 +81,22 @@ function tools() {
     changed();
     fillInbox().then(changed, showError);
   };
-  const chip = ([name, { label, kinds }]) => [name, [label, kinds && inbox.status === "open" && openCount(kinds) && [" ", h("b", openCount(kinds))]]];
-  const canClear = !inbox.query.trim() && placedIds().map(signalById).some((signal) => isOpen(signal) && !signal.skill);
+  const chip = ([name, { label, kinds }]) => [
+    name,
+    [label, kinds && inbox.status === "open" && openCount(kinds) && [" ", h("b", openCount(kinds))]],
+  ];
+  const canClear =
+    !inbox.query.trim() &&
+    placedIds()
+      .map(signalById)
+      .some((signal) => isOpen(signal) && !signal.skill);
   return h(
     "div.tools",
-    h("div.tool-row", searchBox("Search the inbox", search), quietButton("Mark all done", markAllDone, { drawing: "check", disabled: !canClear })),
+    h(
+      "div.tool-row",
+      searchBox("Search the inbox", search),
+      quietButton("Mark all done", markAllDone, { drawing: "check", disabled: !canClear }),
+    ),
     segments("Kind", Object.entries(FILTERS).map(chip), inbox.filter, (filter) => changeView({ filter }), "chips"),
   );
 }
@@ -80,19 +113,27 @@ function body() {
   return [
     rows.length ? h("ul.rows", rows.map(signalRows)) : !calls.length && nothingHere(),
     calls,
-    (hidden || hasOlder()) && button(inbox.query.trim() ? "Search older" : "Show older", showOlder, { look: "quiet.more" }),
+    (hidden || hasOlder()) &&
+      button(inbox.query.trim() ? "Search older" : "Show older", showOlder, { look: "quiet.more" }),
   ];
 }
 
 /** Those with no row of their own, as after a reload. */
 function retryingCalls() {
   const inRows = new Set(placedIds().map((id) => signalById(id).skill_run_id));
-  const line = (run) => h("div.retrying", { key: run.id }, status("clock", "warn", `Still trying ${run.skill}`), quietButton("View run", () => openRun(run.id)));
+  const line = (run) =>
+    h(
+      "div.retrying",
+      { key: run.id },
+      status("clock", "warn", `Still trying ${run.skill}`),
+      quietButton("View run", () => openRun(run.id)),
+    );
   return [...state.calls.values()].filter((run) => run.status === "retrying" && !inRows.has(run.id)).map(line);
 }
 
 function nothingHere() {
-  if (inbox.query.trim()) return empty("search", "No match", `Nothing ${hasOlder() ? "recent" : "here"} contains “${inbox.query.trim()}”.`);
+  if (inbox.query.trim())
+    return empty("search", "No match", `Nothing ${hasOlder() ? "recent" : "here"} contains “${inbox.query.trim()}”.`);
   if (hasOlder()) return empty("inbox", "None among the newest", "There may be older ones.");
   if (inbox.filter !== "all") return empty("inbox", "None of this kind", "Choose All to see the rest.");
   const title = inbox.status === "open" ? "You are all caught up" : "Nothing has arrived yet";

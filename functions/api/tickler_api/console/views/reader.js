@@ -16,7 +16,10 @@ export const hasWholeOutput = (signal) => signal.shortened === "summary" || sign
 /** For a summary or an excerpt, it opens on the whole output. */
 export async function openReader(id) {
   const first = signalById(id);
-  const [run] = await Promise.all([hasWholeOutput(first) && loadRun(first.run_id).catch(() => null), parseSignals([first])]);
+  const [run] = await Promise.all([
+    hasWholeOutput(first) && loadRun(first.run_id).catch(() => null),
+    parseSignals([first]),
+  ]);
   let showsWhole = !!run?.output;
   const node = h("div.reader");
   const dialog = openDialog(sourceOf(first) ?? kindOf(first).label, node, "roomy");
@@ -34,7 +37,14 @@ export async function openReader(id) {
         showsWhole ? runOutput(run) : signalText(signal, false),
         signalDetails(showsWhole ? { ...signal, note: null } : signal, false),
       ),
-      h("footer", signalActions([signal], run?.output && smallButton(showsWhole ? `Show the ${signal.shortened}` : "Show it whole", toggle, { key: "whole" }))),
+      h(
+        "footer",
+        signalActions(
+          [signal],
+          run?.output &&
+            smallButton(showsWhole ? `Show the ${signal.shortened}` : "Show it whole", toggle, { key: "whole" }),
+        ),
+      ),
     ];
   };
   const redraw = keepDrawn(dialog, node, content);

@@ -11,7 +11,11 @@ export function nextTimes(next, timezone) {
   // Seconds are noise, unless they are what tells one time from the next.
   const seconds = new Set(next.map((instant) => local(instant))).size < next.length;
   const time = (instant, index) =>
-    h("li", h("time", { datetime: instant }, local(instant, seconds)), index === 0 && h("span", ` · ${relative(instant)}`));
+    h(
+      "li",
+      h("time", { datetime: instant }, local(instant, seconds)),
+      index === 0 && h("span", ` · ${relative(instant)}`),
+    );
   return [
     next.length > 0 && h("ol.times", { "aria-label": "Next times" }, next.map(time)),
     next.length > 0 && timezone !== shownZone() && h("p.hint", `These times are shown in ${shownZone()}.`),

@@ -29,7 +29,9 @@ export async function loadRun(id) {
 }
 
 export function runOutput(run) {
-  return isByModel(run) || run.kind === "reminder" ? prose(run.output, isByModel(run) && "markdown") : terminal(run.output);
+  return isByModel(run) || run.kind === "reminder"
+    ? prose(run.output, isByModel(run) && "markdown")
+    : terminal(run.output);
 }
 
 export function openRun(id) {
@@ -75,7 +77,14 @@ function sections(run, update) {
     run.difference && section("What changed", difference(run.difference)),
     run.summary && run.summary !== run.output && section("Summary", prose(run.summary)),
     run.output && section("Output", h("div.output", runOutput(run))),
-    run.attempts.length > 0 && section("Attempts", h("ol.attempts", run.attempts.map((each, index) => attempt(run, each, index + 1)))),
+    run.attempts.length > 0 &&
+      section(
+        "Attempts",
+        h(
+          "ol.attempts",
+          run.attempts.map((each, index) => attempt(run, each, index + 1)),
+        ),
+      ),
     !isUnfinished(run) && section("Deliveries", sent.length ? sent : h("p.muted", "Nothing was sent to a channel.")),
   ];
 }
@@ -84,7 +93,9 @@ function figures({ attempts, ended_at, missed, usage, approved_by }) {
   const tokens = usage.input_tokens + usage.output_tokens > 0;
   return h(
     "dl.figures",
-    ended_at && attempts.length > 0 && figure("Took", duration(Date.parse(ended_at) - Date.parse(attempts[0].started_at))),
+    ended_at &&
+      attempts.length > 0 &&
+      figure("Took", duration(Date.parse(ended_at) - Date.parse(attempts[0].started_at))),
     tokens && figure("Tokens", `${formatNumber(usage.input_tokens)} in, ${formatNumber(usage.output_tokens)} out`),
     tokens && figure("Cost", usage.cost_usd === null ? "Price unknown" : `About ${formatCost(usage.cost_usd)}`),
     missed > 0 && figure("Missed before it", count(missed, "time")),
@@ -105,7 +116,11 @@ function attempt(run, { started_at, ended_at, error }, number) {
 }
 
 function toolCall({ name, input, output, failed }) {
-  const values = excerpt(Object.values(input ?? {}).map((value) => JSON.stringify(value)).join(" "));
+  const values = excerpt(
+    Object.values(input ?? {})
+      .map((value) => JSON.stringify(value))
+      .join(" "),
+  );
   return h(
     "details.tool-call",
     h("summary", h("code", name), h("span.source", values), failed && pill("Failed", "bad")),

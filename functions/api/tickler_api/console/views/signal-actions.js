@@ -14,7 +14,11 @@ import { count } from "../scripts/text.js";
 import { local, now, shownZone } from "../scripts/time.js";
 import { followCall } from "./task-actions.js";
 
-const SNOOZES = [["10m", "10 minutes"], ["1h", "1 hour"], ["3h", "3 hours"]];
+const SNOOZES = [
+  ["10m", "10 minutes"],
+  ["1h", "1 hour"],
+  ["3h", "3 hours"],
+];
 
 /** Sends a request about each signal, and stores its answer. */
 async function changeSignals(signals, send) {
@@ -35,7 +39,8 @@ async function changeSignals(signals, send) {
   if (failed) throw failed.reason;
 }
 
-export const answerSignals = (signals, answer) => changeSignals(signals, ({ id }) => post(`signals/${id}/answer`, { answer }));
+export const answerSignals = (signals, answer) =>
+  changeSignals(signals, ({ id }) => post(`signals/${id}/answer`, { answer }));
 export const reopenSignals = (signals) => changeSignals(signals, ({ id }) => post(`signals/${id}/reopen`));
 
 /** Only the newest of a group comes back. */
@@ -59,7 +64,8 @@ export function openSnoozeMenu(anchor, signals) {
   };
   const ask = async () => {
     const when = field("Until", input("when", { required: true, placeholder: "Friday at 2pm" }));
-    if (await askInForm("Snooze", when, "Snooze", (data) => snoozeUntil(signals, data.get("when")).then(() => true))) announce();
+    if (await askInForm("Snooze", when, "Snooze", (data) => snoozeUntil(signals, data.get("when")).then(() => true)))
+      announce();
   };
   openMenu(anchor, "Snooze for", [
     ...SNOOZES.map(([length, label]) => ({ label, work: () => snoozeSignals(signals, length).then(announce) })),
@@ -83,7 +89,10 @@ export async function markAllDone() {
   const times = (ids) => ids.map((id) => Date.parse(signalById(id).fired_at));
   const before = new Date(Math.min(Math.max(...times(placedIds())) + 1000, ...times([...inbox.waiting]))).toISOString();
   const calls = kinds ? 0 : countOpen(FILTERS.approvals.kinds);
-  const number = countOpen(kinds) - calls - [...inbox.waiting].map(signalById).filter((signal) => isOpen(signal) && !signal.skill).length;
+  const number =
+    countOpen(kinds) -
+    calls -
+    [...inbox.waiting].map(signalById).filter((signal) => isOpen(signal) && !signal.skill).length;
   const body = `They stay under All, where each can be opened again.${calls ? " Those that wait for “Do it” stay open." : ""}`;
   const title = `Mark ${count(number, "signal")}${state.summary.more ? " or more" : ""} done?`;
   if (!(await confirm(title, body, "Mark done", { look: "primary", refusal: "Not now" }))) return;

@@ -26,12 +26,23 @@ export function signalRows({ key, signals }) {
     changed();
   };
   const hidden = signals.length - 1 - shown;
-  const toggle = signals.length > 1 && button(`+${signals.length - 1} earlier`, () => show(shown ? 0 : EARLIER_AT_ONCE), { look: "repeats", key: "earlier", "aria-expanded": shown > 0 });
+  const toggle =
+    signals.length > 1 &&
+    button(`+${signals.length - 1} earlier`, () => show(shown ? 0 : EARLIER_AT_ONCE), {
+      look: "repeats",
+      key: "earlier",
+      "aria-expanded": shown > 0,
+    });
   if (!shown) return row(signals, toggle);
   return [
     row([signals[0]], toggle),
     signals.slice(1, shown + 1).map((signal) => row([signal], null, true)),
-    hidden > 0 && h("li.earlier", { key: `${key} more` }, button(`Show more of the ${hidden} earlier`, () => show(shown + EARLIER_AT_ONCE), { look: "quiet.more" })),
+    hidden > 0 &&
+      h(
+        "li.earlier",
+        { key: `${key} more` },
+        button(`Show more of the ${hidden} earlier`, () => show(shown + EARLIER_AT_ONCE), { look: "quiet.more" }),
+      ),
   ];
 }
 
@@ -47,13 +58,29 @@ function row(signals, toggle, isEarlier) {
   const { label, drawing, tone } = kindOf(signal);
   const read = () => openReader(signal.id);
   // What "Do it" approves is never folded, and a command's failure is already cut to its end.
-  const isLong = !signal.skill && !/ exited with code /.test(signal.text) && (signal.text.length > LONG.characters || signal.text.split("\n").length > LONG.lines);
+  const isLong =
+    !signal.skill &&
+    !/ exited with code /.test(signal.text) &&
+    (signal.text.length > LONG.characters || signal.text.split("\n").length > LONG.lines);
   const readLabel = hasWholeOutput(signal) ? "Read the whole answer" : isLong && "Read it all";
   const source = signal.nag_at ? `again at ${timeOfDay(signal.nag_at, false)}` : sourceOf(signal);
   return h(
     isEarlier ? "li.row.signal.earlier" : "li.row.signal",
-    { key: signal.id, tabindex: -1, "data-kind": signal.kind, "data-status": signals.some(isOpen) ? "open" : signal.status },
-    h("header", tile(drawing, tone), h("h3", label), h("span.source", source), toggle, moment(signal.fired_at), iconButton("Open in the reading view", "expand", read, { key: "read" })),
+    {
+      key: signal.id,
+      tabindex: -1,
+      "data-kind": signal.kind,
+      "data-status": signals.some(isOpen) ? "open" : signal.status,
+    },
+    h(
+      "header",
+      tile(drawing, tone),
+      h("h3", label),
+      h("span.source", source),
+      toggle,
+      moment(signal.fired_at),
+      iconButton("Open in the reading view", "expand", read, { key: "read" }),
+    ),
     isLong ? fold(signalText(signal, true)) : signalText(signal, true),
     readLabel && button(readLabel, read, { look: "link" }),
     signalDetails(signal, true),

@@ -32,7 +32,10 @@ export function sourceOf(signal) {
 export function signalText(signal, brief) {
   const { kind, skill } = signal;
   // The heading has named the task already.
-  const text = kind === "failure" && sourceOf(signal) ? signal.text.replace(/^The \w+ ".*?" failed(?=:| after)/, "Failed") : signal.text;
+  const text =
+    kind === "failure" && sourceOf(signal)
+      ? signal.text.replace(/^The \w+ ".*?" failed(?=:| after)/, "Failed")
+      : signal.text;
   if (skill === SAVE_TASK) return h("pre.call", showInvisible(text));
   // An approval's text ends with the input, which is shown in full below it.
   if (kind === "approval") return prose(text.replace(/ with \{[^]*$/, "."));
@@ -40,7 +43,13 @@ export function signalText(signal, brief) {
   if (!output) return prose(kind === "failure" || kind === "notice" ? withNames(text) : text, signal.format);
   const lines = output.trimEnd().split("\n");
   const shown = brief && lines.length > LAST_LINES ? ["…", ...lines.slice(-LAST_LINES)] : lines;
-  return [prose(`${summary}.`), h("pre.call.tail", shown.map((line) => h("span", line || " ")))];
+  return [
+    prose(`${summary}.`),
+    h(
+      "pre.call.tail",
+      shown.map((line) => h("span", line || " ")),
+    ),
+  ];
 }
 
 export function signalDetails(signal, brief) {
@@ -64,10 +73,17 @@ function callOutcome(signal) {
   const call = state.calls.get(callIdOf(signal));
   if (!call && signal.skill_run_id) return h("p.hint", "The call was started. View its run to see how it went.");
   if (!call && !isOpen(signal)) return h("p.hint", signal.elsewhere ? "It is no longer open." : "Nothing was called.");
-  if (!call) return h("p.hint", may("approve") ? "“Do it” acts once, and cannot be undone." : "“Do it” needs a key with the approve permission.");
+  if (!call)
+    return h(
+      "p.hint",
+      may("approve") ? "“Do it” acts once, and cannot be undone." : "“Do it” needs a key with the approve permission.",
+    );
   const error = call.error ?? call.attempts?.findLast((attempt) => attempt.error)?.error;
-  if (isUnfinished(call)) return error ? status("clock", "warn", `Still trying: ${error}`) : status("clock", "plain", "Under way…");
-  return call.status === "succeeded" ? status("check", "good", "It succeeded.") : status("alert", "bad", `Failed: ${error ?? call.status}`);
+  if (isUnfinished(call))
+    return error ? status("clock", "warn", `Still trying: ${error}`) : status("clock", "plain", "Under way…");
+  return call.status === "succeeded"
+    ? status("check", "good", "It succeeded.")
+    : status("alert", "bad", `Failed: ${error ?? call.status}`);
 }
 
 /** For one signal, or for a task's repeats, newest first. */
@@ -75,20 +91,34 @@ export function signalActions(signals, ...more) {
   const [newest] = signals;
   const open = signals.filter(isOpen);
   const runId = callIdOf(newest) ?? (kindOf(newest).fromWork && newest.run_id);
-  return h("div.actions.line", { key: "actions" }, open.length ? answers(open) : answered(signals), more, runId && quietButton("View run", () => openRun(runId)));
+  return h(
+    "div.actions.line",
+    { key: "actions" },
+    open.length ? answers(open) : answered(signals),
+    more,
+    runId && quietButton("View run", () => openRun(runId)),
+  );
 }
 
 function answers(open) {
   const [newest] = open;
   const choice = ({ id, label }) =>
-    button(label, () => answerSignals([newest], id), { look: id === "do_it" ? "small.primary" : "small", disabled: id === "do_it" && !may("approve") });
-  const done = smallButton(open.length > 1 ? `Done (${open.length})` : "Done", () => answerSignals(open, "done"), { key: "done" });
-  const isAboutFailure = newest.kind === "failure" || (newest.kind === "notice" && taskById(newest.task_id)?.last_run?.status === "failed");
+    button(label, () => answerSignals([newest], id), {
+      look: id === "do_it" ? "small.primary" : "small",
+      disabled: id === "do_it" && !may("approve"),
+    });
+  const done = smallButton(open.length > 1 ? `Done (${open.length})` : "Done", () => answerSignals(open, "done"), {
+    key: "done",
+  });
+  const isAboutFailure =
+    newest.kind === "failure" || (newest.kind === "notice" && taskById(newest.task_id)?.last_run?.status === "failed");
   const isCall = !newest.task_id && newest.text.startsWith("The skill ") && !newest.text.includes(SAVE_TASK);
   const recovery = [
     isAboutFailure && recoveryButtons(newest, newest.run_id, isCall),
     newest.failed_channel && smallButton("Resend what it missed", () => resendMissed(newest)),
-  ].flat().filter(Boolean);
+  ]
+    .flat()
+    .filter(Boolean);
   const snooze = quietButton("Snooze", (anchor) => openSnoozeMenu(anchor, open), { "aria-haspopup": "menu" });
   return [newest.choices.length ? newest.choices.map(choice) : done, recovery.length ? recovery : snooze];
 }
@@ -105,8 +135,15 @@ function answered(signals) {
     return [pill("Approved", "good"), hasFailed && smallButton("Try again", retry)];
   }
   const label = isSnoozed(newest)
-    ? smallButton(local(newest.snoozed_until), (anchor) => openSnoozeMenu(anchor, [newest]), { drawing: "clock", key: "snoozed", title: "Change the snooze", "aria-label": `Snoozed until ${local(newest.snoozed_until)}` })
-    : newest.status === "done" ? pill("Done", "good") : pill(newest.snoozed_until ? "Snoozed" : "Dismissed");
+    ? smallButton(local(newest.snoozed_until), (anchor) => openSnoozeMenu(anchor, [newest]), {
+        drawing: "clock",
+        key: "snoozed",
+        title: "Change the snooze",
+        "aria-label": `Snoozed until ${local(newest.snoozed_until)}`,
+      })
+    : newest.status === "done"
+      ? pill("Done", "good")
+      : pill(newest.snoozed_until ? "Snoozed" : "Dismissed");
   const reopenable = signals.filter((signal) => !signal.elsewhere && (!signal.snoozed_until || isSnoozed(signal)));
   return [label, reopenable.length > 0 && quietButton("Undo", () => reopenSignals(reopenable))];
 }

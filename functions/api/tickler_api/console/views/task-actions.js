@@ -7,9 +7,13 @@ import { toast } from "../components/toast.js";
 import { get, post, remove } from "../scripts/api.js";
 import { h } from "../scripts/dom.js";
 import { follow, refresh } from "../scripts/polling.js";
-import { isUnfinished, may, state, taskById } from "../scripts/state.js";
+import { isLive, isUnfinished, may, state, taskById } from "../scripts/state.js";
 import { exactJson, excerpt, jobOf, nameOf } from "../scripts/text.js";
 import { local } from "../scripts/time.js";
+
+const COPIED_OPTIONS = "context timeout model_timeout retries model tools summarize notify channels cwd metadata".split(
+  " ",
+);
 
 const nextRun = (task) => (task.next_run_at ? `Next run: ${local(task.next_run_at)}.` : "It has no time left.");
 
@@ -19,23 +23,41 @@ async function changeTask(task, verb, body, describe) {
   return describe(saved);
 }
 
-const pause = (task, until) => changeTask(task, "pause", { until }, ({ paused_until }) => (paused_until ? `Paused until ${local(paused_until)}.` : "Paused."));
+const pause = (task, until) =>
+  changeTask(task, "pause", { until }, ({ paused_until }) =>
+    paused_until ? `Paused until ${local(paused_until)}.` : "Paused.",
+  );
 const skip = (task, when) => changeTask(task, "skip", { when }, (saved) => `Skipped. ${nextRun(saved)}`);
 
 export const pauseTask = async (task) => toast(await pause(task));
 export const skipNext = async (task) => toast(await skip(task));
-export const resumeTask = async (task) => toast(await changeTask(task, "resume", {}, (saved) => `Resumed. ${nextRun(saved)}`));
+export const resumeTask = async (task) =>
+  toast(await changeTask(task, "resume", {}, (saved) => `Resumed. ${nextRun(saved)}`));
 
 async function askForTime(title, label, placeholder, hint, verb, act) {
-  const said = await askInForm(title, field(label, input("when", { required: true, placeholder }), hint), verb, (data) => act(data.get("when")));
+  const said = await askInForm(
+    title,
+    field(label, input("when", { required: true, placeholder }), hint),
+    verb,
+    (data) => act(data.get("when")),
+  );
   if (said) toast(said);
 }
 
 export const pauseUntil = (task) =>
-  askForTime(`Pause “${nameOf(task)}”`, "Until", "Monday", "It resumes by itself. A day means its start.", "Pause", (until) => pause(task, until));
+  askForTime(
+    `Pause “${nameOf(task)}”`,
+    "Until",
+    "Monday",
+    "It resumes by itself. A day means its start.",
+    "Pause",
+    (until) => pause(task, until),
+  );
 
 export const skipDay = (task) =>
-  askForTime(`Skip “${nameOf(task)}”`, "Day", "tomorrow", "Every time on that day is skipped.", "Skip", (day) => skip(task, day));
+  askForTime(`Skip “${nameOf(task)}”`, "Day", "tomorrow", "Every time on that day is skipped.", "Skip", (day) =>
+    skip(task, day),
+  );
 
 export async function runTask(task, input) {
   const run = await post(`tasks/${task.id}/run`, { input });
@@ -46,9 +68,14 @@ export async function runTask(task, input) {
 }
 
 export function runWithInput(task) {
-  const hint = task.kind === "command" ? "The command gets it as TICKLER_INPUT." : "The prompt gets it as material, for this run only.";
+  const hint =
+    task.kind === "command"
+      ? "The command gets it as TICKLER_INPUT."
+      : "The prompt gets it as material, for this run only.";
   const text = h("textarea", { name: "input", rows: 6, required: true });
-  return askInForm(`Run “${nameOf(task)}”`, field("Input", text, hint), "Run now", (data) => runTask(task, data.get("input")));
+  return askInForm(`Run “${nameOf(task)}”`, field("Input", text, hint), "Run now", (data) =>
+    runTask(task, data.get("input")),
+  );
 }
 
 export async function cancelTask(task) {
@@ -62,12 +89,19 @@ export async function cancelTask(task) {
   await refresh();
 }
 
-export const callBox = (skill, input) => h("div.call", h("p", "Calls ", h("code", skill), " with"), h("pre", exactJson(input)));
+export const callBox = (skill, input) =>
+  h("div.call", h("p", "Calls ", h("code", skill), " with"), h("pre", exactJson(input)));
 
 /** Makes a failed skill call again, once its input has been shown. Returns the new run's id, if it has one. */
 export async function retryCall(runId) {
   const { skill, input } = await get(`runs/${runId}`);
-  if (!(await confirm(`Call ${skill} again?`, callBox(skill, input), "Call again", { look: "primary", refusal: "Not now" }))) return null;
+  if (
+    !(await confirm(`Call ${skill} again?`, callBox(skill, input), "Call again", {
+      look: "primary",
+      refusal: "Not now",
+    }))
+  )
+    return null;
   const { ok, output } = await post("skills/invoke", { name: skill, input });
   toast(ok ? `Calling ${skill}.` : "It waits for approval in the inbox.");
   if (output?.run_id) followCall(output.run_id, skill);
@@ -75,11 +109,26 @@ export async function retryCall(runId) {
   return output?.run_id;
 }
 
-/** The ways on from a failure. `failed` is a run, or a signal about one. */
+/** A task that has ended cannot be run, so a copy of it runs once instead. */
+async function runAgain(id) {
+  const task = await get(`tasks/${id}`);
+  if (isLive(task)) return runTask(task);
+  const body = [
+    h("blockquote.text", jobOf(task)),
+    h("p.muted", "That task has ended, so this makes a copy that runs once, now."),
+  ];
+  if (!(await confirm("Run it again?", body, "Run a copy", { look: "primary", refusal: "Not now" }))) return;
+  const options = Object.fromEntries([task.kind, ...COPIED_OPTIONS].map((name) => [name, task[name] ?? undefined]));
+  await post("tasks", { ...options, when: "in 5 seconds" });
+  toast("A copy runs in a moment.");
+  await refresh();
+}
+
+/** The ways on from a failure. The first argument is a run, or a signal about one. */
 export function recoveryButtons({ task_id }, runId, isCall) {
   const task = taskById(task_id);
   return [
-    task_id && task?.status !== "cancelled" && smallButton("Run again", () => runTask({ id: task_id })),
+    task_id && smallButton("Run again", () => runAgain(task_id)),
     task?.status === "paused" && smallButton("Resume", () => resumeTask(task)),
     isCall && may("approve") && smallButton("Try again", () => retryCall(runId)),
   ];

@@ -6,13 +6,27 @@ import { h } from "../scripts/dom.js";
 import { isLive } from "../scripts/state.js";
 import { nameOf } from "../scripts/text.js";
 import { openEditor } from "./editor.js";
-import { cancelTask, pauseTask, pauseUntil, resumeTask, runTask, runWithInput, skipDay, skipNext } from "./task-actions.js";
+import {
+  cancelTask,
+  pauseTask,
+  pauseUntil,
+  resumeTask,
+  runTask,
+  runWithInput,
+  skipDay,
+  skipNext,
+} from "./task-actions.js";
 
 export function taskControls(task) {
   const isPaused = task.status === "paused";
   const buttons = () => [
     iconButton("Run now", "run", () => runTask(task)),
-    iconButton(isPaused ? "Resume" : "Pause", isPaused ? "resume" : "pause", () => (isPaused ? resumeTask : pauseTask)(task), { key: "pause" }),
+    iconButton(
+      isPaused ? "Resume" : "Pause",
+      isPaused ? "resume" : "pause",
+      () => (isPaused ? resumeTask : pauseTask)(task),
+      { key: "pause" },
+    ),
     iconButton("Edit", "edit", () => openEditor(task)),
     iconButton("More", "more", (anchor) => openMenu(anchor, "More", menuItems(task)), { "aria-haspopup": "menu" }),
   ];

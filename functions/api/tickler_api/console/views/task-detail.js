@@ -19,17 +19,26 @@ import { outcomeOf, runDetail, section } from "./run-detail.js";
 import { recoveryButtons } from "./task-actions.js";
 import { taskControls } from "./task-controls.js";
 
-export const runMark = (run) => h("i.mark", { "data-status": outcomeOf(run), "data-run": run.id, title: `${local(run.due_at)}: ${outcomeOf(run)}` });
+export const runMark = (run) =>
+  h("i.mark", { "data-status": outcomeOf(run), "data-run": run.id, title: `${local(run.due_at)}: ${outcomeOf(run)}` });
 
 export function standing(task) {
-  if (task.status === "paused") return pill(task.paused_until ? `Paused until ${local(task.paused_until).replace(/ 00:00$/, "")}` : "Paused", "warn");
+  if (task.status === "paused")
+    return pill(
+      task.paused_until ? `Paused until ${local(task.paused_until).replace(/ 00:00$/, "")}` : "Paused",
+      "warn",
+    );
   if (task.status !== "active") return pill(capital(task.status));
   return task.next_run_at ? h("span.next", moment(task.next_run_at)) : pill("Under way", "prompt");
 }
 
 /** Opens on the overview, or on the run with `runId`. */
 export function openTask(id, runId) {
-  const [nav, overview, pane] = [h("nav.run-list", { "aria-label": "Runs" }), h("article.run", { tabindex: 0 }), h("div.pane")];
+  const [nav, overview, pane] = [
+    h("nav.run-list", { "aria-label": "Runs" }),
+    h("article.run", { tabindex: 0 }),
+    h("div.pane"),
+  ];
   const found = { runs: { items: state.strips.get(id)?.runs ?? [] }, pages: 1, of: null, memory: null, watch: null };
   let chosen = runId;
   const dialog = openDialog(nameOf(taskById(id)), h("div.runs", nav, pane), "wide");
@@ -59,7 +68,14 @@ export function openTask(id, runId) {
   }
 
   async function forget() {
-    if (!(await confirm("Forget what it remembers?", "Its next run starts without its notes and its last result.", "Forget"))) return;
+    if (
+      !(await confirm(
+        "Forget what it remembers?",
+        "Its next run starts without its notes and its last result.",
+        "Forget",
+      ))
+    )
+      return;
     await remove(`tasks/${id}/memory`);
     await load();
   }
@@ -68,29 +84,54 @@ export function openTask(id, runId) {
     const of = JSON.stringify(taskById(id));
     if (of !== found.of) load().catch(showError);
     found.of = of;
-    const entry = (run, ...content) => h("button.choice", { type: "button", key: run, "aria-current": run === chosen, onclick: () => choose(run) }, content);
+    const entry = (run, ...content) =>
+      h(
+        "button.choice",
+        { type: "button", key: run, "aria-current": run === chosen, onclick: () => choose(run) },
+        content,
+      );
     const showOlder = () => {
       found.pages++;
       return load();
     };
     return [
       entry(undefined, icon("info"), h("strong", "Overview")),
-      found.runs.items.map((run) => entry(run.id, runMark(run), h("span.grow", h("strong", local(run.due_at)), h("small", capital(outcomeOf(run)))))),
+      found.runs.items.map((run) =>
+        entry(
+          run.id,
+          runMark(run),
+          h("span.grow", h("strong", local(run.due_at)), h("small", capital(outcomeOf(run)))),
+        ),
+      ),
       found.runs.next && button("Show older", showOlder, { look: "quiet.small" }),
     ];
   }
 }
 
 function overviewOf(task, { memory, watch }, forget, showRun) {
-  const times = state.timeline?.find((lane) => lane.task_id === task.id)?.times.slice(0, 5) ?? [task.next_run_at].filter(Boolean);
+  const times =
+    state.timeline?.find((lane) => lane.task_id === task.id)?.times.slice(0, 5) ?? [task.next_run_at].filter(Boolean);
   const failed = task.last_run?.status === "failed" && task.last_run;
   return [
     h("header", h("h3", capital(task.kind)), h("span.muted", standing(task)), taskControls(task)),
     h("blockquote.text", { dir: "auto", "data-kind": task.kind }, jobOf(task)),
-    failed && section("The last run failed", h("p.problem", lastLine(failed.error ?? "")), h("div.actions", recoveryButtons({ task_id: task.id }), quietButton("View run", () => showRun(failed.id)))),
+    failed &&
+      section(
+        "The last run failed",
+        h("p.problem", lastLine(failed.error ?? "")),
+        h(
+          "div.actions",
+          recoveryButtons({ task_id: task.id }),
+          quietButton("View run", () => showRun(failed.id)),
+        ),
+      ),
     section(
       "Schedule",
-      h("p.facts", describeSchedule(task), traitsOf(task).map(([, words]) => pill(words))),
+      h(
+        "p.facts",
+        describeSchedule(task),
+        traitsOf(task).map(([, words]) => pill(words)),
+      ),
       nextTimes(times, task.timezone),
       task.skips.length > 0 && h("p.hint", `Skips: ${task.skips.map((skip) => local(skip.start)).join(", ")}`),
     ),
@@ -110,7 +151,9 @@ function watchSection({ url, command, select }, change) {
   return section(
     "Watch",
     h("p.prose.text", url ? linked(url) : h("code", command), select && [" · ", h("code", select)]),
-    change ? [h("p.hint", `Last changed: ${local(change.due_at)}`), difference(change.difference)] : h("p.muted", "No change has been seen yet."),
+    change
+      ? [h("p.hint", `Last changed: ${local(change.due_at)}`), difference(change.difference)]
+      : h("p.muted", "No change has been seen yet."),
   );
 }
 

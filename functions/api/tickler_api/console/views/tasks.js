@@ -39,7 +39,15 @@ export function startTasks() {
   let drawn;
   watch(() => {
     // Most changes are to the inbox, and 100 rows are slow to draw.
-    const of = JSON.stringify([state.liveTasks, state.allTasks, [...state.strips], state.trouble, local(now()), shownZone(), isInUse(panel)]);
+    const of = JSON.stringify([
+      state.liveTasks,
+      state.allTasks,
+      [...state.strips],
+      state.trouble,
+      local(now()),
+      shownZone(),
+      isInUse(panel),
+    ]);
     if (of !== drawn) draw();
     drawn = of;
   });
@@ -59,7 +67,20 @@ function head() {
     layout.clear();
     draw();
   };
-  return panelHead("tasks", "Tasks", state.liveTasks?.length, segments("Tasks to show", [[false, "Live"], [true, "All"]], state.allTasks.shown, choose));
+  return panelHead(
+    "tasks",
+    "Tasks",
+    state.liveTasks?.length,
+    segments(
+      "Tasks to show",
+      [
+        [false, "Live"],
+        [true, "All"],
+      ],
+      state.allTasks.shown,
+      choose,
+    ),
+  );
 }
 
 function tools() {
@@ -69,7 +90,10 @@ function tools() {
   };
   const kinds = ["reminder", "prompt", ...(state.me.commands && may("commands") ? ["command"] : [])];
   const items = kinds.map((kind) => ({ label: capital(kind), drawing: kind, work: () => openEditor({ kind }) }));
-  const add = quietButton("New task", (anchor) => openMenu(anchor, "New task", items), { drawing: "plus", "aria-haspopup": "menu" });
+  const add = quietButton("New task", (anchor) => openMenu(anchor, "New task", items), {
+    drawing: "plus",
+    "aria-haspopup": "menu",
+  });
   return h("div.tools", h("div.tool-row", searchBox("Search the tasks", search), add));
 }
 
@@ -83,7 +107,8 @@ function arrange(tasks) {
 }
 
 const matchesSearch = (task) =>
-  task.id === query.trim() || matchesQuery(query, jobOf(task), task.name, task.description, task.kind, task.status, task.watch?.url);
+  task.id === query.trim() ||
+  matchesQuery(query, jobOf(task), task.name, task.description, task.kind, task.status, task.watch?.url);
 
 function body() {
   const { shown, items, next } = state.allTasks;
@@ -98,14 +123,21 @@ function body() {
     changed();
   };
   return [
-    tasks.length ? h("ul.rows", tasks.map(row)) : empty("search", "No match", `No task here contains “${query.trim()}”.`),
+    tasks.length
+      ? h("ul.rows", tasks.map(row))
+      : empty("search", "No match", `No task here contains “${query.trim()}”.`),
     shown && next && button("Show older", showOlder, { look: "quiet.more" }),
   ];
 }
 
 function row(task) {
-  const trait = ([drawing, words]) => h("span.trait", { role: "img", title: words, "aria-label": words }, icon(drawing));
-  const title = [h("span.unseen", `${capital(task.kind)}: `), task.name && h("b", task.name), h("span", { "data-kind": task.kind }, jobOf(task))];
+  const trait = ([drawing, words]) =>
+    h("span.trait", { role: "img", title: words, "aria-label": words }, icon(drawing));
+  const title = [
+    h("span.unseen", `${capital(task.kind)}: `),
+    task.name && h("b", task.name),
+    h("span", { "data-kind": task.kind }, jobOf(task)),
+  ];
   return h(
     "li.row.task",
     { key: task.id, tabindex: -1, "data-status": task.status },
@@ -113,7 +145,13 @@ function row(task) {
     h(
       "div.grow",
       h("h3", h("button.title.source", { type: "button", dir: "auto", onclick: () => openTask(task.id) }, title)),
-      h("p.facts.line", h("span.source", { title: task.description }, describeSchedule(task)), standing(task), task.skips.length > 0 && trait(["skip", "Has skips"]), traitsOf(task).map(trait)),
+      h(
+        "p.facts.line",
+        h("span.source", { title: task.description }, describeSchedule(task)),
+        standing(task),
+        task.skips.length > 0 && trait(["skip", "Has skips"]),
+        traitsOf(task).map(trait),
+      ),
     ),
     strip(task),
     taskControls(task),
@@ -126,8 +164,14 @@ function lastRunLine(task) {
   const failed = outcome === "failed";
   return h(
     "div.last-run",
-    failed ? status("alert", "bad", `Failed: ${lastLine(error ?? "")}`) : status("check", "plain", `The last run: ${outcome}`),
-    h("div.actions.line", failed && recoveryButtons({ task_id: task.id }), quietButton("View run", () => openRun(id))),
+    failed
+      ? status("alert", "bad", `Failed: ${lastLine(error ?? "")}`)
+      : status("check", "plain", `The last run: ${outcome}`),
+    h(
+      "div.actions.line",
+      failed && recoveryButtons({ task_id: task.id }),
+      quietButton("View run", () => openRun(id)),
+    ),
   );
 }
 
@@ -137,7 +181,11 @@ function strip(task) {
   const tally = [...Map.groupBy(runs, outcomeOf)].map(([outcome, some]) => `${some.length} ${outcome}`);
   return h(
     "button.strip",
-    { type: "button", "aria-label": `Runs: ${tally.join(", ")}`, onclick: ({ target }) => openTask(task.id, target.dataset.run ?? runs[0].id) },
+    {
+      type: "button",
+      "aria-label": `Runs: ${tally.join(", ")}`,
+      onclick: ({ target }) => openTask(task.id, target.dataset.run ?? runs[0].id),
+    },
     Array.from({ length: Math.max(0, STRIP - runs.length) }, () => h("i.mark")),
     runs.toReversed().map(runMark),
   );

@@ -37,7 +37,15 @@ export function startWeek() {
 
 function draw() {
   // Placing up to 10,000 times is too slow to repeat at every change.
-  const of = JSON.stringify([state.timeline, state.liveTasks, state.summary?.repeating, state.trouble, local(now()), shownZone(), showsAll]);
+  const of = JSON.stringify([
+    state.timeline,
+    state.liveTasks,
+    state.summary?.repeating,
+    state.trouble,
+    local(now()),
+    shownZone(),
+    showsAll,
+  ]);
   if (of === drawn) return;
   drawn = of;
   const lanes = state.timeline && [...snoozeLanes(), ...taskLanes()];
@@ -46,8 +54,18 @@ function draw() {
     draw();
   };
   const isLong = lanes?.length > MOST_LANES;
-  const more = isLong && button(showsAll ? "Show fewer" : `Show all ${lanes.length}`, toggle, { look: "small.quiet", key: "all", "aria-expanded": showsAll });
-  render(panel, panelHead("week", "The week ahead", null, more), lanes ? body(lanes, isLong && !showsAll) : pending("the week"));
+  const more =
+    isLong &&
+    button(showsAll ? "Show fewer" : `Show all ${lanes.length}`, toggle, {
+      look: "small.quiet",
+      key: "all",
+      "aria-expanded": showsAll,
+    });
+  render(
+    panel,
+    panelHead("week", "The week ahead", null, more),
+    lanes ? body(lanes, isLong && !showsAll) : pending("the week"),
+  );
 }
 
 function snoozeLanes() {
@@ -66,7 +84,14 @@ function taskLanes() {
   const toLane = ({ task_id, times, more }) => {
     const shown = times.map((time) => ({ time, day: daysIn(time) })).filter(({ day }) => day < DAYS);
     const task = taskById(task_id);
-    return { key: task_id, name: nameOf(task), tone: task.kind, times: shown, more: more && shown.length === times.length, open: () => openTask(task_id) };
+    return {
+      key: task_id,
+      name: nameOf(task),
+      tone: task.kind,
+      times: shown,
+      more: more && shown.length === times.length,
+      open: () => openTask(task_id),
+    };
   };
   return state.timeline
     .filter((lane) => taskById(lane.task_id))
@@ -79,7 +104,11 @@ function body(lanes, isFolded) {
   if (!lanes.length) return empty("week", "A quiet week", "Nothing is due in the next seven days.");
   const heading = ({ weekday, date }, index) => h(index ? "span" : "span.today", weekday, h("b", date));
   const shown = isFolded ? lanes.slice(0, MOST_LANES - 1) : lanes;
-  return h("div.week", h("div.days", { "aria-hidden": true }, days().map(heading)), h("ul", shown.map(lane), isFolded && restLane(lanes.slice(shown.length))));
+  return h(
+    "div.week",
+    h("div.days", { "aria-hidden": true }, days().map(heading)),
+    h("ul", shown.map(lane), isFolded && restLane(lanes.slice(shown.length))),
+  );
 }
 
 function lane({ key, name, tone, times, more, isSnooze, open }) {
@@ -106,12 +135,18 @@ function lane({ key, name, tone, times, more, isSnooze, open }) {
 }
 
 function restLane(lanes) {
-  const isDue = ({ times, more }, index) => times.some(({ day }) => Math.floor(day) === index) || (more && index > times.at(-1).day);
+  const isDue = ({ times, more }, index) =>
+    times.some(({ day }) => Math.floor(day) === index) || (more && index > times.at(-1).day);
   const cell = ({ weekday }, index) => {
     const number = lanes.filter((each) => isDue(each, index)).length;
     return h("span", { title: `${weekday}: ${number} more` }, h("span.unseen", `${weekday}: `), number || "–");
   };
-  return h("li.lane.rest", { key: "rest" }, h("span.source", `${lanes.length} more, by day`), h("div", days().map(cell)));
+  return h(
+    "li.lane.rest",
+    { key: "rest" },
+    h("span.source", `${lanes.length} more, by day`),
+    h("div", days().map(cell)),
+  );
 }
 
 function grid() {
