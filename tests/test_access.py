@@ -25,7 +25,7 @@ PUBLIC = {
 # The permission that each other function needs. Outside a session, any permission means an admin key with no session.
 NEEDS = {
     None: """
-        whoami preview list_sessions get_session edit_session delete_session open_session close_session
+        whoami preview parse_markdown list_sessions get_session edit_session delete_session open_session close_session
         get_context take_reply take_message preview_message list_history add_history mcp
         create_task list_tasks get_task edit_task cancel_task pause_task resume_task skip_task run_task
         put_task preview_put preview_create preview_edit get_timeline get_watch get_memory delete_memory
