@@ -42,7 +42,7 @@ def test_do_it_calls_only_what_was_read_and_says_how_the_call_went(console, worl
 
     world.advance("5m")
     console.show_tab()
-    expect(row).to_contain_text("Failed: HTTP 409")
+    expect(row).to_contain_text("The account is frozen")
     assert boxes(console) == before
     console.press("Try again", row)
     console.press("Call again")

@@ -8,9 +8,10 @@ from tickler.actions.skills.calls import run_built_in_skill
 from tickler.actions.skills.connections import open_mcp_server
 from tickler.actions.skills.registry import SIGNAL_RAISE, check_skill_or_tool
 from tickler.actions.tasks.chat_approvals import SAVE_TASK, save_approved_task
-from tickler.errors import Failure, Refusal
+from tickler.errors import Failure, Refusal, quoted
 from tickler.outbound import webhooks
 from tickler.outbound.redaction import Redactor, secrets_in_url
+from tickler.outbound.response import StatusFailure
 from tickler.records.connection import McpTool
 from tickler.records.job import SkillCall
 from tickler.records.run import ERROR_CHARACTERS
@@ -21,6 +22,7 @@ from tickler_runner.worker import Worker
 REQUEST_SECONDS = 30
 MCP_CALL_SECONDS: float = 60  # a server that is a command has to start first
 SUMMARY_BYTES = 1_000
+REASON_CHARACTERS = 300
 UNCERTAIN = "the call was interrupted, and may or may not have taken effect"
 
 
@@ -74,17 +76,23 @@ def _post(worker: Worker, skill: Skill, url: str) -> str:
         "run_id": run.id,
         "approved_by": run.approved_by,
     }
-    response = webhooks.post(
-        worker.services.outbound,
-        url,
-        skill.secret,
-        id=run.id,
-        type="skill.call",
-        timestamp=run.due_at,
-        data=data,
-        timeout=REQUEST_SECONDS,
-    )
     redactor = Redactor([skill.secret, *secrets_in_url(url)])
+    try:
+        response = webhooks.post(
+            worker.services.outbound,
+            url,
+            skill.secret,
+            id=run.id,
+            type="skill.call",
+            timestamp=run.due_at,
+            data=data,
+            timeout=REQUEST_SECONDS,
+        )
+    except StatusFailure as failure:
+        # The user's own service often says why it refused.
+        reason = " ".join(redactor.redact(failure.body.decode(errors="replace")).split())
+        detail = f"{failure.detail}: {quoted(reason, REASON_CHARACTERS)}" if reason else failure.detail
+        raise Failure(detail, permanent=failure.permanent, retry_after=failure.retry_after) from None
     return cut(redactor.redact(response.body.decode(errors="replace").strip()))
 
 

@@ -26,6 +26,14 @@ class Response:
     """Where the answer came from, after any redirects."""
 
 
+class StatusFailure(Failure):
+    """An answer other than a 2xx. Its `body` may hold secrets, so redact it before showing it."""
+
+    def __init__(self, detail: str, body: bytes, *, permanent: bool = False, retry_after: timedelta | None = None):
+        super().__init__(detail, permanent=permanent, retry_after=retry_after)
+        self.body = body
+
+
 def raise_for_status(response: Response) -> None:
     """Anything but a 2xx is a `Failure`. It leaves out the body, where servers often repeat the path."""
     status = response.status
@@ -35,8 +43,8 @@ def raise_for_status(response: Response) -> None:
     if status in REDIRECT_STATUSES:
         detail += " (redirects are not followed: give the final URL)"
     if 400 <= status < 500 and status not in _TEMPORARY_4XX:
-        raise Failure(detail, permanent=True)
-    raise Failure(detail, retry_after=_retry_after(response.headers.get("Retry-After", "")))
+        raise StatusFailure(detail, response.body, permanent=True)
+    raise StatusFailure(detail, response.body, retry_after=_retry_after(response.headers.get("Retry-After", "")))
 
 
 def wait_of(seconds: object) -> timedelta | None:
