@@ -182,15 +182,18 @@ def test_a_function_may_call_itself_through_a_queue(deployment, function):
 
 
 def deploy_released_template(stack, sam):
-    """With today's build as its code, which does nothing before the update."""
+    """By `sam deploy --guided`, with today's build as its code, which does nothing before the update."""
     build = stack.project / ".aws-sam/build"
     text = stack.adapt(released.FOLDER / "template.yaml")
     text = re.sub(r"CodeUri: functions/(\w+)", lambda found: f"CodeUri: {found[1].title()}", text)
     text = re.sub(r"ContentUri: layers/(\w+)", lambda found: f"ContentUri: {found[1].title()}Layer", text)
     (build / "released.yaml").write_text(text)
-    options = ["--stack-name", stack.name, "--no-confirm-changeset", "--parameter-overrides", "Model=none"]
+    given = {"Model": "none", "Timezone": "Europe/Berlin"}
+    parameters = [given.get(name, "") for name in released.TEMPLATE["Parameters"]]
+    region, confirm, roles, rollback, no_authentication, save, go_ahead = "", "", "", "", "y", "n", "y"
+    answers = [stack.name, region, *parameters, confirm, roles, rollback, no_authentication, save, go_ahead, ""]
     config = ["--config-file", stack.project / "samconfig.toml", "--template-file", build / "released.yaml"]
-    sam("deploy", *config, *options, "Timezone=Europe/Berlin", cwd=stack.project, env=stack.environment)
+    sam("deploy", "--guided", *config, cwd=stack.project, env=stack.environment, typed="\n".join(answers))
 
 
 def test_the_released_stack_is_updated_in_place(make_stack, sam):

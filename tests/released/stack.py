@@ -13,6 +13,6 @@ REMINDER = json.loads((FOLDER / "reminder.json").read_text())
 
 
 def put_reminder(dynamodb, table):
-    """Outside the wake index, so that the sweeper cannot find it and only its entry can fire it."""
+    """In no index, so that the sweeper neither finds it nor backfills it, and only its entry can fire it."""
     for item in REMINDER["items"]:
-        dynamodb.put_item(TableName=table, Item={name: value for name, value in item.items() if name != "wake_shard"})
+        dynamodb.put_item(TableName=table, Item={name: item[name] for name in item.keys() - {"wake_shard", "list"}})
