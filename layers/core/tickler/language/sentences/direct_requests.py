@@ -42,7 +42,7 @@ def direct_request(intent: Intent, timezone: str, now: datetime) -> Request | No
             return CancelAll()
         case TaskChange("move", (Target(ids=(task_id,)),)):
             return _new_schedule(task_id, intent.phrase, timezone, now) if intent.phrase else None
-        case TaskChange(verb, (Target(ids=(task_id,)),)) if verb != "append" and not intent.count:
+        case TaskChange(verb, (Target(ids=(task_id,)),)) if verb != "append" and not (intent.count or intent.days):
             return change_request(intent, task_id)
     return None
 

@@ -27,6 +27,8 @@ class NewTask(Struct, frozen=True, tag=True, omit_defaults=True):
     certainty: Certainty = "sure"
     link: str = ""
     """The "to" or "about" before a reminder's text, for the confirmation."""
+    may_mean: "Target | None" = None
+    """The words of the job that may name a task which exists, as in "run the digest tomorrow"."""
 
 
 class Target(Struct, frozen=True, tag=True, omit_defaults=True):
@@ -70,6 +72,14 @@ class TaskChange(Struct, frozen=True, tag=True, omit_defaults=True):
     """The time by which the task was named, kept when an answer names it by its id."""
     count: int = 0
     """How many times to skip, if several."""
+    days: tuple[str, ...] = ()
+    """The days to skip, if several."""
+    may_be_once: bool = False
+    """A `cancel` or `move` that may not be meant for every time: "cancel the gym, it's raining"."""
+    may_be_partial: bool = False
+    """A `reword` whose words may say how the job should differ: "change the digest to show prices"."""
+    about_messages: bool = False
+    """It speaks of a task's messages, and not of its work: "mute the backup"."""
     stops: bool = False
     """A `move` that was said as "stop it on Friday"."""
     confirmed: bool = False
@@ -94,6 +104,8 @@ class SignalAnswer(Struct, frozen=True, tag=True, omit_defaults=True):
     target: Target = Target()
     signal_id: str = ""
     """Set once the signal has been found."""
+    only_a_time: bool = False
+    """The message was no more than "in 3 hours", which is a snooze only just after a reminder."""
 
 
 class ZoneChange(Struct, frozen=True, tag=True, omit_defaults=True):

@@ -15,11 +15,15 @@ from tickler.errors import Conflict, Refusal
 from tickler.language.sentences.dialogue.follow_ups import Dropped, read_follow_up
 from tickler.language.sentences.dialogue.questions import OpenQuestion, Question
 from tickler.language.sentences.dialogue.resolution import resolve
-from tickler.language.sentences.intents import ChatMessage, Intent, Undo
+from tickler.language.sentences.intents import ChatMessage, Intent, TaskChange, Undo
+from tickler.language.sentences.managing.short_replies import takes_back
 from tickler.language.sentences.reading import read_intent
+from tickler.language.sentences.text.courtesy import is_thanks, without_courtesy
+from tickler.language.sentences.text.sentence import Sentence
 from tickler.records.conversation import QUESTION_KEPT, AskedQuestion, Context, Conversation, Plan
 
 _DROPPED = "OK, I'll leave it."
+_WELCOME = "Any time."
 _TOO_LATE = "That button is out of date, so I changed nothing. Tell me again what you want."
 
 
@@ -33,6 +37,10 @@ def answer_sentence(caller: Caller, message: Message) -> MessageResult | str:
         if plan.steps is None:
             plan = _make_plan(caller, message, plan)
         steps = msgspec.json.decode(plan.steps or "", type=tuple[Intent, ...])
+        if isinstance(steps[0], ChatMessage) and is_thanks(message.text) and not can_chat(caller):
+            return _finish(
+                caller, conversation, plan, Outcome(MessageResult(_WELCOME, [Result(None, _WELCOME)]), context)
+            )
         if isinstance(steps[0], ChatMessage):
             # "It" and "undo" are now about what the model does. A repeat must not forget what it has done.
             if can_chat(caller) and not repeated:
@@ -77,11 +85,18 @@ def _read(caller: Caller, message: Message, context: Context) -> Intent:
         if answer := read_follow_up(question, message.text, timezone=timezone, now=now):
             return answer
     intent = read_intent(message.text, timezone=timezone, now=now)
+    if isinstance(intent, TaskChange) and _has_just_edited(context) and not (message.signal_id or message.task_id):
+        intent = Undo() if takes_back(Sentence(without_courtesy(message.text), timezone, now)) else intent
     if message.after is not None:
         undoes_it = context.last_change and context.last_change.request_id == message.after
         if not (isinstance(intent, Undo) and undoes_it):
             raise _ButtonExpired("too_late", _TOO_LATE)
     return intent or ChatMessage(message.text)
+
+
+def _has_just_edited(context: Context) -> bool:
+    changed = context.last_change.tasks if context.last_change else ()
+    return any(one.change != "create" and one.task_id in context.topic for one in changed)
 
 
 def _finish(caller: Caller, conversation: Conversation, plan: Plan, outcome: Outcome) -> MessageResult:

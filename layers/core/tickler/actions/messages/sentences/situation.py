@@ -33,7 +33,9 @@ class Message(NamedTuple):
 def load_situation(caller: Caller, message: Message, context: Context, intent: Intent) -> Situation:
     now = caller.request.received_at
     situation = Situation(message.text, caller.session.timezone, now, message.interactive, can_chat(caller))
-    refers_to_nothing = isinstance(intent, ChatMessage | Undo) or (isinstance(intent, NewTask) and intent.job)
+    refers_to_nothing = isinstance(intent, ChatMessage | Undo) or (
+        isinstance(intent, NewTask) and intent.job and not intent.may_mean
+    )
     if refers_to_nothing or not caller.session.exists:
         return situation
     tasks, recent = list_tasks(caller), _recent_signals(caller)

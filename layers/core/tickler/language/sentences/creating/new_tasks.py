@@ -14,15 +14,18 @@ from tickler.language.sentences.creating.prompts import read_order
 from tickler.language.sentences.creating.reminders import read_reminder
 from tickler.language.sentences.creating.rephrasings import as_plain_order, split_remark
 from tickler.language.sentences.creating.rival_times import read_rival_times
-from tickler.language.sentences.intents import NewTask, Options
+from tickler.language.sentences.intents import NewTask, Options, Target
+from tickler.language.sentences.managing.targets import names_a_task, read_target
 from tickler.language.sentences.text.commands import command_in, split_timeouts, unclear_command, unquoted
 from tickler.language.sentences.text.corrections import amend
 from tickler.language.sentences.text.courtesy import without_full_stop
 from tickler.language.sentences.text.mentions import find_mentions
 from tickler.language.sentences.text.sentence import Sentence, parse_phrase
+from tickler.language.sentences.text.time_split import two_tasks
 
 _OPTION = re.compile(r"--?[a-zA-Z][\w-]*+")
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9]+")
+_DAY_OF_THE_MONTH = re.compile(r"day of the month\b", re.IGNORECASE)
 _LONGEST_NAME = 64
 _LONGEST_WATCH = 40
 _LEFT_TO_THE_MODEL = "always"
@@ -55,6 +58,8 @@ _CHECKS = "check | see | monitor | watch | test | verify | ping | look | fetch |
 def read_new_task(sentence: Sentence) -> NewTask | None:
     if watch := _read_watch(sentence):
         return watch
+    if sentence.match("make (the | my) _{1,3} reminder"):
+        return None  # it is about one that exists
     request, adjustments = take_adjustments(as_plain_order(sentence))
 
     def read(words: Sentence) -> NewTask | None:
@@ -65,11 +70,30 @@ def read_new_task(sentence: Sentence) -> NewTask | None:
         return None
     in_quotes = any(f"{task.job}{mark}" in request.text for mark in "\"”'")
     if task.kind != "command" and not in_quotes and task.certainty != "unlikely":
+        if sentence.with_text(task.when).search("every (day | ~ing | night) , on? (weekends | saturdays | sundays) at"):
+            raise two_tasks(task.when.partition(",")[2].strip())
         parsed = parse_phrase(task.when)
-        refuse_afterthoughts(sentence.with_text(task.job), recurring=parsed is not None and parsed.recurring)
+        refuse_afterthoughts(sentence.with_text(task.job), parsed)
+        task = replace(task, may_mean=_task_named_in(sentence.with_text(task.job))) if task.kind == "prompt" else task
     if len(task.job) > limits.JOB_CHARACTERS:
         raise Invalid("too_long", f"The job is over the limit of {limits.JOB_CHARACTERS:,} characters.")
-    return _adjusted(task, adjustments)
+    return _once_or_monthly(_adjusted(task, adjustments))
+
+
+def _task_named_in(job: Sentence) -> Target | None:
+    found = job.match(
+        "((runs: run | rerun | trigger | execute | kick off) | do | (send | give) me?) (?= (the | my) _{1,4} $)"
+    )
+    target = read_target(job.part(found.end)) if found else None
+    return target if found and target and target.words and ("runs" in found.groups or names_a_task(target)) else None
+
+
+def _once_or_monthly(task: NewTask) -> NewTask:
+    """ "The last weekday of the month" may be this month's or every month's."""
+    parsed = parse_phrase(task.when) if _DAY_OF_THE_MONTH.search(task.when) else None
+    if not parsed or parsed.recurring or task.readings or task.needs_time:
+        return task
+    return replace(task, readings=(task.when, re.sub("(?i)of the month", "of every month", task.when)))
 
 
 def _read_watch(sentence: Sentence) -> NewTask | None:

@@ -41,7 +41,7 @@ _OUTPUT = """(if | when) ((theres | there is | it (has | produces)) (any | some)
 _CHANGES = """((if | when) ((it | the output | the result | something | anything) (changes | has changed | changed
     | differs | is different) | its (changed | different)) | (on | about | of) (change | changes))"""
 _CONDITION = f"((failures: {_FAILS}) | (output: {_OUTPUT}) | (changes: {_CHANGES}))"
-NOTIFY = f"""(only {_TELL_ME} | {_TELL_ME} only? | (notify | alert) only | only (notify | alert)?
+NOTIFY = f"""((only {_TELL_ME} | {_TELL_ME} only? | (notify | alert) only | only (notify | alert)?) (?! unless)
     | ((stay | be | keep) (quiet | silent) | (dont | do not | no need to) {_TELL_ME}) (?= unless))
     {_CONDITION.replace("(if | when)", "(if | when | unless)")}"""
 ZONE = """
@@ -135,6 +135,8 @@ def _nag(sentence: Sentence, match: Match, found: Adjustments) -> bool:
 
 
 def _notify(sentence: Sentence, match: Match, found: Adjustments) -> bool:
+    if sentence.words[match.start - 1] in ("dont", "not", "never"):
+        return False
     found.options["notify"] = next(name for name in ("failures", "output", "changes") if name in match.groups)
     found.condition = sentence.text[sentence.reader.tokens[match.start - 1].end :]
     return True
@@ -147,6 +149,8 @@ def _zone(sentence: Sentence, match: Match, found: Adjustments) -> bool:
 
 
 def _correction(sentence: Sentence, match: Match, found: Adjustments) -> bool:
+    if sentence.match(f"{_BREAK}+ no ~day", match.start) and sentence.search("every | daily | weekdays"):
+        return False  # "every day at 9, no Friday" may leave Friday out
     phrase = as_time(sentence.group(match, "time"))
     found.corrections[:0] = [phrase] if phrase else []
     return phrase is not None
@@ -181,10 +185,11 @@ def _urgent(sentence: Sentence, match: Match, found: Adjustments) -> bool:
 
 _TIME = "(time: _{1,10}?)"
 _CLAUSES: tuple[tuple[str, _Apply], ...] = (
-    (f"{_JOIN} until i (say | tell you to) (stop | otherwise | so)", _bound("forever")),
+    (f"{_JOIN} until (i (say | tell you to) (stop | otherwise | so) | further notice)", _bound("forever")),
     (f"{_JOIN} ({NAG})", _nag),
     (f"{_JOIN} {NOTIFY}", _notify),
     (f"{_APART} {ZONE}", _zone),
+    (f"{_APART} (no | nothing on) (time: (~days | weekends) ((and | or) ~days)?) though?", _bound("except {}")),
     (f"({_BREAK}+ | (?= actually | no wait | i mean)) ({_CORRECTION}) {_TIME} instead?", _correction),
     (
         f"{_APART} (stop | end | finish | quit | stopping | ending) (it | this)? after {_TIME}",
@@ -196,7 +201,7 @@ _CLAUSES: tuple[tuple[str, _Apply], ...] = (
     ),
     (f"{_APART} (start | begin | starting) (it | this)? (on | from)? {_TIME}", _bound("starting {}")),
     (
-        f"{_APART} (skip | skipping | (not | never | dont (do | run | send) it) (on | at)) the? {_TIME}",
+        f"{_APART} (skip | skipping | (not | never | dont (do | run | send) it) (on | at)) the? {_TIME} though?",
         _bound("except {}"),
     ),
     (
@@ -207,6 +212,8 @@ _CLAUSES: tuple[tuple[str, _Apply], ...] = (
     (f"(. | ; | !) {_TIME} only?", _bound("{}")),
     (f", {_TIME} only", _bound("{}")),
     (f"{_APART} (no more than | max | maximum | at most) (time: _ times)", _bound("at most {}")),
+    (f"{_APART} (time: _ times) (max | maximum | at most | tops)", _bound("at most {}")),
+    (f"{_APART} (stop | give up) after (time: _) (tries | attempts | checks)", _bound("{} times")),
     (f"{_APART} (name | call | label | title) (it | this) as? (label: _{{1,6}})", _label),
     (
         f"""{_APART} ((its | it is | this is | mark it as? | make it) urgent | even (in | during) my? quiet hours)""",

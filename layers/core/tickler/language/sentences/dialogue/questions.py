@@ -141,6 +141,33 @@ def ask_to_schedule(task: NewTask, message: str) -> Question:
     return Question("needs_confirmation", f"{detail}.", OpenQuestion("consent", task, (*choices, NO), message=message))
 
 
+def ask_to_repeat_task(new: NewTask, meant: list[Task], times: LocalTimes) -> Invalid:
+    """For "run the digest tomorrow at 6am". A prompt with those words would not know what the digest is."""
+    when, ids = _with_preposition(new.when), [task.id for task in meant[:_MOST_CHOICES]]
+    if len(meant) > 1:
+        titles = either([task_title(task) for task in meant[:_MOST_CHOICES]])
+        detail = f"That could be {titles}. Move one of them, or say in full what a new task should do."
+        return Invalid("ambiguous", detail, candidates=ids)
+    job = meant[0].job
+    copy = replace(new, kind=job.kind, job=job.text, options=new.options if job.kind == "prompt" else {}, may_mean=None)
+    detail = (
+        f"You already have {task_line(meant[0], times)}. Should I add a task that does the same {when}? "
+        f'Say yes or no, or "move {ids[0]} to …" to change its time.'
+    )
+    return Question(
+        "ambiguous", detail, OpenQuestion("consent", copy, (Choice("Add it", "yes", "yes"), NO)), candidates=ids
+    )
+
+
+def ask_to_replace_job(change: TaskChange, task: Task) -> Question:
+    detail = (
+        f"Should {quoted(change.phrase, 200)} replace the whole text of {task_title(task)}? "
+        f'Say yes or no, or "update {task.id} to also …" to add to it.'
+    )
+    choices = Choice("Replace it", "yes", "tasks", (task.id,)), NO
+    return Question("needs_confirmation", detail, OpenQuestion("consent", change, choices))
+
+
 def ask_to_move_tasks(change: ZoneChange, tasks: list[Task]) -> Question:
     detail = f"Should the {count_of(tasks)} that you already have follow its clocks too? Say yes or no."
     choices = Choice("Move them", "yes", "yes"), Choice("Leave them", "no", "no")

@@ -1,20 +1,22 @@
 """Checks an intent against the session: finds the tasks or the signal that it means, or asks what is missing."""
 
-import dataclasses
-from calendar import day_name
-from datetime import datetime, timedelta
+import re
+from datetime import datetime
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from tickler.errors import Invalid, quoted
-from tickler.language.confirmations import task_title
 from tickler.language.local_times import LocalTimes
-from tickler.language.phrases.facts import Clocks, Date, Days, Except, FromNow, Period, Relative, Weekday
+from tickler.language.phrases.facts import FromNow
+from tickler.language.phrases.words import PARTS_OF_DAY
+from tickler.language.sentences.dialogue.fitting import fit_change
 from tickler.language.sentences.dialogue.questions import (
     Question,
     ask_for_new_time,
     ask_to_cancel,
+    ask_to_repeat_task,
+    ask_to_replace_job,
     ask_to_schedule,
     ask_which_task,
     check_time,
@@ -23,7 +25,6 @@ from tickler.language.sentences.dialogue.skips import skip_each, skip_of_hours
 from tickler.language.sentences.dialogue.task_search import (
     ALARM_WORDS,
     find_tasks,
-    fits_pattern,
     has_word,
     similar_tasks,
     soonest_first,
@@ -38,16 +39,14 @@ from tickler.language.sentences.intents import (
     TaskChange,
     TaskQuery,
 )
+from tickler.language.sentences.managing.targets import names_a_task
 from tickler.language.sentences.text.commands import command_in
 from tickler.language.sentences.text.sentence import parse_phrase
-from tickler.language.sentences.text.time_split import HOUR_ONLY
 from tickler.records.signal import Signal
 from tickler.records.task import Task
-from tickler.schedules import next_after, to_wall, upcoming
+from tickler.schedules import to_wall
 
 DEFAULT_SNOOZE = "in 10 minutes"
-_WEEK = 7
-_TIMES_COMPARED = 30
 _VERBS = {"done": "mark as done", "snooze": "snooze"}
 
 
@@ -98,6 +97,10 @@ def _resolve_new_task(task: NewTask, situation: Situation) -> Intent:
         parsed = parse_phrase(task.when)
         if parsed and not parsed.recurring:  # "remind me in 10 minutes", as a reminder comes
             return SignalAnswer("snooze", task.when, signal_id=fired.id)
+    if task.may_mean and not task.needs_time:
+        meant = [one for one in _find(task.may_mean, situation) if task.job.lower() not in one.job.text.lower()]
+        if meant:
+            raise ask_to_repeat_task(task, meant, situation.times)
     if task.certainty != "sure" and situation.interactive:
         raise ask_to_schedule(task, situation.message if situation.has_model else "")
     if task.certainty == "unlikely":
@@ -132,7 +135,9 @@ def _find(target: Target, situation: Situation) -> list[Task]:
 def _resolve_change(change: TaskChange, situation: Situation) -> tuple[Intent, ...]:
     first = change.targets[0]
     change = replace(change, day=change.day or first.when)
-    one_task = len(change.targets) == 1 and not (first.several or first.ids or first.position or first.upcoming)
+    one_task = len(change.targets) == 1 and not (
+        first.several or first.ids or first.position or first.upcoming or change.days
+    )
     if one_task and (answer := _as_signal_answer(change, situation)):
         return (answer,)
     if first.ids and all(task_id.startswith("task-") for task_id in first.ids):
@@ -147,16 +152,21 @@ def _resolve_change(change: TaskChange, situation: Situation) -> tuple[Intent, .
         if not all(picked):
             return (ChatMessage(situation.message),)
         chosen = list({task.id: task for tasks in picked for task in tasks}.values())
-    if change.verb in ("reword", "append") and not _can_reword(change, chosen[0]) and situation.has_model:
+    if change.verb in ("reword", "append") and _leaves_job_to_model(change, chosen[0], situation):
         return (ChatMessage(situation.message),)
-    if change.verb == "append" and not _can_reword(change, chosen[0]):
-        raise Invalid("not_understood", f'Give all of the new text, as in "Change {chosen[0].id} to say …".')
     if change.verb == "move" and not change.phrase:
         raise ask_for_new_time(change, chosen[0])
     if change.count:
         return tuple(step for task in chosen for step in skip_each(change, task))
-    steps = [skip_of_hours(_fitted(change, task, situation), task, situation.times) for task in chosen]
-    if situation.interactive and not change.confirmed and sum(step.verb == "cancel" for step in steps) > 1:
+    changes = [replace(change, phrase=day, days=()) for day in change.days] or [change]
+    steps = [
+        skip_of_hours(fit_change(one, task, situation.times), task, situation.times)
+        for task in chosen
+        for one in changes
+    ]
+    cancelled = sum(step.verb == "cancel" for step in steps)
+    in_doubt = cancelled and change.may_be_once and chosen[0].schedule.type != "once"
+    if situation.interactive and not change.confirmed and (cancelled > 1 or in_doubt):
         raise ask_to_cancel(change, chosen, [], situation.times)
     return tuple(steps)
 
@@ -188,14 +198,46 @@ def _pick(change: TaskChange, target: Target, situation: Situation) -> list[Task
     several = target.several or (target.is_pronoun and bool(situation.topic) and change.verb == "resume")
     if len(found) > 1 and not (several and change.verb not in ("reword", "append", "run")):
         talked_of = [task for task in found if (task.id,) == situation.topic and not target.words]
-        if not talked_of:
+        if not talked_of or (target.when and not target.noun) or target.said.lower().startswith(("a ", "an ")):
             raise ask_which_task(change, found, situation.times)
         found = talked_of
     # "Cancel my subscription" asks for what the reminder says, and not for the reminder's end.
     says_so = found[0].job.kind == "reminder" and has_word(found[0].job.text, change.verb, situation.now)
     if change.may_be_chat and target.words and says_so:
         raise ask_which_task(change, found, situation.times)
+    if situation.interactive and len(found) == 1 and _may_be_the_thing(change, target, found[0], situation.now):
+        raise ask_which_task(change, found, situation.times)
     return found
+
+
+def _may_be_the_thing(change: TaskChange, target: Target, task: Task, now: datetime) -> bool:
+    """ "Cancel my flight" and "delete the photos" may be about what a task mentions, and not about the task."""
+    if change.verb not in ("cancel", "run") or target.noun or target.among or not target.words:
+        return False
+    said = target.said.lower()
+    if said.startswith("my ") and said.removesuffix("s").endswith(("email", "message")):
+        return True
+    if names_a_task(target) or (task.job.name and task.job.name in ("-".join(target.words), said)):
+        return False
+    if all(word in PARTS_OF_DAY for word in target.words):  # "clear my morning"
+        return True
+    if task.job.kind == "reminder":
+        return change.verb == "run" or said.startswith("my ")
+    first_word = re.search(r"[^\W\d_]{3,}", task.job.text.removeprefix("./bin/"))
+    called = f"{task.job.name or ''} {first_word[0] if first_word else ''}"
+    return not any(has_word(called, word, now) for word in target.words)
+
+
+def _leaves_job_to_model(change: TaskChange, task: Task, situation: Situation) -> bool:
+    """Whether a model must work out the new job. With no model, it asks or refuses."""
+    in_doubt = change.may_be_partial and task.job.kind == "prompt" and not change.confirmed
+    if situation.has_model:
+        return in_doubt or not _can_reword(change, task)
+    if change.verb == "append" and not _can_reword(change, task):
+        raise Invalid("not_understood", f'Give all of the new text, as in "Change {task.id} to say …".')
+    if in_doubt and situation.interactive:
+        raise ask_to_replace_job(change, task)
+    return False
 
 
 def _can_reword(change: TaskChange, task: Task) -> bool:
@@ -205,57 +247,6 @@ def _can_reword(change: TaskChange, task: Task) -> bool:
         return task.job.kind != "command" or command_in(change.phrase, verb_needed=False) is not None
     except Invalid:
         return False
-
-
-def _fitted(change: TaskChange, task: Task, situation: Situation) -> TaskChange:
-    """The change for one task. "Cancel tomorrow's digest" is about one time of a series."""
-    step = replace(change, targets=(Target(ids=(task.id,)),))
-    day = change.day
-    if change.verb == "edit" and " " in change.phrase and task.job.kind == "reminder":
-        return replace(step, verb="reword", options={})  # "rename it to call Dr Lee" gives a text, and no name
-    if task.schedule.type == "once":
-        # "Stop the dentist reminder on Friday" names its day, and no end.
-        stops = change.stops and times_in(task, change.phrase.removeprefix("until "), situation.timezone, situation.now)
-        return replace(step, verb="cancel", phrase="") if stops else step
-    if change.verb == "move" and (days := _days_left(change.phrase, task, situation.now)):
-        return replace(step, phrase=days)
-    if change.verb not in ("cancel", "pause", "move") or not _names_part_of(day, task, situation):
-        return step
-    parsed = parse_phrase(day)
-    if change.verb != "move" and not change.phrase and parsed:
-        if days := _days_left(f"except {day.removeprefix('on ')}", task, situation.now) if parsed.recurring else "":
-            return replace(step, verb="move", phrase=days)
-        if not parsed.recurring and not parsed.facts.kinds() <= HOUR_ONLY:
-            return replace(step, verb="skip", phrase=day)
-    detail = f"{task_title(task)} runs at other times too, and I can't {change.verb} only some of them."
-    raise Invalid("not_understood", f"{detail} Leave out {quoted(day)} to {change.verb} them all, or skip a day.")
-
-
-def _days_left(phrase: str, task: Task, now: datetime) -> str:
-    """For "except weekends", the days that a task which repeats each week keeps."""
-    parsed, schedule = parse_phrase(phrase), task.schedule
-    excepted = parsed.facts.get(Except) if parsed and len(parsed.facts) == 1 else None
-    if not excepted or excepted.numbers or excepted.months or schedule.type != "cron":
-        return ""
-    if schedule.value.split()[2:4] != ["*", "*"] or "#" in schedule.value or "L" in schedule.value:
-        return ""
-    endless = dataclasses.replace(schedule, start_at=None, until=None)
-    dues = filter(None, (next_after(endless, now + timedelta(days)) for days in range(_WEEK + 1)))
-    days = {to_wall(due, schedule.timezone).isoweekday() for due in dues} - excepted.weekdays
-    return f"every {', '.join(day_name[day - 1] for day in sorted(days))}" if days else ""
-
-
-def _names_part_of(when: str, task: Task, situation: Situation) -> bool:
-    """Whether a series has times that `when` leaves out. "The Friday report" may be all of a weekly task."""
-    if not (parsed := parse_phrase(when)):
-        return False
-    weekday = parsed.facts.get(Weekday)
-    if not parsed.recurring and (parsed.facts.kinds() & {Relative, Date, Period} or (weekday and weekday.which)):
-        return True
-    if task.schedule.type == "interval":
-        return bool(parsed.facts.kinds() & {Clocks, Days, Weekday})
-    times = upcoming(task.schedule, situation.now, _TIMES_COMPARED)
-    return not all(fits_pattern(parsed.facts, to_wall(due, situation.timezone)) for due in times)
 
 
 def _as_signal_answer(change: TaskChange, situation: Situation) -> Intent | None:
@@ -283,6 +274,8 @@ def _resolve_answer(answer: SignalAnswer, situation: Situation) -> tuple[Intent,
     if answer.signal_id:
         return (answer,)
     target, fired = answer.target, situation.just_fired
+    if answer.only_a_time and not (fired and fired.is_reminder and (situation.is_a_reply or fired.status == "open")):
+        return (ChatMessage(situation.message),)
     signals = _signals_named(target, situation)
     unanswered = [one for one in signals if one.status == "open"]
     if target.several and unanswered:

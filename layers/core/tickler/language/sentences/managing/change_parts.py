@@ -1,10 +1,13 @@
 """What every change has: the words that name its tasks, and the rest of the sentence."""
 
+import re
 from collections.abc import Iterator
+
+from msgspec.structs import replace
 
 from tickler.language.sentences.intents import Options, TaskChange, Verb
 from tickler.language.sentences.managing.targets import names_a_task, read_targets
-from tickler.language.sentences.text.sentence import Match, Sentence
+from tickler.language.sentences.text.sentence import Match, Sentence, parse_phrase
 
 LONGEST_TARGET = 16
 LONGEST_TIME = 24
@@ -15,12 +18,17 @@ _MORE_THAN_A_NAME = """
 _ENDING = (
     "(right? now | immediately | right away | for me | for now | for good | anymore | any more | again | altogether)*"
 )
+_DAY = "(today | tonight | tomorrow | (this | next)? ~day)"
+_DAY_LIST = f"(for | on)? (days: {_DAY} ((, | and | &)+ on? {_DAY})+) ($ | 's)"
+_BETWEEN_DAYS = re.compile(r"(?:[,&]|\s*\band\b|\s*\bon\b)\s*", re.IGNORECASE)
 LENGTH = "(length: _{1,6}?)"
 
 
 def make_change(verb: Verb, words: Sentence, phrase: str = "", options: Options | None = None) -> TaskChange | None:
     ending = words.search(f"{_ENDING} $")
     words = words.part(0, ending.start) if ending else words
+    if verb in ("cancel", "pause", "skip") and not phrase and (skip := _skip_of_days(verb, words)):
+        return skip
     # A second verb, a condition or a time that could not be read would be passed over.
     if words.search(_MORE_THAN_A_NAME):
         return None
@@ -29,6 +37,20 @@ def make_change(verb: Verb, words: Sentence, phrase: str = "", options: Options 
     if not (targets := read_targets(words)):
         return None
     return TaskChange(verb, targets, phrase, options or {}, may_be_chat=not any(map(names_a_task, targets)))
+
+
+def _skip_of_days(verb: Verb, words: Sentence) -> TaskChange | None:
+    """ "Skip the digest on Thursday and Friday"."""
+    if not (listed := words.search(_DAY_LIST)):
+        return None
+    days = tuple(filter(None, _BETWEEN_DAYS.split(words.group(listed, "days"))))
+    if not all(map(parse_phrase, days)):
+        return None
+    change = make_change("skip", words.with_text(words.without((listed.start, listed.end))))
+    target = change.targets[0] if change else None
+    if not (change and target) or target.when or (verb != "skip" and not (target.words or target.is_pronoun)):
+        return None
+    return replace(change, days=days)
 
 
 def target_words(sentence: Sentence, found: Match) -> Sentence:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from tickler.language.phrases.facts import Count, ForDuration, FromNow, Recurs
+from tickler.language.phrases.facts import Count, ForDuration, FromNow, Month, Period, Recurs
 from tickler.language.phrases.words import SMALL_NUMBERS
 from tickler.language.sentences.intents import Target, TaskChange
 from tickler.language.sentences.managing.change_parts import LENGTH, LONGEST_TARGET, make_change, split_at, target_words
@@ -21,8 +21,10 @@ from tickler.language.sentences.managing.edits import (
     read_timeouts_edit,
 )
 from tickler.language.sentences.managing.remarks import read_among_remarks
+from tickler.language.sentences.managing.targets import names_a_task, read_target
 from tickler.language.sentences.text.corrections import as_time
 from tickler.language.sentences.text.sentence import Match, Sentence, parse_phrase
+from tickler.language.sentences.text.time_split import HOUR_ONLY
 
 _OPENING = """
     (/ (schedule (- | _))? | (i (want | need | would like) | id like) to | lets | (can | could) (i | we)
@@ -58,6 +60,8 @@ _REMINDING = """
     | tracking | summarising | summarizing | posting
 """
 _REMIND = "(remind | nag | bug | ping | send | tell | wake) me"
+_ONCE = "(just | only)? (for? this (once | time) | once | next time | for once) only? $"
+_MESSAGES = "mute | silence | (~ing | tell | ping | bug) me | notifications | alerts | messages | emails | pings"
 _MOST_SKIPS = 10
 _TARGET = f"(target: _{{1,{LONGEST_TARGET}}}?)"
 
@@ -72,7 +76,10 @@ def read_change(sentence: Sentence) -> TaskChange | None:
         return change if sentence.search(", | # (am | pm)") else None  # "no Friday" may be about anything
     if opening and opening.end:
         sentence = sentence.part(opening.end)
-    return read_among_remarks(sentence, _read_change)
+    change = read_among_remarks(sentence, _read_change)
+    if change and change.verb in ("cancel", "pause") and sentence.search(_MESSAGES):
+        return replace(change, about_messages=True)
+    return change
 
 
 def _read_change(sentence: Sentence) -> TaskChange | None:
@@ -86,7 +93,11 @@ def _cancel(sentence: Sentence, found: Match) -> TaskChange | None:
     """Also "stop it on Friday", which ends a series, and "stop it until Friday", which pauses it."""
     words = target_words(sentence, found)
     stops = sentence.words[0] in ("stop", "end", "dont", "do", "quit", "no")
-    if paused := _until(words, "until | for" if stops else "until") or _for_the_rest(words):
+    if once := words.search(_ONCE, 1):
+        return make_change("skip", words.part(0, once.start))
+    lasts = "for (?= (a | #) (day | days | week | weeks) $ | the next _ (days | weeks) $)"
+    is_named = words.search(lasts) and not words.search("timer | alarm | forecast | set")
+    if paused := _until(words, "until | for" if stops or is_named else "until") or _for_the_rest(words):
         return paused
     if for_now := words.search(f"({_FOR_NOW}) $"):
         return make_change("pause", words.part(0, for_now.start))
@@ -97,13 +108,34 @@ def _cancel(sentence: Sentence, found: Match) -> TaskChange | None:
         parsed = parse_phrase(time)
         if parsed and Recurs in parsed.facts and link == "on":
             return make_change("move", target, f"except {time}")
-        if parsed and sentence.words[0] in ("dont", "do", "no"):
+        if parsed and sentence.words[0] in ("dont", "do", "no") and link not in ("after", "from"):
             return make_change("skip", target, time)
+        if parsed and link == "from" and not parsed.facts.kinds() <= HOUR_ONLY:
+            time = f"the day before {time}"
         if parsed:
             bound = f"for {time.removeprefix('in ')}" if parsed.facts.kinds() & {FromNow, Count} else f"until {time}"
-            return replace(change, stops=True) if (change := make_change("move", target, bound)) else None
+            change = make_change("move", target, bound)
+            for_a_while = link in ("next", "in") and bool(parsed.facts.kinds() & {Period, Month})
+            return replace(change, stops=True, may_be_once=for_a_while) if change else None
     listed = words.search("(from | off) (my | the) (list | schedule | reminders) $")
-    return make_change("cancel", words.part(0, listed.start) if listed else words)
+    words = words.part(0, listed.start) if listed else words
+    if (day := words.match("(days: ~day | ~days | weekends) (from | off)")) and parse_phrase(words.said(0, 1)):
+        return make_change("move", words.part(day.end), f"except {words.words[0].removesuffix('s')}s")
+    change = None if _names_part_of_a_job(words) else make_change("cancel", words)
+    if change and sentence.match("(dont | do not) (?! need | want) | (i | we)? (dont | do not) _+ now $"):
+        return replace(change, may_be_once=not sentence.search("anymore | any more | again | ever"))
+    return change
+
+
+def _names_part_of_a_job(words: Sentence) -> bool:
+    """ "Remove the weather from my briefing" keeps the briefing."""
+    link = words.search("(from | in | out of | off | on | of) (the | my | that | it $)", 1)
+    if not link or words.search("to | about | all | both", 0, link.start) or parse_phrase(words.part(link.start).text):
+        return False
+    part, whole = read_target(words.part(0, link.start)), read_target(words.part(link.end - 1))
+    if not part or not whole or part.noun:
+        return False
+    return names_a_task(whole) or (words.words[link.start] not in ("on", "of") and not names_a_task(part))
 
 
 def _stop_doing(sentence: Sentence, found: Match) -> TaskChange | None:
@@ -111,6 +143,9 @@ def _stop_doing(sentence: Sentence, found: Match) -> TaskChange | None:
     change = _cancel(sentence, found)
     if change and sentence.search("wake | waking", 0, found.end):
         change = replace(change, targets=tuple(replace(one, noun="alarm") for one in change.targets))
+    elif change:
+        named = (replace(one, noun="task") if one.words and not one.noun else one for one in change.targets)
+        change = replace(change, targets=tuple(named), may_be_once=change.may_be_once and change.verb == "move")
     return (
         replace(change, may_be_chat=not sentence.search("remind | reminding | nagging | me", 0, found.end))
         if change
@@ -174,6 +209,8 @@ def _resume(sentence: Sentence, found: Match) -> TaskChange | None:
 
 def _run(sentence: Sentence, found: Match) -> TaskChange | None:
     words = target_words(sentence, found)
+    if words.match("to | into | over | out | by | for | after"):
+        return None  # "run to the bank"
     ending = words.search("(once | early | manually | one time)? (right? now)? (instead (of _+)?)? $")
     change = make_change("run", words.part(0, ending.start) if ending else words)
     if not change or any(target.several for target in change.targets) or sentence.search("<code> | /"):
@@ -184,7 +221,7 @@ def _run(sentence: Sentence, found: Match) -> TaskChange | None:
 
 def _skip(sentence: Sentence, found: Match) -> TaskChange | None:
     words = target_words(sentence, found)
-    if once := words.search("(just)? (this (once | time) | once | next time | for once) $"):
+    if once := words.search(_ONCE):
         words = words.part(0, once.start)
     if paused := _until(words, "until | for") or _for_the_rest(words):
         return None if sentence.words[0] == "no" and paused.may_be_chat else paused
@@ -247,7 +284,7 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     (
         f"""{_TARGET} ((should | needs to | has to | ought to) only? (be | run | come | go (off | out) | fire | arrive)
             | (got | was | has | has been | is)? (moved | rescheduled | changed | pushed) to)
-            (time: _+?) (instead | now)? $""",
+            (time: _+?) (instead | now | ,? not _{{1,3}})? $""",
         read_stated_time,
     ),
     ("(target: _{1,4} (reminder | alarm | task | job)) (to | - >) (time: _+) $", read_stated_time),

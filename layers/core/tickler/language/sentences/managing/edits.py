@@ -18,6 +18,7 @@ from tickler.language.sentences.text.commands import read_timeouts, unquoted
 from tickler.language.sentences.text.corrections import as_time
 from tickler.language.sentences.text.mentions import find_mentions, only_of_time
 from tickler.language.sentences.text.sentence import Match, Sentence, parse_phrase
+from tickler.language.sentences.text.verbs import order_verb, seems_an_order
 
 _ADDITION = """
     also | include | add | exclude | mention | leave out | omit | use | be | cover | focus | ignore | not | skip
@@ -27,7 +28,8 @@ _SHIFT = f"""
     (back | later | out | off | forward | forwards | earlier | up | sooner | ahead)? (by | for)? {LENGTH}
     (later | back | earlier | sooner | forward | early)? $
 """
-_DELAYING = ("postpone", "delay", "defer", "push", "put", "snooze", "bump", "extend")
+_PUTTING_OFF = ("postpone", "delay", "defer", "put")
+_DELAYING = (*_PUTTING_OFF, "push", "snooze", "bump", "extend")
 
 
 def read_edit(sentence: Sentence, found: Match) -> TaskChange | None:
@@ -78,7 +80,8 @@ def _new_time(verb: str, words: Sentence) -> TaskChange | None:
         old = target.search("from (old: _{1,5}) $")  # "from 7am to 8am"
         if old and (was := as_time(target.group(old, "old"))):
             target = target.with_text(f"{target.said(0, old.start)} {was}")
-        return make_change("move", target, phrase)
+        change = make_change("move", target, phrase)
+        return replace(change, may_be_once=True) if change and link == "until" and verb in _PUTTING_OFF else change
     return None
 
 
@@ -99,7 +102,9 @@ def _shift(verb: str, words: Sentence) -> TaskChange | None:
         else:
             later = said & {"back", "later", "out", "off"} or verb in _DELAYING
             phrase = f"{length} later" if later else f"by {length}"
-        return make_change("move", words.part(front.end if front else 0, at), phrase)
+        change = make_change("move", words.part(front.end if front else 0, at), phrase)
+        in_doubt = change and (verb == "extend" or change.targets[0].is_everything)
+        return replace(change, may_be_once=True) if change and in_doubt else change
     return None
 
 
@@ -132,8 +137,10 @@ def _new_job(verb: str, words: Sentence) -> TaskChange | None:
     change = make_change("append" if adds else "reword", target, job.text)
     if not change or (change.may_be_chat and not change.targets[0].is_pronoun):
         return None
-    if job.last == 1 and job.text.isalpha() and not (change.targets[0].ids or words.search("to (say | read)")):
-        return None  # "change the digest to Spanish" does not give the whole job
+    if not (adds or field or change.targets[0].ids or words.search("to (say | read)") or job.match("<quote> $")):
+        if not _may_be_a_whole_job(job):
+            return None
+        change = replace(change, may_be_partial=True)
     times = [time for time in find_mentions(job) if not time.owner]
     if any(
         (time.end >= job.last or not time.start) and time.facts.kinds() & {Recurs, Start, Except} for time in times
@@ -143,6 +150,15 @@ def _new_job(verb: str, words: Sentence) -> TaskChange | None:
         )
         raise Invalid("not_understood", detail)
     return change
+
+
+def _may_be_a_whole_job(job: Sentence) -> bool:
+    """ "Change the digest to bullet points" says how it should differ, and does not give the whole job."""
+    if job.match("<code> $ | run? .? / | run <code>"):
+        return True
+    if job.last < 2 or job.search("instead | too $ | as well $ | only $") or job.match("go (to | out) | come | run"):
+        return False
+    return bool(order_verb(job.words[:8])) or seems_an_order(job.words[0], job.words[1])
 
 
 def read_timeouts_edit(sentence: Sentence, found: Match) -> TaskChange | None:
@@ -187,6 +203,8 @@ def read_instead(sentence: Sentence, found: Match) -> TaskChange | None:
 
 
 def read_addition(sentence: Sentence, found: Match) -> TaskChange | None:
+    if only_of_time(sentence.part(*found.groups["more"]).reader):
+        return None  # "add weekends to the digest" is about when it runs
     change = make_change("append", sentence.part(found.end), f"include {sentence.group(found, 'more')}")
     return change if change and not change.may_be_chat and not change.targets[0].noun else None
 

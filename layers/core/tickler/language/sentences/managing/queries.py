@@ -33,8 +33,13 @@ _WHEN = """
     (when | what time | how often | what day | which days | what days) (is | does | will | do | are) | whens
     | how (long | much time | much longer) (is)? (left | remaining)? (on | until | before)
 """
-_PAUSED = "(whats | what have i | is anything | (which | what) (ones | one)? (are | is)) paused (right? now)? $"
-_HAPPENS = "(next? (run | fire | go off | ring | due | set for | scheduled for? | happen) (next | again)?) $"
+_PAUSED = """
+    ((show | list | tell) me?)? ((everything | anything | all) (thats | that is)? | whats
+    | what have i | is anything | (which | what) (ones | one)? (are | is)) paused (right? now)? $
+"""
+_HAPPENS = """
+    (next? (run | fire | go (off | out) | come | ring | due | set for | scheduled for? | happen) (next | again)?) $
+"""
 
 
 def read_query(sentence: Sentence) -> TaskQuery | None:
@@ -47,8 +52,12 @@ def read_query(sentence: Sentence) -> TaskQuery | None:
     if sentence.match("what (did | have) i (schedule | scheduled | set up) $"):
         return TaskQuery(Target(noun="task", several=True))
     state = sentence.match("is (target: _+?) still? (paused | active | running | scheduled | on | set) $")
-    if state and (named := read_target(sentence.part(*state.groups["target"]))) and names_a_task(named):
-        return TaskQuery(replace(named, several=True))
+    if (
+        state
+        and (named := read_target(sentence.part(*state.groups["target"])))
+        and (names_a_task(named) or named.words)
+    ):
+        return TaskQuery(replace(named, several=names_a_task(named)), may_be_chat=not names_a_task(named))
     if found := sentence.match(_EVERYTHING):
         target = read_target(sentence.part(found.end))
         if target and not target.words and not target.position:

@@ -14,9 +14,11 @@ from tickler.language.sentences.text.sentence import Sentence
 _LONGEST = 60
 _REASON = """
     ((, | . | ; | - | ! | \\? | because | since | cause | cuz) (because | since | as)? (i | im | ive | ill | its | it
-    | we | were | they | theyre | thats | already | no need | not needed | too) | its (too | so | getting | ~ing)
+    | we | were | they | theyre | thats | already | no need | not needed | too | (hurt | broke | lost | ~ed) my)
+    | so that? (i | we) can | its (too | so | getting | ~ing)
     | (i | we) already | (i | we) (dont | no longer) need (it | them)) _* $
 """
+_NOT_ONLY_A_REASON = "(im | i am) in | i (mean | meant) | but | until | instead | so (?! that? (i | we) can)"
 _RETURN = "(, | . | ; | -) (im | i am | ill be | we are | were)? back (time: _{1,6}) $"
 _OPENING_REMARK = """
     (remark: (i | im | ive | ill | we | were | its | thats | going | already) _{0,10}?
@@ -28,6 +30,15 @@ _NOT_A_REASON = """
     | might | whether | what | how | why | (cancel | delete | pause | skip | move | remind)
 """
 _NAMES_NOTHING = "its | thats | (i | ive)? (already _ (it | that | her | him | them)? | changed my mind) $"
+_LASTING = """
+    anymore | any more | no longer | never | for good | quit | sold | left | switched | (?! right) _ now | annoying
+    | useless | too (much | many | noisy) | (dont | not | no) (need | needed | want | use | read | care | like)
+    | changed my mind | mistake
+"""
+_PASSING = """
+    (running | im | be) (late | behind) | stuck | sick | busy | meeting | today | tonight | tomorrow | ~day
+    | this (morning | afternoon | evening | week | weekend)
+"""
 
 Read = Callable[[Sentence], TaskChange | None]
 
@@ -43,12 +54,12 @@ def _before_a_remark(sentence: Sentence, read: Read) -> TaskChange | None:
         change = read(sentence.part(0, back.start))
         return replace(change, phrase=until) if change and change.verb == "pause" and not change.phrase else None
     reason = sentence.search(_REASON, 2)
-    if not reason or sentence.search("(im | i am) in | i (mean | meant) | but | until | instead | so", reason.start):
+    if not reason or sentence.search(_NOT_ONLY_A_REASON, reason.start):
         return None
     change = read(sentence.part(0, reason.start))
     if not change or change.verb in ("reword", "append") or _may_limit(sentence.part(reason.start), change):
         return None
-    return change
+    return _with_reason(change, sentence.part(reason.start))
 
 
 def _after_a_remark(sentence: Sentence, read: Read) -> TaskChange | None:
@@ -58,6 +69,7 @@ def _after_a_remark(sentence: Sentence, read: Read) -> TaskChange | None:
     change = None if remark.search(_NOT_A_REASON) else _before_a_remark(rest, read) or read(rest)
     if not change or _may_limit(remark, change):
         return None
+    change = _with_reason(change, remark)
     target = change.targets[0]
     if target.words or target.ids or target.several:
         return change
@@ -66,6 +78,12 @@ def _after_a_remark(sentence: Sentence, read: Read) -> TaskChange | None:
     if subject and (subject.words or subject.is_pronoun):
         return replace(change, targets=(subject,), may_be_chat=not subject.is_pronoun)
     return change if remark.match(_NAMES_NOTHING) else None
+
+
+def _with_reason(change: TaskChange, remark: Sentence) -> TaskChange:
+    """A reason that will pass, such as "I'm sick", is no reason to cancel or move a series for good."""
+    passes = change.verb == "cancel" or (change.verb == "move" and remark.search(_PASSING))
+    return replace(change, may_be_once=True) if passes and not remark.search(_LASTING) else change
 
 
 def _may_limit(remark: Sentence, change: TaskChange) -> bool:

@@ -57,7 +57,15 @@ def read_short_reply(sentence: Sentence) -> SignalAnswer | Undo | ZoneChange | N
         return SignalAnswer("snooze", when) if when else None
     if found := sentence.match(_SNOOZE):
         return _read_snooze(sentence.part(found.end, sentence.last), named=sentence.words[found.end - 1] == "snooze")
+    time = parse_phrase(sentence.text) if sentence.match("in | at | tomorrow | tonight") else None
+    if time and not time.recurring:
+        return SignalAnswer("snooze", sentence.said(0, sentence.last), only_a_time=True)
     return _read_zone(sentence)
+
+
+def takes_back(sentence: Sentence) -> bool:
+    """ "Scratch that" cancels a task that was just made, but after an edit it is about the edit."""
+    return bool(sentence.match("((no | wait | never mind | nevermind) ,?)* (forget | scratch) (it | that) $"))
 
 
 def _read_snooze(words: Sentence, *, named: bool) -> SignalAnswer | None:

@@ -58,7 +58,13 @@ def read_targets(sentence: Sentence) -> tuple[Target, ...] | None:
     parts = [read_target(sentence.part(start, end)) for start, end in ends if start < end]
     if in_a_time or not all(part and not part.is_pronoun for part in parts):
         return (whole,)
-    return tuple(replace(part, noun=part.noun or whole.noun, several=False) for part in parts if part)
+    if any(part and part.when and not (part.words or part.noun) for part in parts[1:]) and parts[0] and parts[0].words:
+        return None  # "the digest tomorrow and on the 20th" is one task, and not whatever else is due then
+    last = parts[-1]
+    shared = last.when if last and last.words and last.said.endswith(last.when) else ""  # "A and B tomorrow"
+    return tuple(
+        replace(part, noun=part.noun or whole.noun, when=part.when or shared, several=False) for part in parts if part
+    )
 
 
 def read_target(sentence: Sentence) -> Target | None:

@@ -19,7 +19,8 @@ _OPENING = re.compile(
         ) [\s,:!.]++ (?<![.])){0,6}""",
     re.VERBOSE | re.IGNORECASE,
 )
-# "Remind me to say thanks" keeps its last word: thanks are a courtesy only after punctuation, "please" or a time.
+# "Remind me to say thanks" keeps its last word: thanks are a courtesy after punctuation, "please" or a time,
+# or if nothing in the sentence could pass them on.
 _THANKS = r"(?:and\s+)?(?:(?:many\s+)?thanks|thank\ (?:you|u)|thx|ty|cheers)(?:\s+(?:so\ much|very\ much|a\ lot))?"
 _CLOSING = re.compile(
     rf"""(?: [,.!?] \s+ {_THANKS}
@@ -31,6 +32,16 @@ _CLOSING = re.compile(
           | (?<!\ say)(?<!\ to) [,.]?\s+(?:please|pls|plz) ) [.!?]*\Z""",
     re.VERBOSE | re.IGNORECASE,
 )
+_BARE_THANKS = re.compile(rf"\s{_THANKS}[.!]*\Z", re.IGNORECASE)
+_PASSES_THANKS_ON = re.compile(
+    r"""\b(?: say | says | saying | tell | text | send | write | email | message | reply | give | echo )\b(?!\ me\b)
+      | \b(?: to | a | the | of | my | about | with | for | word | called )\ (?:many\ )?(?:thank|thx|ty\b|cheers)
+      | [/`] | :\s""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_ONLY_THANKS = re.compile(
+    rf"(?:(?:ok|okay|great|perfect|cool|nice|awesome)[\s,.!]*+)?(?:{_THANKS})?[\s.!🙏👍🙂😊]*+", re.IGNORECASE
+)
 _LONGEST_CLOSING = 40
 _ANOTHER_SENTENCE = re.compile(r"\n|\. [A-Z]")
 
@@ -41,10 +52,19 @@ def without_courtesy(text: str) -> str:
         text = text[1:].removesuffix('"').removesuffix("”")
     opening = _OPENING.match(plain(text))
     text = text[opening.end() if opening else 0 :].rstrip()
+    text = text.rstrip(" 🙏") or text
+    thanks = _BARE_THANKS.search(text, max(0, len(text) - _LONGEST_CLOSING))
+    if thanks and not _PASSES_THANKS_ON.search(text):
+        text = text[: thanks.start()].rstrip(" ,")
     for _ in range(2):  # "please, thanks"
         if closing := _CLOSING.search(text, max(0, len(text) - _LONGEST_CLOSING)):
             text = text[: closing.end("kept") if closing["kept"] else closing.start()]
     return text.removesuffix("?") if opening and opening["asks"] else text
+
+
+def is_thanks(text: str) -> bool:
+    """Whether the message only acknowledges the last answer."""
+    return bool(text.strip(" .!")) and _ONLY_THANKS.fullmatch(text.strip()) is not None
 
 
 def without_full_stop(text: str) -> str:

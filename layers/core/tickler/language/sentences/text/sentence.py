@@ -168,10 +168,11 @@ def _split_possessives(tokens: list[Token], text: str) -> list[Token]:
     """Makes two words of "Friday's", which would otherwise be read as "Fridays"."""
     split: list[Token] = []
     for token, following in zip(tokens, [*(token.word for token in tokens[1:]), ""], strict=False):
+        after_this = bool(split) and split[-1].word == "this"  # "this weeks report"
         stem = token.word.removesuffix("s")
         if stem != token.word and stem in _WITH_A_POSSESSIVE and following not in _AFTER_A_PLURAL:
             marked = plain(text[token.end - 2]) == "'"
-            if marked or stem in ("today", "tonight", "tomorrow"):
+            if marked or after_this or stem in ("today", "tonight", "tomorrow"):
                 cut = token.end - 1 - marked
                 split += [Token(stem, "word", token.start, cut), Token(POSSESSIVE, "sign", cut, token.end)]
                 continue

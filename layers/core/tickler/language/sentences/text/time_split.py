@@ -190,7 +190,8 @@ class _Splitter:
             return self._weigh_rival(time, earlier=earlier)
         same = not differ(self.sentence, self.when, both)
         # "Tomorrow … at 9" states the default hour, which is still no part of the job.
-        if same and (Clocks not in time.facts or Clocks in self.facts or not self._is_last(time)):
+        restates = (Clocks in time.facts and Clocks not in self.facts) or Start in time.facts
+        if same and not (restates and self._is_last(time)):
             return ()
         if not self._completes(time):
             return () if same else (both, self.when)
@@ -277,6 +278,8 @@ class _Splitter:
         loose = words[time.start - 1] in ("before", "after", "or")  # "call Joe before 5pm"
         if loose or self.sentence.search(_NEGATING, max(time.start - 3, self.start), time.start):
             raise unclear_time(self.sentence, time.start - 1)
+        if Recurs in facts and Days in kinds and self.sentence.match("too | as well", time.end):
+            raise unclear_time(self.sentence, time.start)  # it adds days, and joining it would keep only those
         last = self._is_last(time)
         if not (last or self.sentence.match(_NEXT_STEP, time.end)):
             return False

@@ -1,0 +1,132 @@
+"""Fits a change to the task that it names, which may repeat at times that the sentence leaves out."""
+
+import dataclasses
+import re
+from calendar import day_name
+from datetime import datetime, timedelta
+
+from msgspec.structs import replace
+
+from tickler.errors import Invalid, quoted
+from tickler.language.confirmations import task_title
+from tickler.language.local_times import LocalTimes
+from tickler.language.phrases.facts import Clocks, Date, DayParts, Days, Except, Period, Relative, Weekday
+from tickler.language.sentences.dialogue.task_search import fits_pattern, times_in
+from tickler.language.sentences.intents import Target, TaskChange
+from tickler.language.sentences.text.sentence import parse_phrase
+from tickler.language.sentences.text.time_split import HOUR_ONLY
+from tickler.records.task import Task
+from tickler.schedules import next_after, to_wall, upcoming
+
+_BARE_CLOCK = re.compile(r"(?:at )?([1-9]|1[01]):[0-5][0-9]")
+_NEAR_HOURS = 3
+_WEEK = 7
+_TIMES_COMPARED = 30
+
+
+def fit_change(change: TaskChange, task: Task, times: LocalTimes) -> TaskChange:
+    """The change for one task. "Cancel tomorrow's digest" is about one time of a series."""
+    step = replace(change, targets=(Target(ids=(task.id,)),))
+    day = change.day
+    if change.verb == "move" and not change.stops:
+        step = replace(step, phrase=_with_half_of_day(change.phrase, task))
+    if change.verb == "edit" and " " in change.phrase and task.job.kind == "reminder":
+        return replace(step, verb="reword", options={})  # "rename it to call Dr Lee" gives a text, and no name
+    _refuse_muting(change, task)
+    if task.schedule.type == "once":
+        # "Stop the dentist reminder on Friday" names its day, and no end.
+        stops = change.stops and times_in(task, change.phrase.removeprefix("until "), times.timezone, times.now)
+        return replace(step, verb="cancel", phrase="") if stops else step
+    if _names_different_days(change):
+        raise Invalid("not_understood", "Those tasks have different days. Change each in a message of its own.")
+    if change.targets[0].upcoming and change.verb in ("cancel", "pause") and not change.phrase:
+        return replace(step, verb="skip")
+    if change.verb == "move":
+        _refuse_move_of_some_times(change, task, times)
+    if change.verb == "move" and (days := _days_left(change.phrase, task, times.now)):
+        return replace(step, phrase=days)
+    if change.verb not in ("cancel", "pause", "move") or not _names_part_of(day, task, times):
+        return step
+    parsed = parse_phrase(day)
+    if change.verb != "move" and not change.phrase and parsed:
+        if days := _days_left(f"except {day.removeprefix('on ')}", task, times.now) if parsed.recurring else "":
+            return replace(step, verb="move", phrase=days)
+        if not parsed.recurring and not parsed.facts.kinds() <= HOUR_ONLY:
+            return replace(step, verb="skip", phrase=day)
+    detail = f"{task_title(task)} runs at other times too, and I can't {change.verb} only some of them."
+    raise Invalid("not_understood", f"{detail} Leave out {quoted(day)} to {change.verb} them all, or skip a day.")
+
+
+def _refuse_muting(change: TaskChange, task: Task) -> None:
+    if change.about_messages and task.job.kind == "command":
+        detail = f"That would stop {task_title(task)} from running, and not only its messages. Pause or cancel it,"
+        raise Invalid("not_understood", f'{detail} or say "only tell me if {task.id} fails".')
+
+
+def _names_different_days(change: TaskChange) -> bool:
+    others = (parse_phrase(target.when) for target in change.targets if target.when not in ("", change.day))
+    return any(parsed and not parsed.facts.kinds() <= HOUR_ONLY for parsed in others)
+
+
+def _with_half_of_day(phrase: str, task: Task) -> str:
+    """ "4:30", for a task that is at 3pm, is in the afternoon."""
+    clock, due = _BARE_CLOCK.fullmatch(phrase), task.next_time
+    if not (clock and due):
+        return phrase
+    return (
+        f"{phrase}pm" if abs(int(clock[1]) + 12 - to_wall(due, task.schedule.timezone).hour) <= _NEAR_HOURS else phrase
+    )
+
+
+def _refuse_move_of_some_times(change: TaskChange, task: Task, times: LocalTimes) -> None:
+    """A move changes the whole series, so one that seems to be about a part of it would do more than was meant."""
+    title, phrase = task_title(task), change.phrase.removeprefix("until ")
+    parsed = parse_phrase(phrase)
+    if change.targets[0].upcoming:
+        detail = f'{title} repeats, so its next time cannot move alone. Skip it, or leave out "next" to move all.'
+        raise Invalid("not_understood", detail)
+    if change.may_be_once:
+        detail = f"{title} repeats, so that would change it for good. Skip or pause it, or give its new schedule."
+        raise Invalid("not_understood", detail)
+    if change.stops and parsed and parsed.facts.kinds() <= {Clocks, DayParts}:
+        detail = f"To end {title} for good, name the day too. To keep it within some hours, give its whole schedule."
+        raise Invalid("not_understood", detail)
+    days = parsed.facts.get(Days) if parsed and Clocks in parsed.facts else None
+    if days and days.weekdays and not {"every", "only", "just"} & set(phrase.lower().split()):
+        old = _weekdays_of(task, times.now)
+        if days.weekdays < old and len(old - days.weekdays) > len(days.weekdays):
+            detail = f'{title} runs on other days too, and has one time for all. Add "only" to drop the other days.'
+            raise Invalid("not_understood", detail)
+
+
+def _days_left(phrase: str, task: Task, now: datetime) -> str:
+    """For "except weekends", the days that a task which repeats each week keeps."""
+    parsed = parse_phrase(phrase)
+    excepted = parsed.facts.get(Except) if parsed and len(parsed.facts) == 1 else None
+    if not excepted or excepted.numbers or excepted.months:
+        return ""
+    days = _weekdays_of(task, now) - excepted.weekdays
+    return f"every {', '.join(day_name[day - 1] for day in sorted(days))}" if days else ""
+
+
+def _weekdays_of(task: Task, now: datetime) -> set[int]:
+    """Empty unless the task repeats on the same days each week."""
+    schedule = task.schedule
+    if schedule.type != "cron" or schedule.value.split()[2:4] != ["*", "*"] or {"#", "L"} & set(schedule.value):
+        return set()
+    endless = dataclasses.replace(schedule, start_at=None, until=None)
+    dues = filter(None, (next_after(endless, now + timedelta(days)) for days in range(_WEEK + 1)))
+    return {to_wall(due, schedule.timezone).isoweekday() for due in dues}
+
+
+def _names_part_of(when: str, task: Task, times: LocalTimes) -> bool:
+    """Whether a series has times that `when` leaves out. "The Friday report" may be all of a weekly task."""
+    if not (parsed := parse_phrase(when)):
+        return False
+    weekday = parsed.facts.get(Weekday)
+    if not parsed.recurring and (parsed.facts.kinds() & {Relative, Date, Period} or (weekday and weekday.which)):
+        return True
+    if task.schedule.type == "interval":
+        return bool(parsed.facts.kinds() & {Clocks, Days, Weekday})
+    dues = upcoming(task.schedule, times.now, _TIMES_COMPARED)
+    return not all(fits_pattern(parsed.facts, to_wall(due, times.timezone)) for due in dues)
