@@ -30,6 +30,10 @@ def test_nothing_changes(api):
         "cancel my parcel",
         "run to the piano",
         "clear Friday",
+        "hold on",
+        "delete the upcoming digest",
+        "write me at 5pm instead",
+        "send Ana an invitation for every Monday at 4pm",
         "delete a reminder",
         "cancel the piano reminder, I've got a cold",
         "don't send the digest now",
@@ -54,6 +58,7 @@ def test_nothing_changes(api):
     [
         (["skip Thursday and Friday"], "next_run_at", "2027-01-16T07:00:00Z"),
         (["cancel the digest tomorrow, Friday and Saturday"], "next_run_at", "2027-01-17T07:00:00Z"),
+        (["stop the digest for tomorrow"], "next_run_at", "2027-01-15T07:00:00Z"),
         (["delete the next digest"], "next_run_at", "2027-01-15T07:00:00Z"),
         (["cancel the digest just this once"], "next_run_at", "2027-01-15T07:00:00Z"),
         (["cancel the fares check and the digest tomorrow"], "next_run_at", "2027-01-15T07:00:00Z"),
@@ -112,6 +117,11 @@ def test_muting_a_command_does_not_stop_it(world, commands):
     done(world.api, "run ./backup.sh every day at 2am")
     assert code(world.api, "stop telling me about the backup") == "not_understood"
     assert [task["status"] for task in world.api.items("tasks")] == ["active"]
+
+
+def test_cancelling_a_weekly_task_on_its_day_skips_that_day(api):
+    done(api, "remind me every Monday at 8am to put the bins out")
+    assert done(api, "cancel the bins reminder on Monday")["next_run_at"] == "2027-01-25T08:00:00Z"
 
 
 def test_thanks_are_acknowledged(api):

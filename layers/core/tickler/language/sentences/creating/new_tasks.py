@@ -25,7 +25,7 @@ from tickler.language.sentences.text.time_split import two_tasks
 
 _OPTION = re.compile(r"--?[a-zA-Z][\w-]*+")
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9]+")
-_DAY_OF_THE_MONTH = re.compile(r"day of the month\b", re.IGNORECASE)
+_DAY_OF_THE_MONTH = re.compile(r"(?:\w|business |working )day of the month\b", re.IGNORECASE)
 _LONGEST_NAME = 64
 _LONGEST_WATCH = 40
 _LEFT_TO_THE_MODEL = "always"

@@ -344,6 +344,8 @@ def _may_describe_the_job(sentence: Sentence, verb: str, time: Mention) -> bool:
     """As in "find yoga classes every Saturday" and "delete the meeting every Monday at 9am"."""
     if not is_at_end(sentence, time):
         return False
+    if sentence.words[time.start - 1] == "for":  # "send an invite for every Friday"
+        return True
     if verb in ("clear", "delete", "remove"):
         return sentence.words[time.start - 1] in TIMED_THINGS
     if sentence.search("(happen | happens | happening | open | meet | meets) $", 0, time.start):

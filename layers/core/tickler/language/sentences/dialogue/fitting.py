@@ -126,6 +126,8 @@ def _names_part_of(when: str, task: Task, times: LocalTimes) -> bool:
     weekday = parsed.facts.get(Weekday)
     if not parsed.recurring and (parsed.facts.kinds() & {Relative, Date, Period} or (weekday and weekday.which)):
         return True
+    if weekday and not parsed.recurring and when.lower().startswith("on "):  # "the report on Friday" is this Friday's
+        return True
     if task.schedule.type == "interval":
         return bool(parsed.facts.kinds() & {Clocks, Days, Weekday})
     dues = upcoming(task.schedule, times.now, _TIMES_COMPARED)

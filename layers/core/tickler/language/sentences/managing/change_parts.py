@@ -41,10 +41,10 @@ def make_change(verb: Verb, words: Sentence, phrase: str = "", options: Options 
 
 def _skip_of_days(verb: Verb, words: Sentence) -> TaskChange | None:
     """ "Skip the digest on Thursday and Friday"."""
-    if not (listed := words.search(_DAY_LIST)):
+    if words.last > LONGEST_TARGET + LONGEST_TIME or not (listed := words.search(_DAY_LIST)):
         return None
     days = tuple(filter(None, _BETWEEN_DAYS.split(words.group(listed, "days"))))
-    if not all(map(parse_phrase, days)):
+    if not all(map(parse_phrase, days)) or words.search("next", listed.start):
         return None
     change = make_change("skip", words.with_text(words.without((listed.start, listed.end))))
     target = change.targets[0] if change else None

@@ -44,8 +44,8 @@ _INSTEAD = """
     | (remind | wake | ping) me up? (about | to)?)
 """
 _PAUSE = """
-    pause | suspend | disable | deactivate | mute | silence | hold off on | hold | freeze | (turn | switch
-    | shut) off | take a break from
+    pause | suspend | disable | deactivate | mute | silence | hold off on | hold (?! (on | up) $) | freeze
+    | (turn | switch | shut) off | take a break from
 """
 _RESUME = """
     resume | unpause | continue | (re -?)? enable | reenable | reactivate | unmute | (turn | switch) back on | restart
@@ -108,6 +108,8 @@ def _cancel(sentence: Sentence, found: Match) -> TaskChange | None:
         parsed = parse_phrase(time)
         if parsed and Recurs in parsed.facts and link == "on":
             return make_change("move", target, f"except {time}")
+        if parsed and target.search("for $"):  # "stop it for tomorrow"
+            return make_change("skip", target.part(0, target.last - 1), time)
         if parsed and sentence.words[0] in ("dont", "do", "no") and link not in ("after", "from"):
             return make_change("skip", target, time)
         if parsed and link == "from" and not parsed.facts.kinds() <= HOUR_ONLY:
@@ -118,10 +120,16 @@ def _cancel(sentence: Sentence, found: Match) -> TaskChange | None:
             for_a_while = link in ("next", "in") and bool(parsed.facts.kinds() & {Period, Month})
             return replace(change, stops=True, may_be_once=for_a_while) if change else None
     listed = words.search("(from | off) (my | the) (list | schedule | reminders) $")
-    words = words.part(0, listed.start) if listed else words
+    return _cancel_whole(sentence, words.part(0, listed.start) if listed else words)
+
+
+def _cancel_whole(sentence: Sentence, words: Sentence) -> TaskChange | None:
+    """Unless the words name only a day of the task, a part of its job or one of its times."""
     if (day := words.match("(days: ~day | ~days | weekends) (from | off)")) and parse_phrase(words.said(0, 1)):
         return make_change("move", words.part(day.end), f"except {words.words[0].removesuffix('s')}s")
     change = None if _names_part_of_a_job(words) else make_change("cancel", words)
+    if change and words.match("one | the coming"):
+        return replace(change, may_be_once=True)
     if change and sentence.match("(dont | do not) (?! need | want) | (i | we)? (dont | do not) _+ now $"):
         return replace(change, may_be_once=not sentence.search("anymore | any more | again | ever"))
     return change

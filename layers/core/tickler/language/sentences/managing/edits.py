@@ -185,12 +185,17 @@ def read_stated_time(sentence: Sentence, found: Match) -> TaskChange | None:
     if not phrase or target.match("i | we | you | he | she | they | what | when | why | who | if | maybe | a | an"):
         return None
     change = make_change("move", target, phrase)
-    return change if change and not change.targets[0].is_pronoun else None
+    if not change or change.targets[0].is_pronoun or sentence.text.endswith("?"):
+        return None
+    # "Ana should come at 5pm" is about Ana.
+    return None if change.may_be_chat and sentence.search("come") and not target.match("the | my") else change
 
 
 def read_instead(sentence: Sentence, found: Match) -> TaskChange | None:
     """ "Send the digest at 7 instead", "remind me at 6pm instead"."""
     words = target_words(sentence, found)
+    if words.match("_ me"):
+        return None  # "email me at 5pm instead" names no task, though one may have the word "email"
     for at in range(words.last):
         if phrase := as_time(words.said(at, words.last)):
             target = words.part(0, at)
