@@ -1,0 +1,20 @@
+import json
+
+import pytest
+
+from tests.formats.make import FOLDER
+
+
+def tasks_in(file):
+    return [task | {"id": None} for task in json.loads(file.read_text())["tasks"]]
+
+
+@pytest.mark.usefixtures("commands")
+def test_a_stored_export_with_every_option_imports_whole(tickler, default, tmp_path):
+    stored, again = FOLDER / "export-1b.json", tmp_path / "tasks.json"
+    default.patch(timezone="Europe/Berlin").ok
+    default.put("/v1/channels/hook", type="sns").ok
+    assert [each["result"] for each in tickler("import", stored, "--json").json] == ["created"] * 5
+    tickler("export", again).ok
+    for then, now in zip(tasks_in(stored), tasks_in(again), strict=True):
+        assert {name: now.get(name) for name in then} == then
