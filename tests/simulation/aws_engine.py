@@ -50,6 +50,9 @@ class SimulatedAws:
     def call_table(self, operation, params):
         handler = DynamoHandler()
         handler.current_account, handler.region, handler.body = ACCOUNT, REGION, params
+        if operation in ("query", "scan"):
+            table = handler.dynamodb_backend.get_table(params["TableName"])
+            table.all_items = partial(_candidates, table, params)
         try:
             answer = _put(handler, params) if operation == "put_item" else getattr(handler, operation)().result
         except JsonRESTError as error:
@@ -96,6 +99,17 @@ class SimulatedAws:
         if found is None:
             raise aws_error("ResourceNotFoundException")
         self._broker.messages.remove(found)
+
+
+def _candidates(table, params):
+    """The items in the query's partition, for moto to choose from. It would sort the whole table for each query."""
+    items = [item for partition in table.items.values() for item in partition.values()]
+    if "KeyConditionExpression" in params:
+        index = table.get_index(params["IndexName"]) if "IndexName" in params else table
+        name = index.schema[0]["AttributeName"]
+        values = {each.get("S") for each in params["ExpressionAttributeValues"].values()}
+        items = [item for item in items if name in item.attrs and item.attrs[name].value in values]
+    return sorted(items, key=lambda item: (item.hash_key.value, item.range_key.value))
 
 
 def _put(handler, params):

@@ -106,14 +106,14 @@ def expect(*said, **stored):
     return check
 
 
-@scenario(parts=1, check=expect("Paired", "Tell me", pairing=1))
+@scenario(check=expect("Paired", "Tell me", pairing=1))
 def pairing_a_chat(user):
     person = Person(user, paired=False)
     person.say(f"/start {person.code}")
     person.say("/help")
 
 
-@scenario(parts=1, check=expect("Do you mean", "17:00", "Cancelled", task=1))
+@scenario(check=expect("Do you mean", "17:00", "Cancelled", task=1))
 def question_in_a_chat(user):
     person = Person(user)
     person.say("remind me tomorrow at 5 to call the bank")
@@ -138,6 +138,7 @@ def relative_edit_in_a_chat(user):
     person = Person(user)
     person.say("remind me at 7:50am to stretch")
     person.say("push it back 10 minutes")
+    user.simulation.run(RECOVERY)  # until it is due, so that a fault then has as long to be recovered from
 
 
 def called_once(user):

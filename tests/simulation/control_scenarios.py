@@ -23,7 +23,7 @@ def series(user, times, **fields):
     return {"type": "interval", "value": "600s"} | bounds | fields
 
 
-@scenario(parts=1, reminder=[1], check=lambda user: expect("runs", statuses(user, "run"), ["skipped", "succeeded"]))
+@scenario(reminder=[1], check=lambda user: expect("runs", statuses(user, "run"), ["skipped", "succeeded"]))
 def skipped_time(user):
     wanted = user.create("reminder", "Drink", **series(user, 2))
     user.wait(wanted.created)
@@ -36,7 +36,7 @@ def resumed_for_the_second_time(user):
     return expect("runs", due, [task["schedule"]["until"]])
 
 
-@scenario(parts=1, reminder=[1], check=resumed_for_the_second_time)
+@scenario(reminder=[1], check=resumed_for_the_second_time)
 def timed_pause(user):
     fields = series(user, 2, reminder="Drink", name="drink")
     user.wait(user.send("create", "POST", "tasks", fields))
@@ -48,7 +48,7 @@ def nagged_until_answered(user):
     return expect("signals", found, ["dismissed"] * (len(found) - 1) + ["done"])
 
 
-@scenario(parts=1, reminder=[3], check=nagged_until_answered)
+@scenario(reminder=[3], check=nagged_until_answered)
 def nag(user):
     signals = []
     once(user, "reminder", "Pills", nag="10m")
@@ -67,7 +67,7 @@ def only_the_latest_was_pushed(user):
     ]
 
 
-@scenario(parts=1, reminder=[2], check=only_the_latest_was_pushed)
+@scenario(reminder=[2], check=only_the_latest_was_pushed)
 def held_pushes(user):
     fields = series(user, 2)
     user.wait(user.send("channel", "PUT", "channels/phone", {"type": "discord", "url": f"{SITE}/phone"}))

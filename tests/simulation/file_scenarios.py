@@ -6,7 +6,7 @@ from tests.simulation.scenarios import scenario
 from tests.simulation.user import WantedTask, instant
 
 
-@scenario(parts=1, reminder=[1])
+@scenario(reminder=[1])
 def one_shot_put_before_and_after_it_fires(user):
     fields = {"reminder": "Stand up", "type": "once", "value": instant(user.simulation.now + 300)}
     put = partial(user.send, method="PUT", path="tasks/stand-up", fields=fields)

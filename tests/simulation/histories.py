@@ -1,14 +1,17 @@
 """Random histories: a user who keeps changing their mind, under random faults. A seed always gives the same one."""
 
+from functools import partial
 from itertools import product
 from random import Random
 
 from tests.simulation.faults import RandomFaults, TimerStall
+from tests.simulation.ledger import Moment
 from tests.simulation.oracle import GRACE
 from tests.simulation.promises import check
 from tests.simulation.scenarios import add_channel, add_skill
 from tests.simulation.simulation import Simulation
-from tests.simulation.user import User, instant
+from tests.simulation.stand_ins import SITE
+from tests.simulation.user import Request, User, instant
 
 SESSIONS = ("main", "other")
 # Their offsets are whole quarters of an hour, so a move leaves the times of "*/3", "*/5" and "*/15" as they were.
@@ -26,14 +29,37 @@ JOBS = (
     ("prompt", "A job with tools", {}),
     ("prompt", "A flaky job", {"model": "external"}),
     ("command", "./backup", {}),
+    *[("reminder", "Named", {"by_put": True})] * 3,
+    *[("reminder", "Snooze me", {})] * 2,
+    *[("reminder", "Pills", {"nag": "150s"})] * 2,
+    ("reminder", "News", {"watch": {"url": f"{SITE}/news"}}),
+    ("prompt", "Sum up", {"watch": {"url": f"{SITE}/news"}, "context": "isolated"}),
+    ("prompt", "Tally", {"memory": True, "notify": "changes", "context": "isolated"}),
 )
+TASK_CHANGES = (
+    "run",
+    "run",
+    "edit",
+    "edit",
+    "pause",
+    "resume",
+    "resume",
+    "move",
+    "cancel",
+    "skip",
+    "skip",
+    "pause for",
+)
+# No history closes or deletes it, so every due time in it is owed.
+STEADY_SESSION = "steady"
+STEADY_GAP = 45
 
 
-def play(seed, moves=60, **options):
-    """The simulation, and its verdict."""
+def play(seed, moves=60, steady=0, **options):
+    """The simulation, and its verdict. `steady` reminders recur throughout, under the same faults."""
     with Simulation(RandomFaults(Random(f"faults {seed}")), seed, **options) as simulation:
         history = _History(User(simulation), Random(f"user {seed}"))
-        history.begin()
+        history.begin(steady)
         for _ in range(moves):
             history.move()
         history.end()
@@ -53,11 +79,18 @@ def overtake_the_timer(**options):
 class _History:
     def __init__(self, user, random):
         self.user, self.simulation, self.random = user, user.simulation, random
+        self._steady, self._seen_runs = [], set()
+        self._paused_until = {}
 
-    def begin(self):
+    def begin(self, steady):
         add_skill(self.user, "look.up", "allow")
         add_skill(self.user, "site.deploy", "ask")
         add_channel(self.user, self.random.choice(("sound", "flaky", "gone")), "other")
+        self.user.wait(self.user.send("channel", "PUT", "channels/phone", {"type": "discord", "url": f"{SITE}/phone"}))
+        self.simulation.table.watchers.append(self._answer_reminder)
+        for _ in range(steady):
+            times = {"type": "interval", "value": f"{STEADY_GAP}s", "start_at": self._soon()}
+            self._steady.append(self.user.create("reminder", "Tick", session=STEADY_SESSION, **times))
 
     def move(self):
         self._wait()
@@ -67,7 +100,8 @@ class _History:
             self._change_session(session)
         elif not live or self.random.random() < 0.6 * (1 - (len(live) + coming) / MOST_LIVE):
             kind, words, options = self.random.choice(JOBS)
-            schedule = self._schedule(self.random.choice(("once", "interval", "interval", "cron")))
+            types = ["once"] * ("watch" not in options) + ["interval", "interval", "cron"] * ("nag" not in options)
+            schedule = self._schedule(self.random.choice(types))
             self.user.create(kind, words, session=session, **schedule, **options)
         else:
             self._change_task(self.random.choice(live))
@@ -87,7 +121,7 @@ class _History:
         self.simulation.run(GRACE)
         self.simulation.faults.over = True
         self.simulation.run(120)  # until every invocation that hangs has ended
-        for wanted in self._live():
+        for wanted in self._live() + self._steady:
             self.user.change(wanted, "cancel")
         self.simulation.run(1)
         for session in SESSIONS:
@@ -97,7 +131,8 @@ class _History:
     def _wait(self):
         """Often until just before something is due, since that is where the races are."""
         now = self.simulation.now
-        coming = sorted(at - now for at in self.simulation.table.wakes.values() if now < at < now + 600)
+        wakes = (at for key, at in self.simulation.table.wakes.items() if STEADY_SESSION not in key.pk)
+        coming = sorted(at - now for at in wakes if now < at < now + 600)
         if coming and self.random.random() < 0.5:
             self.simulation.run(self.random.choice(coming) - 1)
             if self.random.random() < 0.6:
@@ -110,11 +145,16 @@ class _History:
         return [
             wanted
             for wanted in self.user.wanted_tasks
-            if wanted.id and not any(each.action == "cancel" or _says_ended(each) for each in wanted.changes)
+            if wanted.id
+            and wanted not in self._steady
+            and not any(each.action == "cancel" or _says_ended(each) for each in wanted.changes)
         ]
 
+    def _soon(self):
+        return instant(self.simulation.now + self.random.choice((5, 30, 90, 300, 900)) + len(self.user.requests) % 5)
+
     def _schedule(self, kind):
-        soon = instant(self.simulation.now + self.random.choice((5, 30, 90, 300, 900)) + len(self.user.requests) % 5)
+        soon = self._soon()
         if kind == "once":
             return {"type": kind, "value": soon, "timezone": "UTC"}
         if kind == "cron":
@@ -123,24 +163,63 @@ class _History:
 
     def _change_task(self, wanted):
         """A user waits for one answer before they change the same schedule again."""
-        action = self.random.choice(("run", "run", "edit", "edit", "pause", "resume", "resume", "move", "cancel"))
+        action = self.random.choice(TASK_CHANGES)
         kind = wanted.created.fields["type"]
-        if action == "edit":  # a bound that is never reached
+        is_as_created = kind == "cron" and all(each.action in ("run", "skip", "put") for each in wanted.changes)
+        if action == "edit" and is_as_created and wanted.created.json["name"]:  # the same PUT again changes nothing
+            self.user.change(wanted, "put", **wanted.created.fields)
+        elif action == "edit":  # a bound that is never reached
             edit = {"timeout": "40m"} if kind == "once" else {"max_runs": self.random.randint(10_000, 20_000)}
             self.user.change(wanted, action, **edit)
         elif action == "run":
             self.user.change(wanted, action)
-        elif all(each.status or each.action in ("run", "edit") for each in wanted.changes):
+        elif not all(each.status or each.action in ("run", "edit") for each in wanted.changes) or (
+            action != "cancel" and self.simulation.now < self._paused_until.get(wanted, 0)
+        ):
+            return
+        elif action == "pause for" and kind != "once":
+            self._pause_for(wanted, self.random.choice((300, 700)))
+        elif action not in ("skip", "pause for") or kind != "once":
             self.user.change(wanted, action, **(self._schedule(kind) if action == "move" else {}))
 
+    def _pause_for(self, wanted, seconds):
+        """For the oracle, the end of the pause is a resume that takes effect in that second."""
+        until = self._paused_until[wanted] = self.simulation.now + seconds
+        pause = self.user.change(wanted, "pause", until=instant(until))
+
+        def note_resume():
+            if pause.ok and not any(each.action == "cancel" for each in wanted.changes):
+                session, sent, answered = wanted.created.session, Moment(until - 1), Moment(until)
+                wanted.changes.append(Request("resume", session, {}, sent, answered, tries=1, status=200))
+
+        self.simulation.later(seconds, note_resume)
+
+    def _answer_reminder(self, write):
+        """Snoozes a run's reminder once, or lets it nag for a while, as its text says."""
+        signal = write.body
+        if write.kind != "signal" or signal["kind"] != "reminder" or signal["run_id"] in self._seen_runs:
+            return
+        self._seen_runs.add(signal["run_id"])
+        if signal["text"].startswith("Snooze me"):
+            action, wait, fields = "snooze", 5, {"answer": "not_now", "snooze": "5m"}
+        elif signal["text"].startswith("Pills"):
+            action, wait, fields = "done", self.random.choice((150, 300, 1000)), {"answer": "done"}
+        else:
+            return
+        path, session = f"signals/{signal['id']}/answer", signal["home"]["session"]
+        self.simulation.later(wait, partial(self.user.send, action, "POST", path, fields, session=session))
+
     def _change_session(self, session):
-        actions = ("close", "open", "travel", "delete")
+        actions = ("close", "open", "travel", "delete", "quiet")
         if any(each.session == session and each.action in actions and not each.status for each in self.user.requests):
             return
-        action = self.random.choices(actions, (3, 7, 3, 1))[0]
+        action = self.random.choices(actions, (3, 7, 3, 1, 2))[0]
         fields = {
             "open": self.random.choice(({}, {}, {"ttl": "90s"}, {"ttl": "900s"})),
             "travel": {"timezone": self.random.choice(ZONES), "move_tasks": True},
+            "quiet": {
+                "quiet_hours": f"{instant(self.simulation.now)[11:16]}-{instant(self.simulation.now + 900)[11:16]}"
+            },
         }
         self.user.change_session(action, session, **fields.get(action, {}))
 

@@ -1,12 +1,12 @@
 """One call of a handler, which can be held still between its calls to the engine."""
 
-import threading
+from greenlet import greenlet
 
 from tests.harness import Killed
 
 
 class Invocation:
-    """When racing it has a thread, but only one thread ever runs, so a seed always gives the same order."""
+    """When racing it runs in a greenlet. Only one ever runs, so a seed always gives the same order."""
 
     def __init__(self, function, work, done, now):
         self.function, self.done = function, done
@@ -16,10 +16,9 @@ class Invocation:
         """Stays None if it dies."""
         self.ended = False
         self._work = work
-        self._thread = self._error = None
+        self._greenlet = None
         self._calls_left = 0
         self._doomed = False
-        self._its_turn, self._our_turn = threading.Semaphore(0), threading.Semaphore(0)
 
     def run(self):
         try:
@@ -32,32 +31,19 @@ class Invocation:
     def step(self, calls):
         """Let it make that many more calls."""
         self._calls_left = calls
-        if self._thread is None:
-            self._thread = threading.Thread(target=self._run_on_thread, daemon=True)
-            self._thread.start()
-        else:
-            self._its_turn.release()
-        self._our_turn.acquire()
-        if self._error:
-            raise self._error
+        if self._greenlet is None:
+            self._greenlet = greenlet(self.run)
+        self._greenlet.switch()
 
     def kill(self):
         self._doomed = True
         self.step(0)
 
     def before_call(self):
-        if self._thread is None:
+        if self._greenlet is None:
             return
         if self._calls_left == 0 and not self._doomed:
-            self._our_turn.release()
-            self._its_turn.acquire()
+            self._greenlet.parent.switch()
         if self._doomed:
             raise Killed
         self._calls_left -= 1
-
-    def _run_on_thread(self):
-        try:
-            self.run()
-        except BaseException as error:
-            self._error = error
-        self._our_turn.release()

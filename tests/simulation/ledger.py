@@ -1,9 +1,10 @@
 """A record of everything that was ever written to the table, on either engine."""
 
-import json
 import zlib
 from dataclasses import dataclass
 from typing import NamedTuple
+
+import msgspec
 
 
 class Moment(NamedTuple):
@@ -41,7 +42,7 @@ class Ledger:
         self.wakes.pop(key, None)
         if item.wake_at:
             self.wakes[key] = int(item.wake_at.timestamp())
-        body = json.loads(item.body if isinstance(item.body, str) else zlib.decompress(item.body))
+        body = msgspec.json.decode(item.body if isinstance(item.body, str) else zlib.decompress(item.body))
         write = Write(self._moment(), key.kind, key, body, self.bodies.get(key))
         self.bodies[key] = body
         self.ledger.append(write)

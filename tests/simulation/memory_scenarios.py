@@ -42,7 +42,7 @@ def results_are(*texts):
     return check
 
 
-@scenario(parts=2, result=[1, 2], check=results_are("Run 1 after 0", "Run 2 after 1"))
+@scenario(result=[1, 2], check=results_are("Run 1 after 0", "Run 2 after 1"))
 def memory(user):
     use_model(user, count_on)
     user.create("prompt", "Tally", context="isolated", memory=True, **series(user, 2))

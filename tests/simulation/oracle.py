@@ -88,10 +88,18 @@ class Oracle:
             return []
         since = stretch.began.answered.second
         until = min(self.horizon, stretch.ended.sent.second if stretch.ended else self.horizon)
-        spells = [(max(start, since), min(end, until)) for start, end in self._open(wanted.created.session)]
-        latest = max((end - GRACE for start, end in spells if end - start >= GRACE), default=0)
+        latest = self._latest_owed(wanted.created.session, since, until)
         once = stretch.schedule["type"] == "once"
         return [each for each in stretch.times(self.horizon) if each <= latest and (once or each > since)]
+
+    def owes_repeat(self, wanted, time, *, until_answered):
+        """Whether a snooze or a nag that was set for that time must have raised its signal again."""
+        session = wanted.created.session
+        ends = [each for each in wanted.changes if each.action == "cancel"]
+        ends += self._asked(session, "cancel all", *["done"] * until_answered)
+        ends += filter(None, [self.deletion(wanted)])
+        ends = [each.sent.second for each in ends if each.answered > wanted.created.sent]
+        return time <= self._latest_owed(session, time, min([self.horizon, *ends]))
 
     def paused(self, wanted):
         """The periods in which it was certainly paused or cancelled."""
@@ -107,6 +115,10 @@ class Oracle:
             if request.action == "close" and request.ok:
                 opens = (each.sent for each in requests[at:] if each.action != "close")
                 yield Moment(request.answered.second + 61), next(opens, NEVER)
+
+    def _latest_owed(self, session, since, until):
+        spells = [(max(start, since), min(end, until)) for start, end in self._open(session)]
+        return max((end - GRACE for start, end in spells if end - start >= GRACE), default=0)
 
     def _open(self, session):
         """The periods, in seconds, in which it was certainly open."""

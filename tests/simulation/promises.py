@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from tests.simulation.option_promises import check_changes, check_repeats, check_skips
 from tests.simulation.oracle import Oracle, second
 from tests.simulation.user import instant
 
@@ -70,11 +71,21 @@ class _Check:
                 each for key, each in self.writes["run"].items() if (key[0], each[0].body["task_id"]) == (pk, task_id)
             ]
             manual = [each for each in runs if claims[each[0].body["number"]]["manual"]]
-            scheduled = [each for each in runs if each not in manual]
+            scheduled = [each for each in runs if not claims[each[0].body["number"]]["manual"]]
             self._due_times(wanted, [each[0].body for each in scheduled])
             if not self.oracle.in_doubt(wanted):
                 self._manual_runs(wanted, {each[0].body["id"] for each in manual})
                 self._stops(wanted, writes, scheduled, runs)
+                self.verdict.broken += self._options(wanted, writes, scheduled, runs)
+
+    def _options(self, wanted, writes, scheduled, runs):
+        yield from check_skips(wanted, writes, [each[0].body for each in scheduled])
+        of_each_run = [self.signals[first.key[0], first.body["id"]] for first, *_ in runs]
+        for signals in of_each_run if wanted.kind == "reminder" else ():
+            reminders = [self.writes["signal"][each.key] for each in signals if each.body["kind"] == "reminder"]
+            yield from check_repeats(wanted, reminders, self.oracle)
+        if "watch" in wanted.created.fields:
+            yield from check_changes(wanted, [each.body for signals in of_each_run for each in signals])
 
     def _due_times(self, wanted, runs):
         stretches = self.oracle.stretches(wanted)
@@ -165,10 +176,10 @@ class _Check:
     def _sends(self):
         receivers, bodies = self.simulation.receivers, defaultdict(set)
         known = {writes[0].body["id"] for kind in ("signal", "run") for writes in self.writes[kind].values()}
-        for sent in receivers.requests:
+        for sent in (each for each in receivers.requests if each.id):
             bodies[sent.id].add(sent.body)
         for webhook_id, versions in bodies.items():
-            self._require(webhook_id in {None, *known}, "doubled", f"{webhook_id}: is the id of no signal or run")
+            self._require(webhook_id in known, "doubled", f"{webhook_id}: is the id of no signal or run")
             self._require(len(versions) == 1, "doubled", f"{webhook_id}: was sent with {len(versions)} bodies")
         signals = self.table.stored("signal")
         for (pk, _), signal in signals.items():

@@ -8,8 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
+from random import Random
 
-from tests.simulation.faults import Fault, NoFaults, OneFault
+from tests.simulation.faults import Fault, NoFaults, OneFault, RandomFaults
 from tests.simulation.promises import check
 from tests.simulation.simulation import Simulation
 from tests.simulation.stand_ins import SITE
@@ -33,7 +34,7 @@ class Scenario:
 
     @property
     def is_core(self):
-        """`make test` plays these on moto too."""
+        """`make test` plays the others under random faults, and leaves failing each of their calls to the soak."""
         return self.begin.__module__ == __name__
 
 
@@ -163,6 +164,20 @@ def play(name, faults, **options):
         verdict.broken.append(("untold", f"the inbox holds {dict(inbox)}"))
     if simulation.broker.messages or simulation.broker.dead_letters:
         verdict.broken.append(("leaked", f"{simulation.broker.messages + simulation.broker.dead_letters}"))
+    return simulation, verdict
+
+
+def play_at_random(name, seed, **options):
+    """The simulation under random faults, and the promises that it broke."""
+    played, faults = SCENARIOS[name], RandomFaults(Random(f"{name} {seed}"))
+    with Simulation(faults, seed, **options) as simulation:
+        user = User(simulation)
+        played.begin(user)
+        simulation.run(RECOVERY)
+        faults.over = True
+        simulation.run(2 * RECOVERY)
+    verdict = check(user)
+    verdict.broken += played.check(user)
     return simulation, verdict
 
 

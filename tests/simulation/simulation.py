@@ -24,7 +24,7 @@ from tickler.errors import Failure
 from tickler.runtime.settings import Settings
 from tickler_cli.local.clocks import StoppedClock
 from tickler_cli.local.stack import TENANT, Context
-from tickler_cli.local.template import Template
+from tickler_cli.local.template import Function, Template
 from tickler_sweeper.handler import OVERDUE
 
 # Invocations that hang do not count, so more than this may be under way.
@@ -59,7 +59,7 @@ class Simulation:
         self._steps = count()
         self.table = Ledger(self.moment)
         self.broker = Broker(self.functions, self.clock, faults)
-        self.model, self.receivers = Model(self._note_outbound), Receivers(self._note_outbound)
+        self.model, self.receivers = Model(self._note_outbound), Receivers(self.clock, self._note_outbound)
         self.commands = Commands(self.clock, self._command)
         self.calls = []
         self.unexpected_errors = []
@@ -110,7 +110,7 @@ class Simulation:
 
     def invoke(self, name, event, done=lambda answer: None):
         function = self.functions[name]
-        work = partial(self._handle, function, event, Context(self.clock, self.now + function.timeout))
+        work = partial(self._handle, _load_handler(function), event, Context(self.clock, self.now + function.timeout))
         self._under_way.append(Invocation(function, work, done, self.now))
 
     def run(self, seconds, until=lambda: False):
@@ -178,9 +178,9 @@ class Simulation:
             self._under_way.remove(invocation)
             invocation.done(invocation.answer)
 
-    def _handle(self, function, event, context):
+    def _handle(self, handler, event, context):
         try:
-            return function.load()(event, context)
+            return handler(event, context)
         except Exception as error:
             self._logged("invocation failed", error)
             return None
@@ -223,6 +223,9 @@ class Simulation:
         self._last_caller = None
         if self._current.function.name not in ("Runner", "Courier"):
             self.unexpected_errors.append(f"{self._current.function.name} waited for a model or a user's address")
+
+
+_load_handler = cache(Function.load)
 
 
 def _backend_class(engine):

@@ -50,12 +50,12 @@ def delivered(kind, pattern, expected):
     return check
 
 
-@scenario(parts=1, reminder=[2], check=delivered("reminder", r"[-+] v\d", [["- v1", "+ v2"], ["- v2", "+ v3"]]))
+@scenario(reminder=[2], check=delivered("reminder", r"[-+] v\d", [["- v1", "+ v2"], ["- v2", "+ v3"]]))
 def watched_page(user):
     watch_versions(user, "reminder", ["v1", "v2", "v2", "v3"])
 
 
-@scenario(parts=2, result=[2], failure=[1], check=delivered("result", r"Story (\d)", [["1"], ["3", "2"]]))
+@scenario(result=[2], failure=[1], check=delivered("result", r"Story (\d)", [["1"], ["3", "2"]]))
 def watched_feed_while_the_model_is_down(user):
     def ask(provider, system, turns, *_, **__):
         if 1 <= (user.simulation.now - began) / GAP < 2:
@@ -79,7 +79,7 @@ def each_tool_ran_at_most_once(user):
 
 
 # A call that is cut off is told as that call's own failure, in place of its result.
-@scenario(parts=2, approval=[1], result=[1, 2], failure=[0, 1], check=each_tool_ran_at_most_once)
+@scenario(approval=[1], result=[1, 2], failure=[0, 1], check=each_tool_ran_at_most_once)
 def mcp_calls_in_a_retrying_prompt(user):
     user.mcp_calls, failed = [], []
 

@@ -13,6 +13,7 @@ from tickler_runner import model
 # Nothing connects to it: `Receivers` stands in for the whole of `Outbound`.
 SITE = "http://127.0.0.1:9"
 COMMAND_SECONDS = 3
+PAGE_CHANGES_EVERY = 240
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,13 @@ class Sent:
 
 
 class Receivers:
-    """`/flaky` refuses each id once, `/gone` refuses all for good, and any other path accepts."""
+    """`/flaky` refuses each id once, `/gone` refuses all for good, and any other path accepts.
 
-    def __init__(self, note_outbound):
-        self._note_outbound = note_outbound
+    `/news` is a page that keeps changing.
+    """
+
+    def __init__(self, clock, note_outbound):
+        self._clock, self._note_outbound = clock, note_outbound
         self._tries = Counter()
         self.requests = []
         self.accepted = set()
@@ -42,11 +46,12 @@ class Receivers:
         status = {"/gone": 410, "/flaky": 503 if self._tries[sent.path, sent.id] == 1 else 200}.get(sent.path, 200)
         if status == 200:
             self.accepted.add((sent.path, sent.id))
-        return Response(status, {"content-type": "text/plain"}, b"Fine.", truncated=False, url=url)
+        text = f"v{self._clock.seconds() // PAGE_CHANGES_EVERY:.0f}" if sent.path == "/news" else "Fine."
+        return Response(status, {"content-type": "text/plain"}, text.encode(), truncated=False, url=url)
 
 
 class Model:
-    """It does what the words of its prompt say: `flaky`, `broken`, `tools` or `schedule`."""
+    """It does what the words of its prompt say: `flaky`, `broken`, `tools`, `Tally` or `schedule`."""
 
     # Fewer than would pause a task.
     BROKEN_ANSWERS = 3
@@ -66,6 +71,8 @@ class Model:
         calls = ()
         if "tools" in said and not isinstance(turns[-1], model.ToolResult):
             calls = (model.ToolCall("1", "fetch", {"url": f"{SITE}/page"}), model.ToolCall("2", "look.up", {}))
+        if "Tally" in said and not isinstance(turns[-1], model.ToolResult):
+            calls = (model.ToolCall("1", "remember", {"notes": f"Asked {self.asked.total()} times."}),)
         text = block(action="create", reminder="From the chat.", when="in 10 minutes") if "schedule" in said else ""
         return model.Answer(f"Done.\n{text}", calls, json.dumps("raw"), 10, 5, None)
 

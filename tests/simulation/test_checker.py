@@ -69,3 +69,17 @@ def test_a_failure_that_raises_no_signal_is_found_untold(monkeypatch, engine):
 def test_a_slot_that_is_never_released_is_found_leaked(monkeypatch, engine):
     monkeypatch.setattr(Session, "release", lambda session, task_id: session)
     assert set(scenarios.play("one_shot_reminder", NoFaults(), engine=engine)[1].kinds) == {"leaked"}
+
+
+@pytest.mark.sqlite
+@pytest.mark.parametrize(
+    ("target", "fault", "kind"),
+    [
+        ("tickler.records.task.Task.skip", lambda task, *_: task, "an accepted skip marked no time"),
+        ("tickler.records.signal.Signal.repeat_at", property(lambda signal: None), "did not come back"),
+    ],
+    ids=["skip", "repeat"],
+)
+def test_an_option_that_does_nothing_is_found_in_a_history(monkeypatch, target, fault, kind):
+    monkeypatch.setattr(target, fault)
+    assert any(kind in what for seed in range(6) for _, what in histories.play(seed)[1].broken)

@@ -22,10 +22,11 @@ def test_the_promises_hold_whichever_call_fails(name, part, engine):
     assert fail_each_call(name, part, engine) == []
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("name", "part"), [each for each in EACH_CALL if not scenarios.SCENARIOS[each[0]].is_core])
-def test_each_feature_keeps_them_whichever_call_fails(name, part, engine):
-    assert fail_each_call(name, part, engine) == []
+@pytest.mark.parametrize("name", [name for name, each in scenarios.SCENARIOS.items() if not each.is_core])
+def test_each_feature_keeps_them_under_random_faults(name):
+    plays = [scenarios.play_at_random(name, seed) for seed in range(10 if "chat" in name else 5)]
+    assert {seed: verdict.broken for seed, (_, verdict) in enumerate(plays) if verdict.broken} == {}
+    assert any(simulation.faults.counts["failed calls"] for simulation, _ in plays)
 
 
 @pytest.mark.parametrize("name", scenarios.SCENARIOS)

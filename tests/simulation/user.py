@@ -46,6 +46,10 @@ class WantedTask:
     changes: list = field(default_factory=list)
 
     @property
+    def kind(self):
+        return next(name for name, value in self.created.fields.items() if str(value).startswith(self.text))
+
+    @property
     def id(self):
         return self.created.json["id"] if self.created.ok else None
 
@@ -74,22 +78,26 @@ class User:
         assert request.ok, f"{request.action} was answered with {request.status} {request.json}"
         return request.json
 
-    def create(self, kind, words, *, session="main", **fields):
-        text = f"{words} {next(self._numbers)}"
-        self.wanted_tasks.append(
-            WantedTask(text, self.send("create", "POST", "tasks", {kind: text} | fields, session=session))
-        )
+    def create(self, kind, words, *, session="main", by_put=False, **fields):
+        number = next(self._numbers)
+        text, (method, path) = f"{words} {number}", ("PUT", f"tasks/job-{number}") if by_put else ("POST", "tasks")
+        request = self.send("create", method, path, {kind: text} | fields, session=session)
+        self.wanted_tasks.append(WantedTask(text, request))
         return self.wanted_tasks[-1]
 
     def change(self, wanted, action, **fields):
         """`move` edits its schedule, and `edit` anything else."""
-        method = {"move": "PATCH", "edit": "PATCH", "cancel": "DELETE"}.get(action, "POST")
-        path = f"tasks/{wanted.id}/{action if method == 'POST' else ''}"
+        method = {"move": "PATCH", "edit": "PATCH", "put": "PUT", "cancel": "DELETE"}.get(action, "POST")
+        # A name holds only while its task lives, so a cancel by name could not be repeated.
+        name = action != "cancel" and wanted.created.json["name"]
+        path = f"tasks/{name or wanted.id}/{action if method == 'POST' else ''}"
         wanted.changes.append(self.send(action, method, path, fields, session=wanted.created.session))
         return wanted.changes[-1]
 
     def change_session(self, action, session="main", **fields):
-        method, path = {"delete": ("DELETE", ""), "travel": ("PATCH", "")}.get(action, ("POST", action))
+        method, path = {"delete": ("DELETE", ""), "travel": ("PATCH", ""), "quiet": ("PATCH", "")}.get(
+            action, ("POST", action)
+        )
         return self.send(action, method, path, fields, session=session)
 
     def _try(self, request, event):

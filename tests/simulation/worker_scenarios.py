@@ -67,7 +67,7 @@ def two_workers(user):
     Workers(user, deaths=0).serve()
 
 
-@scenario(prompt_due=[2, 3], result=[1], parts=2, check=partial(check_claims, wins=2))
+@scenario(prompt_due=[2, 3], result=[1], check=partial(check_claims, wins=2))
 def killed_worker(user):
     once(user, "prompt", "Check", model="external")
     Workers(user, deaths=1).serve()
