@@ -6,7 +6,7 @@ from benchmarks.imports import TARGETS, measure_all, print_table
 from checks.deploy.built import folders_of
 from checks.processes import TOOLS
 
-# Times vary too much to hold them to their targets here. Missing bytecode, or a heavy library, costs far more than this.
+# Times vary too much to hold them to their targets here. Missing bytecode or a heavy library costs far more.
 NOISE = 1.25
 
 
