@@ -27,7 +27,8 @@ def describe():
 def _http():
     """Fields are named by their place, so that a schema may be renamed."""
     api = document()
-    yield from (f"route {route.method} {_shape(route.path)}" for route in ROUTES)
+    # The console's files are at addresses that hold their version, so no program can rely on one.
+    yield from (f"route {each.method} {_shape(each.path)}" for each in ROUTES if not each.path.startswith("/console/"))
     schemas = api["components"]["schemas"]
     for path, operations in api["paths"].items():
         for method, operation in operations.items():
