@@ -14,8 +14,8 @@ from tickler.outbound import Response
 from tickler_runner import model
 from tickler_runner.documents import feeds
 
-# Longer than a lease and a retry, so that a run which is cut off still reads the version of its own time.
-GAP = 1800
+# Longer than the leases of all its attempts, so that a run which is cut off still reads the version of its own time.
+GAP = 7200
 
 
 def replace_in(user, target, stand_in):

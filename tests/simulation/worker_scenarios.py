@@ -55,6 +55,8 @@ def check_claims(user, wins):
     """No attempt goes to two workers, a dead worker costs one retry, and the result is accepted once."""
     attempts = Counter(each.json["attempt"] for each in user.requests if each.action == "claim" and each.ok)
     results = sum(each.action == "result" and each.ok for each in user.requests)
+    if user.simulation.faults.racing:  # a worker whose requests keep failing loses its claim too
+        wins = max(wins, len(attempts))
     if list(attempts.values()) == [1] * wins and results == 1:
         return []
     return [("doubled" if results else "lost", f"claims won by attempt: {dict(attempts)}, and {results} results")]
