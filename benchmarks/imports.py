@@ -14,13 +14,14 @@ from typing import NamedTuple
 ROUNDS = 15
 TARGETS = {"api": 1.6, "timer": 1.3}
 CLIENT = "import boto3; boto3.client('dynamodb', endpoint_url='http://127.0.0.1:9')"
+OWN_CLIENT = "from tickler.aws.clients import Clients; Clients(endpoint_url='http://127.0.0.1:9')['dynamodb']"
 TASK_ROUTES = "tickler_api.routes.find_routes('GET', '/v1/sessions/main/tasks')"
 # Each with the function whose folders it runs in. The api imports a route's module at its first request.
 PROGRAMS = {
     "boto3": ("timer", CLIENT),
-    "api": ("api", f"import tickler_api.handler; {CLIENT}"),
-    "api, with the task routes": ("api", f"import tickler_api.handler; {TASK_ROUTES}; {CLIENT}"),
-    "timer": ("timer", f"import tickler_timer.handler; {CLIENT}"),
+    "api": ("api", f"import tickler_api.handler; {OWN_CLIENT}"),
+    "api, with the task routes": ("api", f"import tickler_api.handler; {TASK_ROUTES}; {OWN_CLIENT}"),
+    "timer": ("timer", f"import tickler_timer.handler; {OWN_CLIENT}"),
 }
 PEAK_MEMORY = "next(line.split()[1] for line in open('/proc/self/status') if line.startswith('VmHWM'))"
 LAMBDA = {

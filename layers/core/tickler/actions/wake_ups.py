@@ -7,12 +7,9 @@ from functools import partial
 from typing import Any, TypeVar
 
 from tickler.actions.caller import SessionDeleted, load_session, require_current
-from tickler.actions.channels.chat_updates import wake_chat
-from tickler.actions.channels.delivery_failures import record_delivery_failure
 from tickler.actions.reconcile import change_run, reconcile_run, reconcile_task
 from tickler.actions.runs.end import stop_if_unwanted
 from tickler.actions.runs.places import wake_places
-from tickler.actions.sessions.cleanup import reconcile_session
 from tickler.actions.signals.dispatch import raise_signal, read_with_channels, reconcile_signal
 from tickler.actions.signals.quiet_hours import passes_quiet_hours
 from tickler.actions.signals.repeats import repeat_signal
@@ -21,7 +18,6 @@ from tickler.engine.errors import Corrupt, Gone, Stale, Unavailable
 from tickler.engine.queues import WakeUp
 from tickler.engine.store import Snapshot
 from tickler.errors import Failure
-from tickler.records.chat import Chat
 from tickler.records.delivery import Delivery
 from tickler.records.record import Key, Record, SessionRef
 from tickler.records.run import Run
@@ -61,7 +57,7 @@ def wake(services: Services, wake_up: WakeUp) -> None:
 
 
 def _handle(services: Services, key: Key) -> None:
-    kind, handle = _KINDS[key.kind]
+    kind, handle = _KINDS.get(key.kind) or _load_rare_kinds()[key.kind]
     while True:
         # A task that fires needs its session and its channels, so they come in the same call.
         snapshot = read_with_channels(services, SessionRef.of(key), key) if kind is Task else None
@@ -129,6 +125,8 @@ def _send_to_runner(services: Services, run: Run) -> None:
 
 def _wake_delivery(services: Services, delivery: Delivery) -> None:
     if delivery.queue_entry and delivery.queue_entry.abandoned:
+        from tickler.actions.channels.delivery_failures import record_delivery_failure  # rare, and slow to import
+
         error = "no courier took it for a day. Look at the courier function's logs"
         record_delivery_failure(services, delivery, Failure(error, permanent=True), delivery.sent_to)
     elif passes_quiet_hours(services, delivery):
@@ -194,6 +192,13 @@ _KINDS: dict[str, tuple[type[Record], Callable[..., Any]]] = {
     "places": (RunPlaces, wake_places),
     "signal": (Signal, _wake_signal),
     "delivery": (Delivery, _wake_delivery),
-    "session": (Session, reconcile_session),
-    "chat": (Chat, wake_chat),
 }
+
+
+def _load_rare_kinds() -> dict[str, tuple[type[Record], Callable[..., Any]]]:
+    """Imported when one wakes, to keep the timer's cold start short."""
+    from tickler.actions.channels.chat_updates import wake_chat
+    from tickler.actions.sessions.cleanup import reconcile_session
+    from tickler.records.chat import Chat
+
+    return {"session": (Session, reconcile_session), "chat": (Chat, wake_chat)}
