@@ -13,7 +13,7 @@ import urllib3
 
 from tests.harness import ADMIN_KEY, block, writing
 from tests.model_server import Error
-from tickler.actions.signals.dispatch import load_channels
+from tickler.actions.signals.raising import load_channels
 from tickler.records.record import SessionRef
 from tickler_cli.local.gateway import Gateway
 

@@ -10,7 +10,7 @@ from tickler.actions.channels.health import record_send
 from tickler.actions.channels.setup import is_key_live, wires
 from tickler.actions.signals.answer_links import create_answer_link
 from tickler.actions.signals.buttons import buttons_for, describe_offer
-from tickler.actions.signals.dispatch import load_channels
+from tickler.actions.signals.raising import load_channels
 from tickler.errors import Failure
 from tickler.records.bot import Bot, bot_key
 from tickler.records.button import Button

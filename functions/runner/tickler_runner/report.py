@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tickler.actions.runs import results as run_results
+from tickler.actions.runs import work_output
 from tickler.actions.runs.output_blocks import RunOutput, read_run_output
 from tickler.errors import Failure
 from tickler.language.blocks import with_errors_of
@@ -19,7 +19,7 @@ SUMMARY_BYTES = 16_000
 def finish_work(worker: Worker, output: RunOutput) -> None:
     """End the run with its output, or store that and go on to the report phase."""
     has_model = worker.model is not None
-    worker.write(lambda run: run_results.finish_work(worker.services, run, output, has_model=has_model))
+    worker.write(lambda run: work_output.finish_work(worker.services, run, output, has_model=has_model))
 
 
 def step(worker: Worker) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from tickler.actions.runs.outcome_signals import signal_about
-from tickler.actions.signals.dispatch import raise_signal
+from tickler.actions.signals.raising import raise_signal
 from tickler.engine.errors import Unavailable
 from tickler.records.daily_usage import DailyUsage
 from tickler.records.ids import random_token

@@ -11,7 +11,7 @@ from tickler.actions.reconcile import reconcile_run
 from tickler.actions.runs.end import stop_command
 from tickler.actions.runs.outcome_signals import close_prompt_due
 from tickler.actions.runs.places import Place
-from tickler.actions.runs.results import succeed_run
+from tickler.actions.runs.work_output import succeed_run
 from tickler.actions.skills.registry import skills_for_prompts
 from tickler.engine.errors import Gone, Unavailable
 from tickler.errors import Failure

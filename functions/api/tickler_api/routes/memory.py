@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from tickler.actions.runs.memory import clear_memory, read_memory
-from tickler.actions.tasks.changes import find_task
+from tickler.actions.tasks.lookup import find_task
 from tickler.views.base import View
 from tickler_api.routing import ApiCall, S, route
 

@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from pydantic import Field
 
 from tickler.actions.runs.outcome_signals import prompt_due, signal_about
-from tickler.actions.tasks import changes as tasks
+from tickler.actions.tasks import lookup
 from tickler.records.outcome import RunStatus
 from tickler.records.record import Key
 from tickler.records.run import Run
@@ -35,7 +35,7 @@ class SessionRunsQuery(RunsQuery):
 @route("GET", f"{S}/tasks/{{task_id}}/runs")
 def list_runs(call: ApiCall, task_id: str, query: RunsQuery) -> Page[RunView]:
     """A task's runs."""
-    task = tasks.find_task(call.caller(), task_id)
+    task = lookup.find_task(call.caller(), task_id)
     return _page(call, task.session_ref.list_name("runs", task.id), query)
 
 
@@ -67,7 +67,7 @@ def _page(call: ApiCall, name: str, query: RunsQuery) -> Page[RunView]:
 @route("GET", f"{S}/runs/{{run_id}}")
 def get_run(call: ApiCall, run_id: str) -> RunDetailView:
     """A run, with its tool calls and its signals."""
-    run = tasks.find_run(call.caller(), run_id)
+    run = lookup.find_run(call.caller(), run_id)
     steps = call.services.store.get_many(Step, [run.session_ref.key("step", run.id, step_id) for step_id in run.steps])
     told = call.services.store.get_many(Signal, _signal_keys(run))
     return RunDetailView.with_steps(run, steps, [shown(call, signal) for signal in told])

@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from tickler import limits
-from tickler.actions.tasks import changes as tasks
+from tickler.actions.tasks import lookup
 from tickler.actions.tasks.requests import execute_request
 from tickler.cpu_budget import is_budget_spent
 from tickler.records.task import Task
@@ -97,7 +97,7 @@ def list_tasks(call: ApiCall, query: TasksQuery) -> Page[TaskView]:
     """The live tasks, or those of another status."""
     caller = call.caller()
     if query.status in ("live", "active", "paused"):
-        live = [task for task in tasks.list_tasks(caller) if query.status in ("live", task.status)]
+        live = [task for task in lookup.list_tasks(caller) if query.status in ("live", task.status)]
         return page_of(cut_list(live, query), TaskView.of)
     name = caller.session_ref.list_name("tasks")
     return page_of(read_list(call.services.store, Task, name, query, facets=[only(query.status)]), TaskView.of)
@@ -106,7 +106,7 @@ def list_tasks(call: ApiCall, query: TasksQuery) -> Page[TaskView]:
 @route("GET", TASK)
 def get_task(call: ApiCall, task_id: str) -> TaskView:
     """A task."""
-    return TaskView.of(tasks.find_task(call.caller(), task_id))
+    return TaskView.of(lookup.find_task(call.caller(), task_id))
 
 
 @route("PATCH", TASK)
@@ -177,7 +177,7 @@ def get_timeline(call: ApiCall, query: TimelineQuery) -> TimelineView:
     """When each active task is due in the coming days."""
     now = call.request.received_at
     until = now + timedelta(days=query.days)
-    lanes = (_lane_of(task, until) for task in tasks.list_tasks(call.caller()))
+    lanes = (_lane_of(task, until) for task in lookup.list_tasks(call.caller()))
     return TimelineView(now=now, until=until, items=[lane for lane in lanes if lane.times])
 
 

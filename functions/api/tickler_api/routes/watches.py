@@ -5,7 +5,7 @@ from datetime import datetime
 from pydantic import Field
 
 from tickler.actions.runs.watches import read_last_change
-from tickler.actions.tasks.changes import find_task
+from tickler.actions.tasks.lookup import find_task
 from tickler.errors import NotFound
 from tickler.views.base import View
 from tickler_api.routing import ApiCall, S, route

@@ -3,7 +3,7 @@
 from tickler.actions.runs.memory import recall_memory
 from tickler.actions.runs.outcome_signals import prompt_due
 from tickler.actions.runs.worker_claims import has_worker, offer_attempt
-from tickler.actions.signals.dispatch import raise_signal
+from tickler.actions.signals.raising import raise_signal
 from tickler.records.channel import Channel, Route
 from tickler_runner.worker import Worker
 

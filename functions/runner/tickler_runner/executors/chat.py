@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from tickler.actions.messages.assistant_replies import execute_blocks
-from tickler.actions.tasks.changes import list_tasks
+from tickler.actions.tasks.lookup import list_tasks
 from tickler.actions.tasks.requests import errors_in
 from tickler.errors import Failure, Invalid, Refusal
 from tickler.language.blocks import Block, Reply, read_reply, with_errors

@@ -14,7 +14,7 @@ from tickler.actions.runs.executors import choose_executor
 from tickler.actions.runs.memos import delete_memos
 from tickler.actions.runs.outcome_signals import report_outcome
 from tickler.actions.runs.start import start_run
-from tickler.actions.signals.dispatch import read_with_channels
+from tickler.actions.signals.raising import read_with_channels
 from tickler.actions.tasks.ended_names import record_ended_name
 from tickler.actions.tasks.writes import write_task
 from tickler.engine.store import Snapshot

@@ -10,8 +10,8 @@ from tickler.actions.caller import SessionDeleted, load_session, require_current
 from tickler.actions.reconcile import change_run, reconcile_run, reconcile_task
 from tickler.actions.runs.end import stop_if_unwanted
 from tickler.actions.runs.places import wake_places
-from tickler.actions.signals.dispatch import raise_signal, read_with_channels, reconcile_signal
 from tickler.actions.signals.quiet_hours import passes_quiet_hours
+from tickler.actions.signals.raising import raise_signal, read_with_channels, reconcile_signal
 from tickler.actions.signals.repeats import repeat_signal
 from tickler.actions.tasks.admission import finish_admission
 from tickler.engine.errors import Corrupt, Gone, Stale, Unavailable
@@ -198,7 +198,7 @@ _KINDS: dict[str, tuple[type[Record], Callable[..., Any]]] = {
 def _load_rare_kinds() -> dict[str, tuple[type[Record], Callable[..., Any]]]:
     """Imported when one wakes, to keep the timer's cold start short."""
     from tickler.actions.channels.chat_updates import wake_chat
-    from tickler.actions.sessions.cleanup import reconcile_session
+    from tickler.actions.sessions.reconcile import reconcile_session
     from tickler.records.chat import Chat
 
     return {"session": (Session, reconcile_session), "chat": (Chat, wake_chat)}

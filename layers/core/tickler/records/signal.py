@@ -14,7 +14,7 @@ from tickler.records.outcome import Shortened
 from tickler.records.record import Key, Record, SessionRef
 
 SignalKind = Literal["reminder", "result", "failure", "notice", "reply", "prompt.due", "schedule.fire", "approval"]
-"""docs/channels.md explains each."""
+"""docs/signals.md explains each."""
 
 SignalStatus = Literal["open", "done", "dismissed"]
 Answer = Literal["do_it", "not_now", "done"]

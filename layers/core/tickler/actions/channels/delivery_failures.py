@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from tickler.actions.caller import load_session
 from tickler.actions.channels.health import record_send
-from tickler.actions.signals.dispatch import raise_signal
+from tickler.actions.signals.raising import raise_signal
 from tickler.errors import Failure, quoted
 from tickler.records.delivery import BACKOFF, LONGEST_HOLD, Delivery
 from tickler.records.session import Session

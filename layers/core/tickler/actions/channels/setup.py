@@ -11,7 +11,7 @@ from tickler import channels, limits
 from tickler.actions.caller import Caller
 from tickler.actions.channels.health import resend_missed
 from tickler.actions.sessions.changes import change_session
-from tickler.actions.signals.dispatch import raise_signal
+from tickler.actions.signals.raising import raise_signal
 from tickler.errors import Conflict, Invalid, NotFound, quoted
 from tickler.records.api_key import ApiKey, key_of
 from tickler.records.channel import Channel, Route, Scope

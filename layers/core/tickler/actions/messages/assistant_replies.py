@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tickler import limits
 from tickler.actions.caller import Caller
-from tickler.actions.tasks import changes as tasks
+from tickler.actions.tasks import lookup
 from tickler.actions.tasks.requests import MessageResult, Result, errors_in, execute_request
 from tickler.cpu_budget import shared_budget
 from tickler.errors import Invalid, Refusal
@@ -18,7 +18,7 @@ Execute = Callable[[Caller, Request], Result]
 def system_prompt(caller: Caller) -> str:
     """How to write blocks, the local time and the live tasks."""
     caller.ensure_session()
-    return block_instructions(tasks.list_tasks(caller), caller.session.timezone, caller.services.now())
+    return block_instructions(lookup.list_tasks(caller), caller.session.timezone, caller.services.now())
 
 
 def handle_reply(caller: Caller, text: str) -> MessageResult:

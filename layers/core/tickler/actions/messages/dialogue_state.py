@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from tickler.actions.caller import Caller
-from tickler.actions.tasks import changes as tasks
+from tickler.actions.tasks import lookup
 from tickler.actions.tasks.requests import Result, execute_request
 from tickler.engine.errors import Corrupt
-from tickler.records.conversation import ChangeKind, Conversation, LastChange, TaskBefore
+from tickler.records.dialogue_state import ChangeKind, Conversation, LastChange, TaskBefore
 from tickler.records.task import Task
 from tickler.requests import Cancel, CancelAll, Pause, Request, Resume, Reword, Skip, Update
 
@@ -72,11 +72,11 @@ def state_before(change: ChangeKind, task: Task, *, with_job: bool = False) -> T
 
 def _states_before(caller: Caller, request: Request) -> list[TaskBefore]:
     if isinstance(request, CancelAll):
-        return [state_before("cancel", task) for task in tasks.list_tasks(caller)]
+        return [state_before("cancel", task) for task in lookup.list_tasks(caller)]
     if not isinstance(request, Update | Reword | Pause | Resume | Skip | Cancel):
         return []
     try:
-        task = tasks.find_task(caller, request.task_id)
+        task = lookup.find_task(caller, request.task_id)
     except Corrupt:
         return []
     change: ChangeKind = "edit" if request.action == "update" else "cancel" if request.action == "cancel" else "state"

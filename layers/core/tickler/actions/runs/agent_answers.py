@@ -6,8 +6,8 @@ from datetime import datetime
 from tickler.actions.caller import Caller
 from tickler.actions.reconcile import change_run
 from tickler.actions.runs.output_blocks import read_run_output
-from tickler.actions.runs.results import finish_work
-from tickler.actions.tasks.changes import find_run
+from tickler.actions.runs.work_output import finish_work
+from tickler.actions.tasks.lookup import find_run
 from tickler.actions.tasks.requests import MessageResult
 from tickler.errors import Conflict, Failure
 from tickler.records.run import Run

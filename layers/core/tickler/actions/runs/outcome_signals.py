@@ -5,7 +5,7 @@ from datetime import datetime
 
 from tickler.actions.messages.model_history import REMINDER_ENTRY
 from tickler.actions.runs.executors import EXECUTORS
-from tickler.actions.signals.dispatch import raise_signal
+from tickler.actions.signals.raising import raise_signal
 from tickler.actions.signals.repeats import dismiss_nag
 from tickler.engine.commands import BACKGROUND_KILLED, BACKGROUND_KILLED_LINE
 from tickler.engine.store import Snapshot

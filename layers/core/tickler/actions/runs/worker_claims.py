@@ -14,8 +14,8 @@ from tickler.actions.reconcile import change_run
 from tickler.actions.runs.memory import recall_memory
 from tickler.actions.runs.outcome_signals import close_prompt_due
 from tickler.actions.runs.output_blocks import read_run_output
-from tickler.actions.runs.results import finish_work
-from tickler.actions.tasks.changes import find_run
+from tickler.actions.runs.work_output import finish_work
+from tickler.actions.tasks.lookup import find_run
 from tickler.engine.errors import Stale
 from tickler.errors import Conflict, Failure
 from tickler.language.worker_prompt import worker_prompt

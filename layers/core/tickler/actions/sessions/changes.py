@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 from tickler.actions.caller import Caller, require_current
-from tickler.actions.sessions.cleanup import erase_generation
+from tickler.actions.sessions.reconcile import erase_generation
 from tickler.actions.sessions.sync import sync_session
 from tickler.actions.tasks.live import cancel_every_task
 from tickler.errors import Invalid, quoted

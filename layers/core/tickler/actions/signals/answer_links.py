@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from tickler.actions.caller import Caller, RequestContext, SessionDeleted, load_session
 from tickler.actions.channels.setup import is_key_live
 from tickler.actions.signals.buttons import describe_answer, press_button
-from tickler.actions.signals.dispatch import load_channels
+from tickler.actions.signals.raising import load_channels
 from tickler.actions.signals.repeats import newest_nag
 from tickler.errors import Conflict, NotFound
 from tickler.records.answer_link import AnswerLink, link_id, link_key

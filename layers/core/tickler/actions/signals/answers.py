@@ -5,10 +5,10 @@ from datetime import timedelta
 
 from tickler.actions.caller import Caller
 from tickler.actions.channels.health import resend_missed
-from tickler.actions.signals.dispatch import load_channels, mark_repeat, reconcile_signal
+from tickler.actions.signals.raising import load_channels, mark_repeat, reconcile_signal
 from tickler.actions.signals.repeats import newest_nag
 from tickler.actions.skills.calls import check_gate
-from tickler.actions.tasks.changes import ID, find_run
+from tickler.actions.tasks.lookup import ID, find_run
 from tickler.errors import Conflict, Invalid, NotFound, quoted
 from tickler.records.delivery import Delivery, delivery_key
 from tickler.records.signal import Answer, Signal

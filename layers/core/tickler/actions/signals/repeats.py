@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from tickler.actions.caller import load_session
-from tickler.actions.signals.dispatch import mark_repeat, raise_signal
+from tickler.actions.signals.raising import mark_repeat, raise_signal
 from tickler.actions.tasks.writes import load_task_of
 from tickler.language.lateness import late_note
 from tickler.records.record import SessionRef

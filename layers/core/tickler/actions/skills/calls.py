@@ -6,7 +6,7 @@ from typing import Any
 
 from tickler.actions.caller import Caller
 from tickler.actions.runs.start import start_run
-from tickler.actions.signals.dispatch import raise_signal
+from tickler.actions.signals.raising import raise_signal
 from tickler.actions.skills.registry import SIGNAL_RAISE, check_skill_or_tool
 from tickler.actions.tasks import changes as tasks
 from tickler.actions.tasks.chat_approvals import SAVE_TASK

@@ -1,6 +1,5 @@
 """Creating, editing, pausing, skipping, resuming, cancelling and running tasks."""
 
-import re
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -11,54 +10,24 @@ from tickler.actions.runs.executors import choose_executor
 from tickler.actions.signals.repeats import cancel_repeat, list_repeats
 from tickler.actions.tasks.admission import ID_LENGTH, admit_task
 from tickler.actions.tasks.checks import check_job, check_task, may_use_commands, require_commands
-from tickler.actions.tasks.live import cancel_every_task, live_tasks
+from tickler.actions.tasks.live import cancel_every_task
+from tickler.actions.tasks.lookup import find_run, find_task
 from tickler.drafts.definition import new_definition
 from tickler.drafts.job import new_job, revised_job
 from tickler.drafts.schedule import names_count, new_schedule, refuse_habitual_z, revised_schedule
 from tickler.engine.errors import Corrupt
-from tickler.errors import Conflict, Invalid, NotFound, quoted
+from tickler.errors import Conflict, Invalid
 from tickler.language.description import describe
 from tickler.records.run import Run
 from tickler.records.signal import Signal
-from tickler.records.task import TASK_ID, Task
+from tickler.records.task import Task
 from tickler.requests import ScheduleFields, TaskFields
 from tickler.schedules import Schedule, first_due
-
-ID = re.compile(r"[a-z]+(-[0-9a-f]{1,32}){1,2}")
 
 NO_MODEL = (
     "No model is configured, so when it is due the prompt is delivered as it stands, in a prompt.due signal. "
     "To have it run, set TICKLER_MODEL, or in a stack the Model parameter."
 )
-
-
-def find_task(caller: Caller, task_id: str) -> Task:
-    """The session's task with that id, or its live task with that name, or `NotFound`."""
-    task_id = task_id.strip().lower()  # models capitalise names
-    if caller.session.exists and not TASK_ID.fullmatch(task_id):
-        # Read again, since this request may have given the name a moment ago.
-        task_id = load_session(caller.services, caller.session_ref).task_named(task_id) or task_id
-    task = caller.services.store.get(Task, caller.session_ref.key("task", task_id)) if ID.fullmatch(task_id) else None
-    if task is None or not task.admitted:
-        raise NotFound(
-            "not_found", f"This session has no task {quoted(task_id)}. Take the id or the name from its task list."
-        )
-    return task
-
-
-def find_run(caller: Caller, run_id: str) -> Run:
-    """The session's run with that id, or `NotFound`."""
-    run = caller.services.store.get(Run, caller.session_ref.key("run", run_id)) if ID.fullmatch(run_id) else None
-    if run is None:
-        raise NotFound("not_found", f"This session has no run {quoted(run_id)}.")
-    return run
-
-
-def list_tasks(caller: Caller) -> list[Task]:
-    """The live tasks, newest first."""
-    return (
-        live_tasks(caller.services, load_session(caller.services, caller.session_ref)) if caller.session.exists else []
-    )
 
 
 def read_schedule(caller: Caller, fields: ScheduleFields) -> Schedule:

@@ -9,8 +9,8 @@ from typing import Any
 
 from tickler.actions.caller import Caller, RequestContext
 from tickler.actions.messages.dialogue_state import execute_remembered
-from tickler.actions.signals.dispatch import raise_signal
-from tickler.actions.tasks.changes import find_task
+from tickler.actions.signals.raising import raise_signal
+from tickler.actions.tasks.lookup import find_task
 from tickler.actions.tasks.requests import Result, execute_request
 from tickler.errors import Conflict, Forbidden
 from tickler.records.job import Job, SkillCall

@@ -5,8 +5,9 @@ from typing import Literal
 
 from tickler.actions.caller import Caller, load_session
 from tickler.actions.reconcile import change_task
-from tickler.actions.tasks.changes import create_task, find_task, finish_edit, grants_shell, notes_for
+from tickler.actions.tasks.changes import create_task, finish_edit, grants_shell, notes_for
 from tickler.actions.tasks.checks import check_job, require_commands
+from tickler.actions.tasks.lookup import find_task
 from tickler.drafts.definition import defined_schedule, has_same_times, new_definition, revised_definition
 from tickler.drafts.job import new_job
 from tickler.engine.errors import Unavailable

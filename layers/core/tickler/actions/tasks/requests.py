@@ -5,6 +5,7 @@ from typing import assert_never
 
 from tickler.actions.caller import Caller
 from tickler.actions.tasks import changes as tasks
+from tickler.actions.tasks import lookup
 from tickler.actions.tasks.puts import note_for_put, put_task
 from tickler.cpu_budget import require_budget
 from tickler.errors import Invalid, Refusal
@@ -107,7 +108,7 @@ def execute_request(caller: Caller, request: Request, *, link: str = "") -> Resu
             task, run = tasks.run_now(caller, task_id, input)
             return Result(action, confirmations.started(task, run), task, run=run)
         case ListTasks():
-            live = tasks.list_tasks(caller)
+            live = lookup.list_tasks(caller)
             return Result(action, confirmations.listed(live, times), tasks=live)
         case CancelAll():
             cancelled = tasks.cancel_all(caller)
@@ -132,7 +133,7 @@ def _with_note(confirmation: str, note: str | None) -> str:
 
 
 def _reworded(caller: Caller, request: Reword) -> TaskFields:
-    kind = tasks.find_task(caller, request.task_id).job.kind
+    kind = lookup.find_task(caller, request.task_id).job.kind
     if kind != "command":
         return validate(TaskFields, {kind: request.text})
     if request.command is None:

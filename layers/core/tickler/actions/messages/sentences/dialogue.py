@@ -7,8 +7,8 @@ import msgspec
 from tickler.actions.caller import Caller
 from tickler.actions.messages.chat_turns import can_chat
 from tickler.actions.messages.dialogue_state import change_conversation, load_conversation
+from tickler.actions.messages.sentences.execution import Outcome, carry_out
 from tickler.actions.messages.sentences.situation import Message, load_situation
-from tickler.actions.messages.sentences.steps import Outcome, carry_out
 from tickler.actions.messages.sentences.undo import states_before
 from tickler.actions.tasks.requests import MessageResult, Result
 from tickler.errors import Conflict, Refusal
@@ -20,7 +20,7 @@ from tickler.language.sentences.managing.short_replies import takes_back
 from tickler.language.sentences.reading import read_intent
 from tickler.language.sentences.text.courtesy import is_thanks, without_courtesy
 from tickler.language.sentences.text.sentence import Sentence
-from tickler.records.conversation import QUESTION_KEPT, AskedQuestion, Context, Conversation, Plan
+from tickler.records.dialogue_state import QUESTION_KEPT, AskedQuestion, Context, Conversation, Plan
 
 _DROPPED = "OK, I'll leave it."
 _WELCOME = "Any time."

@@ -8,11 +8,11 @@ from tickler.actions.caller import Caller
 from tickler.actions.messages.chat_turns import can_chat
 from tickler.actions.signals.answers import find_signal
 from tickler.actions.signals.repeats import list_repeats, newest_nag
-from tickler.actions.tasks.changes import list_tasks
+from tickler.actions.tasks.lookup import list_tasks
 from tickler.errors import Invalid, NotFound
 from tickler.language.sentences.dialogue.resolution import Situation
 from tickler.language.sentences.intents import ChatMessage, Intent, NewTask, Undo
-from tickler.records.conversation import TOPIC_KEPT, Context
+from tickler.records.dialogue_state import TOPIC_KEPT, Context
 from tickler.records.signal import Signal
 from tickler.records.task import Task
 

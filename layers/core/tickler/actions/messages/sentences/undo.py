@@ -9,6 +9,7 @@ from tickler.actions.reconcile import change_task
 from tickler.actions.sessions.changes import edit_session
 from tickler.actions.signals.inbox import reopen_signal
 from tickler.actions.tasks import changes as tasks
+from tickler.actions.tasks import lookup
 from tickler.actions.tasks.admission import ID_LENGTH, admit_task
 from tickler.actions.tasks.checks import check_task, require_commands
 from tickler.actions.tasks.requests import Result, execute_request, local_times
@@ -16,7 +17,7 @@ from tickler.errors import Conflict, Invalid, Refusal, quoted
 from tickler.language import confirmations
 from tickler.language.description import describe
 from tickler.language.sentences.intents import Intent, TaskChange
-from tickler.records.conversation import ChangeKind, LastChange, TaskBefore
+from tickler.records.dialogue_state import ChangeKind, LastChange, TaskBefore
 from tickler.records.task import Task
 from tickler.requests import Cancel, SessionFields, TaskFields
 from tickler.schedules import next_after
@@ -58,7 +59,7 @@ def undo_change(caller: Caller, change: LastChange | None) -> list[Result]:
 
 
 def _undo_one(caller: Caller, before: TaskBefore) -> Result:
-    task = tasks.find_task(caller, before.task_id)
+    task = lookup.find_task(caller, before.task_id)
     if before.change == "create":
         result = execute_request(caller, Cancel(task.id))
         return replace(result, action="undo", text=f"Undone. {result.text}")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tickler.actions.runs.executors import EXECUTORS
-from tickler.actions.runs.memory import apply_notify, is_worth_a_signal
+from tickler.actions.runs.notify import apply_notify, is_worth_a_signal
 from tickler.actions.runs.output_blocks import RunOutput
 from tickler.records.run import Run
 from tickler.services import Services

@@ -10,7 +10,7 @@ from tickler.actions.messages.sentences.undo import undo_change
 from tickler.actions.sessions.changes import edit_session
 from tickler.actions.signals.answers import answer_signal, find_signal
 from tickler.actions.signals.repeats import cancel_repeat, list_repeats, move_snooze
-from tickler.actions.tasks import changes as tasks
+from tickler.actions.tasks import lookup
 from tickler.actions.tasks.requests import MessageResult, Result, execute_request, local_times
 from tickler.errors import Invalid, Refusal
 from tickler.language import confirmations
@@ -20,7 +20,7 @@ from tickler.language.sentences.dialogue.questions import OpenQuestion, ask_to_m
 from tickler.language.sentences.dialogue.resolution import DEFAULT_SNOOZE
 from tickler.language.sentences.direct_requests import change_request, create_request
 from tickler.language.sentences.intents import Intent, NewTask, SignalAnswer, TaskChange, TaskQuery, Undo, ZoneChange
-from tickler.records.conversation import Context, LastChange, Plan, TaskBefore
+from tickler.records.dialogue_state import Context, LastChange, Plan, TaskBefore
 from tickler.requests import CancelAll, Reword, SessionFields
 from tickler.schedules import to_wall
 
@@ -66,7 +66,7 @@ def _take_step(caller: Caller, step: Intent, plan: Plan, *, repeated: bool) -> R
     before = next((one for one in plan.tasks_before if one.task_id == task_id and one.change == "edit"), None)
     if not before:
         return execute_request(caller, change_request(step, task_id))
-    task = tasks.find_task(caller, task_id)
+    task = lookup.find_task(caller, task_id)
     if task.revision > before.revision and repeated:  # "an hour later" must not move it twice
         return Result("update", confirmations.updated(task, local_times(caller)), task)
     if step.verb == "append":
@@ -115,7 +115,7 @@ def _outcome(caller: Caller, results: list[Result], context: Context) -> Outcome
 
 
 def _answer_query(caller: Caller, query: TaskQuery, context: Context) -> Outcome:
-    live = {task.id: task for task in tasks.list_tasks(caller)}
+    live = {task.id: task for task in lookup.list_tasks(caller)}
     found = [live[task_id] for task_id in query.found if task_id in live]
     repeats = list_repeats(caller.services, caller.session_ref) if caller.session.exists else []
     text = answer_query(query.target, found, repeats, local_times(caller))
@@ -151,7 +151,7 @@ def _change_zone(caller: Caller, change: ZoneChange, plan: Plan, context: Contex
     text, question = f"Your time zone is now {session.timezone}, where it is {clock}.", None
     elsewhere = [
         task
-        for task in tasks.list_tasks(caller)
+        for task in lookup.list_tasks(caller)
         if task.schedule.timezone != session.timezone and not (task.schedule.zone_named or task.schedule.absolute)
     ]
     last_change = LastChange(request_id=caller.request.id, timezone=plan.timezone_before)
