@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from tests.simulation.option_promises import check_changes, check_repeats, check_skips
-from tests.simulation.oracle import Oracle, second
+from tests.simulation.oracle import GRACE, Oracle, second
 from tests.simulation.user import instant
 
 OUTCOME_SIGNALS = ("reminder", "schedule.fire", "result", "reply", "failure")
@@ -72,7 +72,7 @@ class _Check:
             ]
             manual = [each for each in runs if claims[each[0].body["number"]]["manual"]]
             scheduled = [each for each in runs if not claims[each[0].body["number"]]["manual"]]
-            self._due_times(wanted, [each[0].body for each in scheduled])
+            self._due_times(wanted, [each[0].body for each in scheduled], _paused_itself_at(writes))
             if not self.oracle.in_doubt(wanted):
                 self._manual_runs(wanted, {each[0].body["id"] for each in manual})
                 self._stops(wanted, writes, scheduled, runs)
@@ -87,7 +87,7 @@ class _Check:
         if "watch" in wanted.created.fields:
             yield from check_changes(wanted, [each.body for signals in of_each_run for each in signals])
 
-    def _due_times(self, wanted, runs):
+    def _due_times(self, wanted, runs, paused_itself_at):
         stretches = self.oracle.stretches(wanted)
         times = [each.times(self.oracle.horizon) for each in stretches]
         covered = Counter()
@@ -100,7 +100,7 @@ class _Check:
         self.verdict.missed += sum(run["missed"] for run in runs)
         for due, count in covered.items():
             self._require(count == 1, "doubled", f"{wanted.id}: {instant(due)} is accounted for {count} times")
-        owed = {due for each in stretches for due in self.oracle.owed(wanted, each)}
+        owed = {due for each in stretches for due in self.oracle.owed(wanted, each) if due < paused_itself_at - GRACE}
         if wanted.created.fields["type"] == "once":
             self._require(len(runs) < 2, "doubled", f"{wanted.id}: a one-shot has {len(runs)} runs")
             moved = [each.fields["value"] for each in wanted.changes if each.action == "move" and each.ok]
@@ -220,6 +220,11 @@ class _Check:
 
     def _erased(self, write):
         return write.key not in self.table.bodies and write.body["home"]["session"] in self._deleted_sessions()
+
+
+def _paused_itself_at(writes):
+    """When failures in a row first paused the task. No request shows that, so the oracle cannot know it."""
+    return next((each.at.second for each in writes if each.body["paused_by"]), float("inf"))
 
 
 def _within(moment, periods):
