@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.harness import block
 from tests.receiver import Answer
 
 
@@ -57,6 +58,76 @@ def test_do_it_calls_only_what_was_read_and_says_how_the_call_went(console, worl
     expect(console.button("Try again", console.signal("The skill").first)).to_be_visible()
 
 
+def test_a_command_that_the_chats_model_wrote_is_read_as_it_will_run(console, world, api, model, commands):
+    command = "echo  *a* `b` <i>\n  echo c\u202e"
+    model.add(block(action="create", command=command, when="every day at 4am"))
+    console.open()
+    console.box.fill("keep a log for me")
+    console.enter()
+    expect(console.reading).to_contain_text("Thinking")
+    world.settle()
+    console.show_tab()
+
+    row = console.signal("The assistant asks")
+    assert row.locator("pre").inner_text() == "Command:\necho  *a* `b` <i>\n  echo c\\u202e"
+    console.button("Do it", row).dblclick()
+    expect(row).to_contain_text("Approved")
+    world.settle()
+    assert [task["command"] for task in api.items("tasks")] == [command]
+
+
+def test_a_signal_leaves_the_draft_alone_and_is_resent_and_answered_from_the_keyboard(console, world, api, receiver):
+    receiver.script(410)
+    api.put("channels/hook", type="webhook", url=receiver.url, kinds=["reminder"])
+    api.create(reminder="Stretch", when="every day at 8am")
+    console.open()
+    expect(console.week.locator("circle")).to_have_count(8)
+
+    console.box.fill("half a thought")
+    world.advance("1h")
+    console.show_tab()
+    expect(console.page.locator("#news")).to_contain_text("New in the inbox.")
+    expect(console.box).to_have_value("half a thought")
+    expect(console.box).to_be_focused()
+
+    row = console.inbox.locator("li[data-kind=reminder]")
+    expect(row).to_contain_text("Could not send to hook")
+    console.press("Resend", row)
+    expect(row).not_to_contain_text("Could not send")
+    world.settle()
+    console.show_tab()
+    expect(row).to_contain_text("Delivered to hook")
+
+    console.button("Done", row).press("Enter")
+    expect(console.button("Undo", row)).to_be_visible()
+    expect(row.and_(console.page.locator(":focus-within"))).to_be_visible()
+    console.press("Run now")
+    expect(console.page.locator("#news")).to_have_text("New in the inbox. Reminder: Stretch")
+
+
+def test_a_snoozed_offer_comes_back_without_having_been_called(console, world, api, receiver):
+    api.put("/v1/skills/pay", description="Pays.", url=receiver.url)
+    offer(api, "Pay the gas?", "in 1 minute", to="gas")
+    world.advance("1m")
+    console.open()
+
+    console.press("Snooze")
+    console.choose("10 minutes")
+    console.button("Snoozed until Today 07:11").hover()
+    world.advance("10m")
+    console.show_tab()
+    console.press("1 new")
+    assert receiver.requests == []
+    console.press("Do it")
+    expect(console.inbox).to_contain_text("Approved")
+    world.settle()
+    assert len(receiver.requests) == 1
+
+    console.page.reload()
+    console.press("All", console.inbox.locator(".segments"))
+    expect(console.inbox.locator(".pill")).to_contain_text(["Approved", "Snoozed"])
+
+
 def test_300_signals_are_counted_refilled_grouped_searched_and_cleared(console, world, api):
     api.create(reminder="Stretch", when="every minute", max_runs=4)
     api.create(reminder="Ship it?", when="in 1 minute", on_fire={"skill": "signal.raise", "input": {"title": "Gone"}})
@@ -106,6 +177,7 @@ def test_a_snooze_shows_in_the_week_and_a_plain_key_is_told_what_it_may_not_do(c
     mine.create(reminder="Go?", when="in 1 minute", on_fire={"skill": "signal.raise", "input": {"title": "Gone"}})
     world.advance("1m")
     console.open(mine.key)
+    expect(console.button("Session: mine")).to_be_visible()
     expect(console.button("Do it")).to_be_disabled()
 
     console.press("Snooze")

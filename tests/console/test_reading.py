@@ -19,6 +19,7 @@ HOSTILE = f"""{MARKUP}
 def test_markdown_is_rendered_and_what_is_hostile_in_it_stays_inert(console, world, api, model, receiver):
     answer = f"{BRIEFING}\n{HOSTILE}"
     model.add(Error(503, MARKUP), Reply(calls=[Call("fetch", {"url": f"{receiver.url}/?{MARKUP}"})]), answer)
+    api.put("channels/hook", type="webhook", url=receiver.url)
     api.create(prompt=f"Check {MARKUP}", when="every hour")
     world.advance("62m")
     console.open()
@@ -42,7 +43,12 @@ def test_markdown_is_rendered_and_what_is_hostile_in_it_stays_inert(console, wor
     run.locator("summary").click()
     expect(run.locator(".tool-call pre").first).to_contain_text(MARKUP)
     expect(run).to_contain_text("20 in, 10 out")
+    expect(run).to_contain_text("Delivered to hook")
     expect(console.page.locator(":is(#board, dialog) :is(script, img, iframe, style)")).to_have_count(0)
+
+    console.page.reload()
+    console.press("Runs: 1 succeeded")
+    expect(console.dialog.locator(".output table")).to_be_visible()
 
 
 def test_a_failure_shows_its_last_lines_and_a_summary_leads_to_the_whole(console, world, api, model, commands):

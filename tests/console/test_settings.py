@@ -47,8 +47,12 @@ def test_channels_are_added_tested_edited_and_deleted(console, world, api, recei
     expect(console.settings).to_contain_text("-43")
     add("ntfy", url=f"{receiver.url}/topic")
     add("E-mail", url="smtp://me:secret@127.0.0.1:1", to="me@example.com", **{"from": "tickler@example.com"})
-    expect(console.settings.get_by_role("listitem")).to_have_count(3)
-    assert {channel["type"] for channel in api.items("channels")} == {"telegram", "ntfy", "email"}
+    add("Slack", url=receiver.url)
+    add("Discord", url=receiver.url)
+    add("SNS")
+    expect(console.settings.get_by_role("listitem")).to_have_count(6)
+    types = {channel["type"] for channel in api.items("channels")}
+    assert types == {"telegram", "ntfy", "email", "slack", "discord", "sns"}
     assert api.get().ok["timezone"] == "Asia/Tokyo"
     add("ntfy", url=f"{receiver.url}/other")
     expect(console.dialog.get_by_role("alert")).to_contain_text("There is already a channel named ntfy")

@@ -26,6 +26,9 @@ def test_the_editor_shows_each_change_and_saves_what_it_showed(console, api):
 
     console.press("Edit", console.task("taxes"))
     expect(console.dialog).to_contain_text("On Monday 5 April 2027 at 15:00")
+    console.fill(when="every blursday")
+    console.press("Save changes")
+    expect(console.dialog.locator(".change")).to_contain_text("blursday")
     console.fill(when="at 4")
     console.page.keyboard.press("Enter")
     console.press("At 4pm")
@@ -36,13 +39,15 @@ def test_the_editor_shows_each_change_and_saves_what_it_showed(console, api):
     assert api.task(april)["next_run_at"] == "2027-04-05T15:00:00Z"
     console.press("Save changes")
     expect(console.task("taxes")).to_contain_text("17:00")
+    expect(console.button("Edit", console.task("taxes"))).to_be_focused()
     assert api.task(april)["next_run_at"] == "2027-04-05T17:00:00Z"
 
     console.press("Edit", console.task("bins"))
-    console.fill(when="7am")
+    console.fill(reminder="Put both bins out", when="7am")
     shown = save(console)
     moved = api.task(bins)
     assert (moved["next_run_at"], moved["until"]) == (f"{first_day}T07:00:00Z", "2027-03-31T23:59:59Z")
+    assert moved["reminder"] == "Put both bins out"
     assert f"Tue {first_day[-2:]} Jan 07:00" in shown
 
     console.press("Pause", console.task("bins"))
@@ -67,6 +72,22 @@ def test_the_editor_shows_each_change_and_saves_what_it_showed(console, api):
     expect(console.page.locator("#toasts")).to_have_text("Saved. It is still paused.")
     saved = api.task(bins)
     assert [saved[name] for name in ("start_at", "until", "nag", "status")] == [None, None, "10m", "paused"]
+
+
+def test_a_commands_folder_and_auto_pause_are_edited(console, api, commands):
+    task = api.create(command="make", when="every hour", cwd="site")
+    console.open()
+
+    console.press("Edit")
+    console.dialog.get_by_text("Options").click()
+    expect(console.dialog.get_by_label("Folder")).to_have_value("site")
+    console.fill(cwd="docs")
+    console.dialog.get_by_label("Pause after five failed runs").uncheck()
+    assert "Auto-pause" in save(console)
+
+    assert [api.task(task)[name] for name in ("cwd", "auto_pause")] == ["docs", False]
+    console.week.get_by_role("button", name="make").click()
+    expect(console.dialog).to_contain_text("It runs in the workspace's folder docs.")
 
 
 def test_a_watch_with_memory_is_made_followed_skipped_paused_and_cancelled(console, world, api, model, receiver):
@@ -101,12 +122,21 @@ def test_a_watch_with_memory_is_made_followed_skipped_paused_and_cancelled(conso
 
     console.press("More")
     console.choose("Skip the next time")
-    expect(console.page.locator("#toasts")).to_have_text("Skipped. Next run: Today 20:00.")
+    expect(console.page.locator("#toasts")).to_have_text("Skipped: Today 19:00. Next run: Today 20:00.")
+    console.press("More")
+    console.choose("Skip a day…")
+    console.fill(when="Wednesday")
+    console.press("Skip", console.dialog)
+    expect(console.page.locator("#toasts")).to_have_text("Skipped: Wed 13 Jan. Next run: Today 20:00.")
     console.press("More")
     console.choose("Pause until…")
     console.fill(when="Friday")
     console.press("Pause", console.dialog)
     expect(console.tasks).to_contain_text("Paused until Fri 15 Jan")
+    console.press("More")
+    console.choose("Cancel task…")
+    console.press("Keep it")
+    assert api.task(task["id"])["status"] == "paused"
     console.press("More")
     console.choose("Cancel task…")
     console.press("Cancel task")

@@ -79,8 +79,8 @@ export function timeOfDay(instant, seconds = wall(instant).getUTCSeconds() > 0) 
     .slice(11, seconds ? 19 : 16);
 }
 
-export function dateOf(instant) {
-  const day = wall(instant);
+export function dateOf(instant, timeZone) {
+  const day = wall(instant, timeZone && wallFormat(timeZone));
   const year = day.getUTCFullYear() === wall(now()).getUTCFullYear() ? "" : ` ${day.getUTCFullYear()}`;
   return `${WEEKDAYS[day.getUTCDay()]} ${day.getUTCDate()} ${MONTHS[day.getUTCMonth()]}${year}`;
 }

@@ -13,7 +13,7 @@ const NOTIFY = [
   ["failures", "Only if it fails"],
 ];
 const NUMBERS = new Set(["retries", "max_runs", "daily_token_limit"]);
-const FLAGS = new Set(["urgent", "memory", "summarize"]);
+const FLAGS = new Set(["urgent", "memory", "summarize", "auto_pause"]);
 const WATCH = ["watch_url", "watch_command", "watch_select", "watch_ignore"];
 
 const group = (title, isOpen, ...fields) =>
@@ -150,6 +150,8 @@ export function optionFields(task, channelNames) {
         task.kind === "command" && field("Folder", text("cwd", { placeholder: "The workspace" })),
       ),
       !isReminder && checkbox("Summarize long output", "summarize", task.summarize ?? true),
+      (!isReminder || task.watch) &&
+        checkbox("Pause after five failed runs in a row", "auto_pause", task.auto_pause ?? true),
     ),
   ];
 }

@@ -14,7 +14,7 @@ import { isLive, managesTenant } from "../scripts/state.js";
 import { capital, excerpt } from "../scripts/text.js";
 import { local } from "../scripts/time.js";
 import { boundFields, changesBetween, jobField, optionFields } from "./editor-fields.js";
-import { describeSchedule, nextTimes } from "./reading.js";
+import { describeSchedule, nextTimes, skipsHint } from "./reading.js";
 
 const SCHEDULE_FIELDS = ["when", "move", "start_at", "until", "max_runs", "timezone"];
 
@@ -134,7 +134,7 @@ function changeList(old, { task, next }, changes, node) {
     const words = (value) =>
       [...(control?.options ?? [])].find((option) => option.value === String(value))?.text ?? describeValue(value);
     return line(
-      control?.closest(".field")?.firstChild.textContent ?? capital(name),
+      control?.closest(".field")?.firstChild.textContent ?? capital(name.replace("_", "-")),
       words(old[name]),
       words(task[name]),
     );
@@ -149,6 +149,7 @@ function changeList(old, { task, next }, changes, node) {
       : next.length
         ? nextTimes(next.slice(0, 4), task.timezone)
         : pill("This ends the task", "bad"),
+    skipsHint(task),
     task.note && h("p.hint", task.note),
   ];
 }

@@ -2,10 +2,17 @@
 
 import { h } from "../scripts/dom.js";
 import { capital } from "../scripts/text.js";
-import { local, relative, shownZone } from "../scripts/time.js";
+import { MINUTE, dateOf, local, relative, shownZone } from "../scripts/time.js";
 
 /** The header names the session's zone, so a schedule names only another. */
 export const describeSchedule = ({ description }) => capital(description.replace(` (${shownZone()})`, ""));
+
+/** A skip is one time, or a whole day in the task's zone. */
+export const describeSkip = ({ start, end }, timezone) =>
+  Date.parse(end) - Date.parse(start) > MINUTE ? dateOf(start, timezone) : local(start);
+
+export const skipsHint = ({ skips, timezone }) =>
+  skips.length > 0 && h("p.hint", `Skips: ${skips.map((skip) => describeSkip(skip, timezone)).join(", ")}`);
 
 export function nextTimes(next, timezone) {
   // Seconds are noise, unless they are what tells one time from the next.

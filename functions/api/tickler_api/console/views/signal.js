@@ -36,7 +36,11 @@ export function signalText(signal, brief) {
     kind === "failure" && sourceOf(signal)
       ? signal.text.replace(/^The \w+ ".*?" failed(?=:| after)/, "Failed")
       : signal.text;
-  if (skill === SAVE_TASK) return h("pre.call", showInvisible(text));
+  if (skill === SAVE_TASK) {
+    // The first line is the request, and the rest is what would run.
+    const [request, ...rest] = showInvisible(text).split("\n");
+    return [prose(request), h("pre.call", rest.join("\n"))];
+  }
   // An approval's text ends with the input, which is shown in full below it.
   if (kind === "approval") return prose(text.replace(/ with \{[^]*$/, "."));
   const [, summary, output] = (kind === "failure" && text.match(/^([^]*? exited with code -?\d+): ([^]+)$/)) || [];

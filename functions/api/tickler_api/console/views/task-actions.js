@@ -10,6 +10,7 @@ import { follow, refresh } from "../scripts/polling.js";
 import { isLive, isUnfinished, may, state, taskById } from "../scripts/state.js";
 import { exactJson, excerpt, jobOf, nameOf } from "../scripts/text.js";
 import { local } from "../scripts/time.js";
+import { describeSkip } from "./reading.js";
 
 const COPIED_OPTIONS = "context timeout model_timeout retries model tools summarize notify channels cwd metadata".split(
   " ",
@@ -27,7 +28,12 @@ const pause = (task, until) =>
   changeTask(task, "pause", { until }, ({ paused_until }) =>
     paused_until ? `Paused until ${local(paused_until)}.` : "Paused.",
   );
-const skip = (task, when) => changeTask(task, "skip", { when }, (saved) => `Skipped. ${nextRun(saved)}`);
+const skip = (task, when) =>
+  changeTask(task, "skip", { when }, (saved) => {
+    const isNew = ({ start, end }) => !task.skips.some((old) => old.start === start && old.end === end);
+    const added = saved.skips.find(isNew);
+    return `Skipped${added ? `: ${describeSkip(added, saved.timezone)}` : ""}. ${nextRun(saved)}`;
+  });
 
 export const pauseTask = async (task) => toast(await pause(task));
 export const skipNext = async (task) => toast(await skip(task));

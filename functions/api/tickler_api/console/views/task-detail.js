@@ -14,7 +14,7 @@ import { parseMarkdown } from "../scripts/markdown.js";
 import { state, taskById } from "../scripts/state.js";
 import { capital, jobOf, lastLine, nameOf } from "../scripts/text.js";
 import { local } from "../scripts/time.js";
-import { describeSchedule, nextTimes, traitsOf } from "./reading.js";
+import { describeSchedule, nextTimes, skipsHint, traitsOf } from "./reading.js";
 import { outcomeOf, runDetail, section } from "./run-detail.js";
 import { recoveryButtons } from "./task-actions.js";
 import { taskControls } from "./task-controls.js";
@@ -115,6 +115,7 @@ function overviewOf(task, { memory, watch }, forget, showRun) {
   return [
     h("header", h("h3", capital(task.kind)), h("span.muted", standing(task)), taskControls(task)),
     h("blockquote.text", { dir: "auto", "data-kind": task.kind }, jobOf(task)),
+    task.cwd && h("p.hint", "It runs in the workspace's folder ", h("code", task.cwd), "."),
     failed &&
       section(
         "The last run failed",
@@ -133,7 +134,7 @@ function overviewOf(task, { memory, watch }, forget, showRun) {
         traitsOf(task).map(([, words]) => pill(words)),
       ),
       nextTimes(times, task.timezone),
-      task.skips.length > 0 && h("p.hint", `Skips: ${task.skips.map((skip) => local(skip.start)).join(", ")}`),
+      skipsHint(task),
     ),
     task.watch && watch && watchSection(task.watch, watch.last_change),
     task.memory && memory && memorySection(memory, forget),
