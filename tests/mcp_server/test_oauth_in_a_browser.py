@@ -11,7 +11,7 @@ from mcp.client.oauth import BrowserAuth
 from mcp.client.streamable_http import streamable_http_client
 from playwright.sync_api import expect
 
-from tests.console.conftest import window  # noqa: F401
+from tests.browser import open_window
 from tests.harness import ADMIN_KEY
 from tests.mcp_server.oauth_calls import OAuthClient
 from tests.receiver import Answer
@@ -23,8 +23,14 @@ class SignInAsked(Exception):
     pass
 
 
+@pytest.fixture(scope="module")
+def window():
+    with open_window() as context:
+        yield context
+
+
 @pytest.fixture
-def tab(window):  # noqa: F811
+def tab(window):
     """In Tokyo. Anything that the page's policy blocks fails the test."""
     page, blocked = window.new_page(), []
     page.on("console", lambda message: "Content Security Policy" in message.text and blocked.append(message.text))
