@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tickler.actions.runs.memos import save_memos
+from tickler.actions.runs.memos import delete_memos, save_memos
 from tickler.actions.runs.outcome_signals import close_prompt_due, report_auto_pause, report_outcome
 from tickler.actions.runs.watches import unlist_old_check
 from tickler.actions.tasks.writes import load_task_of, write_task
@@ -78,6 +78,8 @@ def _tell_task(services: Services, run: Run) -> Task | None:
 
     unlist_old_check(services, task, run)
     task = write_task(services, task, record)
+    if run.memos and not task.live:  # its clean-up may have come before this run saved them
+        delete_memos(services, task)
     if task.paused_by == run.id:
         report_auto_pause(services, run)
     return task
