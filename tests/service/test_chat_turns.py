@@ -30,7 +30,8 @@ def test_the_model_schedules_with_a_tool_and_tickler_confirms(world, api, model)
     reply = chat(world)
     (task,) = api.items("tasks")
     assert reply == f'All set!\n\nI\'ll remind you today at 09:00 (in 2 hours): "Stretch". ({task["id"]})'
-    assert {"create_task", "edit_task", "skip_task", "cancel_task"} <= set(model.requests[0].tools)
+    assert model.requests[0].tools == ["create_task", "list_tasks"]
+    assert {"edit_task", "skip_task", "cancel_task"} <= set(model.requests[1].tools)
     assert task["id"] in model.requests[1].tool_results[0]
 
 
@@ -82,6 +83,11 @@ def test_a_call_that_failed_is_told_unless_the_model_fixed_it(world, api, model)
     failed, fixed = chat(world), chat(world)
     assert ("[Schedule error:" in failed, failed.endswith(NOTHING)) == (True, True)
     assert ("error" in fixed, len(api.items("tasks"))) == (False, 1)
+
+
+def test_a_model_that_keeps_failing_is_stopped(world, model):
+    model.default = calls("create_task", reminder="Stretch", when="at 25:61")
+    assert (chat(world).endswith(NOTHING), len(model.requests)) == (True, 3)
 
 
 def test_a_request_written_as_text_is_never_the_reply(world, api, model):

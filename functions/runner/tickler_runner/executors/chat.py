@@ -17,6 +17,8 @@ from tickler_runner.tools.scheduling import SchedulingTools, chat_caller, execut
 from tickler_runner.worker import SkipRun, Worker
 
 NOTHING_CHANGED = "Nothing was scheduled or changed."
+# A person is waiting, and a model that has failed this often in a row seldom gets it right.
+MOST_FAILED_CALLS = 3
 
 
 def step(worker: Worker) -> None:
@@ -24,6 +26,11 @@ def step(worker: Worker) -> None:
         caller = chat_caller(worker)
         system = chat_instructions(list_tasks(caller), caller.session.timezone, worker.services.now())
         open_conversation(worker, system, worker.run.job.text)
+        return
+    if sum(
+        output.failed for output in _tool_outputs(worker)[-MOST_FAILED_CALLS:]
+    ) == MOST_FAILED_CALLS and _awaits_model(worker):
+        _reply(worker, "", [])
         return
     correction = next((each.content for each in worker.steps if isinstance(each.content, Correction)), None)
     try:
@@ -80,6 +87,12 @@ def _read(text: str, *, changed: bool) -> Reply:
 
 def _tool_outputs(worker: Worker) -> list[ToolOutput]:
     return [each.content for each in worker.steps if isinstance(each.content, ToolOutput)]
+
+
+def _awaits_model(worker: Worker) -> bool:
+    """Whether every call that the model asked for has been made."""
+    asked = sum(len(each.content.calls) for each in worker.steps if isinstance(each.content, ModelAnswer))
+    return asked == len(_tool_outputs(worker))
 
 
 def _tool_errors(worker: Worker) -> list[str]:

@@ -49,7 +49,10 @@ _TOOLS = {
 class SchedulingTools:
     def list(self, worker: Worker) -> Sequence[Tool]:
         hidden = () if may_use_commands(chat_caller(worker)) else ("command",)
-        return [Tool(name, tool.description, _schema(tool, hidden)) for name, tool in _TOOLS.items()]
+        # With nothing to change, a small model still picks edit_task if it is offered.
+        has_tasks = worker.session.slots or worker.run.output
+        names = list(_TOOLS) if has_tasks else ["create_task", "list_tasks"]
+        return [Tool(name, _TOOLS[name].description, _schema(_TOOLS[name], hidden)) for name in names]
 
     def call(self, worker: Worker, name: str, arguments: dict[str, Any], timeout: timedelta) -> ToolResult:
         request = read_tool_call(_TOOLS[name].action, arguments)

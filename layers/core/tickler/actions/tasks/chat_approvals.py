@@ -66,7 +66,7 @@ def _what_runs(job: Job) -> list[str]:
 
 def _request_approval(caller: Caller, request: Create | Update, task: Task) -> Result:
     now, is_new = caller.services.now(), isinstance(request, Create)
-    what = f"schedule a {task.job.kind}" if is_new else f"change {task.job.name or task.id}"
+    what = f"schedule a {task.job.kind}" if is_new else f"change what {task.job.name or task.id} runs"
     held = {
         "task_id": None if is_new else task.id,
         "fields": request.fields.model_dump(mode="json", exclude_unset=True),
@@ -85,6 +85,4 @@ def _request_approval(caller: Caller, request: Create | Update, task: Task) -> R
         call=SkillCall(SAVE_TASK, held),
     )
     raise_signal(caller.services, approval)
-    return Result(
-        request.action, f"Waiting for your approval to {what}, since it runs a command. Nothing is saved yet."
-    )
+    return Result(request.action, f"Waiting for your approval to {what}. Nothing is saved yet.")
