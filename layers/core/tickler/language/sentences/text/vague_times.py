@@ -35,6 +35,8 @@ def find_vague_day(sentence: Sentence, start: int, end: int) -> int | None:
     if found := sentence.search(_VAGUE_DAY, max(start, end - _LOOK_BACK), end):
         return found.start
     last = sentence.words[end - 1]
+    if last == "yesterday":
+        return end - 1
     if last in _NAMES or sentence.words[end - 2] in _ARTICLES:
         return None
     return end - 1 if last in WEEKDAYS or is_misspelt_day(last) else None
