@@ -34,7 +34,7 @@ _REQUESTS = """
     | (and | . | ; | ,) (then | also)? (cancel | pause | skip | stop) (the | my) _{0,2}
     (briefing | digest | summary | recap | task | job)
     | instead of (the | my) _{0,2} (briefing | digest | summary | recap | task | job)
-    | now ,? and then? $ | no (dont | wait) $
+    | (and | then) (stop | quit | give up) $ | give up after | now ,? and then? $ | no (dont | wait) $
     | (and | ,) also? (again _{0,2} | repeat (it | that)? | (the | a | an | #) _ (before | earlier) too?) $
     | or $ | (, | <open>) or (maybe | perhaps)? at? # (am | pm)? ($ | if | <close>)
 """

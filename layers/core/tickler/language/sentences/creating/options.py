@@ -192,7 +192,7 @@ _CLAUSES: tuple[tuple[str, _Apply], ...] = (
     (f"{_APART} (no | nothing on) (time: (~days | weekends) ((and | or) ~days)?) though?", _bound("except {}")),
     (f"({_BREAK}+ | (?= actually | no wait | i mean)) ({_CORRECTION}) {_TIME} instead?", _correction),
     (
-        f"{_APART} (stop | end | finish | quit | stopping | ending) (it | this)? after {_TIME}",
+        f"{_APART} (stop | end | finish | quit | give up | stopping | ending) (it | this)? after {_TIME}",
         _bound("for {}", "until {}"),
     ),
     (
