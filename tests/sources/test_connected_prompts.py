@@ -46,6 +46,7 @@ def notes(api, running_server):
 
 
 def test_a_header_reaches_its_server_and_no_model_record_or_log(world, api, model, receiver, caplog):
+    caplog.set_level("INFO", "botocore")  # its debug log, which Tickler never turns on, holds every write
     caplog.set_level(logging.DEBUG)
     headers = {"Authorization": f"Bearer {TOKEN}"}
     api.put("connections/hub", type="http", url=f"{receiver.url}/api", headers=headers, description="My code")
