@@ -3,6 +3,7 @@
 import pytest
 
 from tests.harness import writing
+from tests.receiver import Answer
 
 
 def inbox(api):
@@ -21,6 +22,17 @@ def test_a_nag_repeats_until_any_of_its_signals_is_answered(world, api):
     assert answer(api, api.signals()[0]).ok["id"] == api.signals()[-1]["id"]
     world.advance("1d")
     assert inbox(api)[2:] == [("08:20", "done")]
+
+
+def test_a_webhook_is_retried_with_the_same_body_after_the_nag_is_answered(world, api, receiver):
+    api.put("channels/hook", type="webhook", url=receiver.url).ok
+    receiver.script(Answer(503))
+    api.create(reminder="Pills.", when="at 8am", nag="10m")
+    world.advance("1h")
+    answer(api, api.signals()[0]).ok
+    world.advance("1m")
+    first, second = receiver.requests
+    assert first.body == second.body
 
 
 def test_a_nag_repeats_twenty_times_at_most(world, api):

@@ -61,7 +61,8 @@ class Oracle:
         schedule, found = wanted.created.fields, []
         deletion = self.deletion(wanted)
         current = Stretch(schedule, wanted.created)
-        for change in wanted.changes:
+        # A timed pause's end is noted when it comes, which may be after a new pause in the same second.
+        for change in sorted(wanted.changes, key=lambda each: each.sent):
             # Refused only when repeated, it may have taken effect the first time.
             if not (change.ok or (change.tries > 1 and change.action in ("move", "resume"))):
                 continue

@@ -85,7 +85,7 @@ def _carries_link(services: Services, signal: Signal, channel: Channel) -> bool:
 
 def _build_message(signal: Signal, channel: Channel, answer_url: str | None) -> channels.Message:
     """As the signal was raised, so that every try sends the same body."""
-    raised = replace(signal, status="open", snoozed_until=None, approved_by=None)
+    raised = replace(signal, status="open", snoozed_until=None, nag_at=None, approved_by=None)
     data = SignalView.of(raised).model_dump(mode="json")
     buttons: list[Button] = []
     if channel.bot:
