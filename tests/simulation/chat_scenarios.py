@@ -95,8 +95,10 @@ def expect(*said, **stored):
         telegram, table = user.person.telegram, user.simulation.table
         shown = [next((phrase for phrase in said if phrase in each.text), each.text) for each in telegram.messages]
         counts = {kind: len(table.stored(kind)) for kind in stored}
+        # Each fault may cut off one send, which is then repeated.
+        repeats = max(1, getattr(user.simulation.faults, "counts", {}).get("failed calls", 0))
         faults = {
-            f"the chat shows {shown}": list(dict.fromkeys(shown)) != list(said) or len(shown) > len(said) + 1,
+            f"the chat shows {shown}": list(dict.fromkeys(shown)) != list(said) or len(shown) > len(said) + repeats,
             f"the table holds {counts}": counts != stored,
             f"Telegram refused {telegram.violations}": telegram.violations,
             "a press was not answered": telegram.unanswered_presses,
