@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count
 
 from tickler.engine.errors import Gone, Stale
 from tickler.errors import Invalid, NotFound, quoted
+from tickler.records.copies import replace
 from tickler.records.grant import Grant
 from tickler.records.ids import derived_id, random_token
 from tickler.records.record import SessionRef

@@ -4,12 +4,13 @@ It is safe at any time. An entry that exists is left alone, and a second wake-up
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import groupby
 
 from tickler.actions.runs.worker_claims import is_claimed
 from tickler.engine.table import BEGINNING, WAKE_SHARDS
+from tickler.records.copies import replace
 from tickler.records.record import Key
 from tickler.records.run import Run
 from tickler.services import Services

@@ -1,7 +1,6 @@
 """What happens when an item's `wake_at` comes. A wake-up is only a hint: the stored item decides."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from typing import Any, TypeVar
@@ -18,6 +17,7 @@ from tickler.engine.errors import Corrupt, Gone, Stale, Unavailable
 from tickler.engine.queues import WakeUp
 from tickler.engine.store import Snapshot
 from tickler.errors import Failure
+from tickler.records.copies import replace
 from tickler.records.delivery import Delivery
 from tickler.records.record import Key, Record, SessionRef
 from tickler.records.run import Run

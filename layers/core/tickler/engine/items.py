@@ -49,8 +49,10 @@ STORED_NAMES = {
 
 
 def to_item(record: Record) -> Item:
-    fields = {STORED_NAMES.get(name, name): value for name, value in vars(record).items()}
+    fields = vars(record).copy()
     del fields["version"], fields["token"]
+    for name, stored_name in _renamed_fields(cast(type, type(record))):
+        fields[stored_name] = fields.pop(name)
     body, listed_in = msgspec.json.encode(fields), record.listed_in
     key, facets = record.key, record.facets
     return Item(
@@ -73,14 +75,17 @@ def from_item(kind: type[R], item: Item) -> R:
         raise Corrupt(item.key)
     try:
         body = item.body if isinstance(item.body, str) else zlib.decompress(item.body)
-        names = _names_in_code(cast(type, kind))
-        stored = upgrade(item.key.kind, msgspec.json.decode(body, type=dict))
-        fields = {names.get(name, name): value for name, value in stored.items()}
-        return msgspec.convert(fields | {"version": item.version, "token": item.token}, kind)
+        fields = upgrade(item.key.kind, msgspec.json.decode(body, type=dict))
+        for name, stored_name in _renamed_fields(cast(type, kind)):
+            if stored_name in fields:
+                fields[name] = fields.pop(stored_name)
+        fields["version"], fields["token"] = item.version, item.token
+        return msgspec.convert(fields, kind)
     except (KeyError, TypeError, ValueError, msgspec.DecodeError, zlib.error):
         raise Corrupt(item.key) from None
 
 
 @cache
-def _names_in_code(kind: type) -> dict[str, str]:
-    return {STORED_NAMES[field.name]: field.name for field in dataclasses.fields(kind) if field.name in STORED_NAMES}
+def _renamed_fields(kind: type) -> list[tuple[str, str]]:
+    """Each as its name in the code, and its stored name."""
+    return [(field.name, STORED_NAMES[field.name]) for field in dataclasses.fields(kind) if field.name in STORED_NAMES]

@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from typing import Any
 
 from tickler.engine.clock import Clock
 from tickler.engine.errors import Corrupt, Gone, Stale, Unavailable
 from tickler.engine.items import R, from_item, to_item
 from tickler.engine.table import Item, Table
+from tickler.records.copies import replace
 from tickler.records.ids import random_token
 from tickler.records.record import Key, Record
 from tickler.runtime import telemetry
@@ -16,14 +17,17 @@ from tickler.runtime import telemetry
 MOST_RACES = 200
 
 
-@dataclass(frozen=True)
 class Snapshot:
     """Items that were read in one call, in no known order. A corrupt one raises only when it is asked for."""
 
-    items: dict[Key, Item]
+    def __init__(self, items: dict[Key, Item]) -> None:
+        self._items = items
+        self._records: dict[Key, Any] = {}
 
     def get(self, kind: type[R], key: Key) -> R | None:
-        return from_item(kind, self.items[key]) if key in self.items else None
+        if key in self._items and key not in self._records:
+            self._records[key] = from_item(kind, self._items[key])
+        return self._records.get(key)
 
 
 class Store:

@@ -1,8 +1,9 @@
 """How far the table has been gone through, to add what an older version stored to the tenants' lists."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from tickler.records.copies import replace
 from tickler.records.record import Key, Record
 
 KEY = Key("backfill#tenant_lists", "backfill")

@@ -1,9 +1,10 @@
 """How a channel's last sends went. It is apart from the channel, so that a send does not rewrite the session."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from tickler.records.channel import Route
+from tickler.records.copies import replace
 from tickler.records.record import Key, Record, SessionRef, tenant_key
 
 # A busy channel would otherwise cost a write for each send.

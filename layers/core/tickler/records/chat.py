@@ -5,7 +5,7 @@ handles each once.
 """
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
@@ -13,6 +13,7 @@ import msgspec
 
 from tickler.errors import Failure
 from tickler.records.button import Button
+from tickler.records.copies import replace
 from tickler.records.queue_entry import QueueEntry
 from tickler.records.record import Key, Record, SessionRef, tenant_key
 

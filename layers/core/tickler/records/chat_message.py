@@ -1,9 +1,10 @@
 """What is remembered of Tickler's own messages in a chat, so that a reply or a press can be understood."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from tickler import limits
+from tickler.records.copies import replace
 from tickler.records.record import Key, Record, SessionRef
 
 KEEP_CHOICES = timedelta(days=1)

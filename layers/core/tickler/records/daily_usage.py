@@ -1,8 +1,9 @@
 """What one session's model requests used on one day."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
+from tickler.records.copies import replace
 from tickler.records.record import Key, Record, tenant_key
 
 KEEP = timedelta(days=100)

@@ -1,12 +1,13 @@
 """One signal on its way to one channel."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal
 
 from tickler import limits
 from tickler.errors import Failure
 from tickler.records.channel import Route
+from tickler.records.copies import replace
 from tickler.records.queue_entry import QueueEntry
 from tickler.records.record import Key, Record, SessionRef
 

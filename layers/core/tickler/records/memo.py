@@ -1,7 +1,8 @@
 """Text that a task's run leaves for its later runs, such as a watch's baseline or a prompt's notes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+from tickler.records.copies import replace
 from tickler.records.record import Key, Record, SessionRef
 
 

@@ -1,8 +1,9 @@
 """An invitation to bind a chat and a person to a session. Only the hash of its code is stored."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from tickler.records.copies import replace
 from tickler.records.grant import Grant
 from tickler.records.ids import derived_id
 from tickler.records.record import Key, Record, SessionRef, tenant_key

@@ -1,11 +1,12 @@
 """One occurrence of a job: its attempts, its lease and its outcome."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Literal
 
 from tickler import limits
 from tickler.errors import Failure
+from tickler.records.copies import replace
 from tickler.records.grant import Grant
 from tickler.records.job import Job, SkillCall
 from tickler.records.outcome import Outcome, RunStatus, Shortened, TaskAction

@@ -1,8 +1,9 @@
 """Which of a session's runs hold a place in the runner, and which wait for one."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from tickler.records.copies import replace
 from tickler.records.record import Key, Record, SessionRef
 
 # The message that calls a waiting run may be lost.

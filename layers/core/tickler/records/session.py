@@ -1,6 +1,6 @@
 """One conversation: its zone, whether it is open, and a slot for each live task."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 import msgspec
@@ -8,6 +8,7 @@ import msgspec
 from tickler import limits
 from tickler.errors import Conflict
 from tickler.records.channel import Channel
+from tickler.records.copies import replace
 from tickler.records.record import Key, Record, SessionRef
 
 DEFAULT_DAILY_TOKENS = 2_000_000

@@ -1,12 +1,13 @@
 """Something for the user to see or answer."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from tickler import limits
 from tickler.errors import Conflict, Invalid
 from tickler.records.channel import Channel, Route
+from tickler.records.copies import replace
 from tickler.records.grant import Grant
 from tickler.records.ids import derived_id
 from tickler.records.job import SkillCall

@@ -1,9 +1,10 @@
 """The times of a task that the user asked to skip."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from tickler.records.copies import replace
 from tickler.schedules import Schedule, next_after, to_instant, to_wall
 
 SECOND = timedelta(seconds=1)

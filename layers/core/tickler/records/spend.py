@@ -1,8 +1,9 @@
 """The tokens that a task, a session or a tenant has used of its daily limit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 
+from tickler.records.copies import replace
 from tickler.records.record import Key, Record
 from tickler.schedules import to_instant, to_wall
 

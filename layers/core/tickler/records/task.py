@@ -1,12 +1,13 @@
 """A schedule plus a job, and the rules for when it makes a run."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
 from tickler import limits
 from tickler.errors import Conflict
+from tickler.records.copies import replace
 from tickler.records.definition import Definition
 from tickler.records.fingerprint import fingerprint
 from tickler.records.job import Job

@@ -1,11 +1,11 @@
 """Storing what a chat service delivers, and queueing it for the courier. Nothing here calls an outside service."""
 
-from dataclasses import replace
 from zlib import crc32
 
 from tickler.engine.errors import Unavailable
 from tickler.records.bot import Bot
 from tickler.records.chat import Chat, ChatUpdate
+from tickler.records.copies import replace
 from tickler.runtime import telemetry
 from tickler.services import Services
 

@@ -7,7 +7,6 @@ long as the channel and the key that made the code.
 import re
 import secrets
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import count
 
 from tickler import limits
@@ -18,6 +17,7 @@ from tickler.errors import Conflict, Forbidden, NotFound, quoted
 from tickler.records.bot import Bot
 from tickler.records.channel import Channel
 from tickler.records.chat import ChatUpdate
+from tickler.records.copies import replace
 from tickler.records.grant import Permission
 from tickler.records.pairing import VALID_FOR, Pairing, pairing_id, pairing_key
 from tickler.records.record import SessionRef

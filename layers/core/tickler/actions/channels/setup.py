@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from types import EllipsisType
 from typing import Any, Final
 from urllib.parse import urlsplit
@@ -16,6 +16,7 @@ from tickler.errors import Conflict, Invalid, NotFound, quoted
 from tickler.records.api_key import ApiKey, key_of
 from tickler.records.channel import Channel, Route, Scope
 from tickler.records.channel_health import ChannelHealth, health_key
+from tickler.records.copies import replace
 from tickler.records.grant import Grant
 from tickler.records.signal import Signal, signal_id
 from tickler.records.tenant import Tenant

@@ -1,6 +1,5 @@
 """The user's own agent says how an attempt that was handed to it went."""
 
-from dataclasses import replace
 from datetime import datetime
 
 from tickler.actions.caller import Caller
@@ -10,6 +9,7 @@ from tickler.actions.runs.work_output import finish_work
 from tickler.actions.tasks.lookup import find_run
 from tickler.actions.tasks.requests import MessageResult
 from tickler.errors import Conflict, Failure
+from tickler.records.copies import replace
 from tickler.records.run import Run
 
 

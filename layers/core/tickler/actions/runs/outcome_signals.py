@@ -1,6 +1,5 @@
 """The signals that tell of a run. Each is made from the stored run with a derived id, so it is raised only once."""
 
-from dataclasses import replace
 from datetime import datetime
 
 from tickler.actions.messages.model_history import REMINDER_ENTRY
@@ -12,6 +11,7 @@ from tickler.engine.store import Snapshot
 from tickler.errors import quoted
 from tickler.language.instructions import job_material
 from tickler.language.lateness import late_note
+from tickler.records.copies import replace
 from tickler.records.history import HistoryEntry
 from tickler.records.ids import derived_id
 from tickler.records.memo import Memory

@@ -1,11 +1,12 @@
 """Reading what a run's model, agent or command wrote: its text, and any block that stops its own task."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from tickler.actions.tasks.requests import Result, errors_in
 from tickler.engine.commands import BACKGROUND_KILLED_LINE
 from tickler.errors import Invalid, Refusal
 from tickler.language.blocks import read_reply, with_errors
+from tickler.records.copies import replace
 from tickler.records.outcome import Shortened, TaskAction
 from tickler.records.run import Run
 from tickler.requests import Cancel, Pause

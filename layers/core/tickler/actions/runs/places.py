@@ -3,9 +3,9 @@
 A run that finds no place stays queued and starts no attempt. Whoever frees a place sends the next run's message again.
 """
 
-from dataclasses import replace
 from datetime import datetime
 
+from tickler.records.copies import replace
 from tickler.records.run import Run
 from tickler.records.run_places import RunPlaces
 from tickler.services import Services

@@ -1,8 +1,7 @@
 """Starting a run. A task's due time, a chat message and a skill call all come through `start_run`."""
 
-from dataclasses import replace
-
 from tickler.actions.runs.executors import needs_worker
+from tickler.records.copies import replace
 from tickler.records.queue_entry import QueueEntry
 from tickler.records.run import Run
 from tickler.services import Services

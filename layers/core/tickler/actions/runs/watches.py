@@ -1,11 +1,12 @@
 """What a watch keeps between its runs: the baseline, the last change, and only the latest of its unchanged checks."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 
 import msgspec
 
 from tickler.actions.runs.memos import read_memo
+from tickler.records.copies import replace
 from tickler.records.run import Run
 from tickler.records.task import Task
 from tickler.services import Services

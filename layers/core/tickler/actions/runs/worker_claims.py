@@ -5,7 +5,6 @@ attempt as it does for a runner that died.
 """
 
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 from tickler.actions.caller import Caller
@@ -19,6 +18,7 @@ from tickler.actions.tasks.lookup import find_run
 from tickler.engine.errors import Stale
 from tickler.errors import Conflict, Failure
 from tickler.language.worker_prompt import worker_prompt
+from tickler.records.copies import replace
 from tickler.records.offer import Offer, WorkerPresence
 from tickler.records.record import SessionRef
 from tickler.records.run import LEASE_GRACE, Attempt, Lease, Run

@@ -1,7 +1,6 @@
 """Changing, closing, opening and deleting a session."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import timedelta
 
 from tickler.actions.caller import Caller, require_current
@@ -9,6 +8,7 @@ from tickler.actions.sessions.reconcile import erase_generation
 from tickler.actions.sessions.sync import sync_session
 from tickler.actions.tasks.live import cancel_every_task
 from tickler.errors import Invalid, quoted
+from tickler.records.copies import replace
 from tickler.records.session import DEFAULT_DAILY_TOKENS, Session
 from tickler.requests import SessionFields
 from tickler.runtime.settings import PROVIDERS

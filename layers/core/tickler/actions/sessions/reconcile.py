@@ -1,9 +1,9 @@
 """A session's pending work: finishing a sync, and erasing the data of its deleted generations."""
 
-from dataclasses import replace
 from itertools import islice
 
 from tickler.actions.sessions.sync import sync_session
+from tickler.records.copies import replace
 from tickler.records.record import SessionRef
 from tickler.records.session import Session
 from tickler.services import Services

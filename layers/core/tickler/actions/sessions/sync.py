@@ -1,6 +1,5 @@
 """Bringing a session's tasks, runs and signals up to date after it opens or changes zone."""
 
-from dataclasses import replace
 from functools import partial
 
 from tickler.actions.caller import require_current
@@ -8,6 +7,7 @@ from tickler.actions.reconcile import change_task
 from tickler.actions.tasks.live import live_tasks
 from tickler.cpu_budget import is_budget_spent
 from tickler.language.description import describe
+from tickler.records.copies import replace
 from tickler.records.record import Key
 from tickler.records.run import Run
 from tickler.records.session import Session

@@ -6,7 +6,7 @@ that key or the channel is deleted, when the channel is pointed elsewhere, and a
 
 import re
 import secrets
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from tickler.actions.caller import Caller, RequestContext, SessionDeleted, load_session
 from tickler.actions.channels.setup import is_key_live
@@ -15,6 +15,7 @@ from tickler.actions.signals.raising import load_channels
 from tickler.actions.signals.repeats import newest_nag
 from tickler.errors import Conflict, NotFound
 from tickler.records.answer_link import AnswerLink, link_id, link_key
+from tickler.records.copies import replace
 from tickler.records.delivery import Delivery
 from tickler.records.grant import Permission
 from tickler.records.signal import Signal

@@ -1,6 +1,5 @@
 """Answering and re-sending signals."""
 
-from dataclasses import replace
 from datetime import timedelta
 
 from tickler.actions.caller import Caller
@@ -10,6 +9,7 @@ from tickler.actions.signals.repeats import newest_nag
 from tickler.actions.skills.calls import check_gate
 from tickler.actions.tasks.lookup import ID, find_run
 from tickler.errors import Conflict, Invalid, NotFound, quoted
+from tickler.records.copies import replace
 from tickler.records.delivery import Delivery, delivery_key
 from tickler.records.signal import Answer, Signal
 from tickler.services import Services

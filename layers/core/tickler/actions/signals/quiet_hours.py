@@ -1,8 +1,7 @@
 """Holding pushes to people until a session's quiet hours end, and then sending only each task's latest."""
 
-from dataclasses import replace
-
 from tickler.actions.caller import load_session
+from tickler.records.copies import replace
 from tickler.records.delivery import Delivery
 from tickler.records.latest_held import LatestHeld
 from tickler.schedules.quiet_hours import quiet_until

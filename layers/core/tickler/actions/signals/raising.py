@@ -1,7 +1,6 @@
 """Raising a signal, and starting its deliveries and its approved run."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
 
@@ -10,6 +9,7 @@ from tickler.actions.runs.start import start_run
 from tickler.actions.signals.quiet_hours import passes_quiet_hours
 from tickler.engine.store import Snapshot
 from tickler.records.channel import Channel, Route
+from tickler.records.copies import replace
 from tickler.records.delivery import Delivery
 from tickler.records.queue_entry import QueueEntry
 from tickler.records.record import Key, SessionRef

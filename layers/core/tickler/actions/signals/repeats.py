@@ -1,12 +1,12 @@
 """Raising a signal again, after a snooze or as a nag. Each repeat is a new signal, with an id derived from the last."""
 
-from dataclasses import replace
 from datetime import datetime
 
 from tickler.actions.caller import load_session
 from tickler.actions.signals.raising import mark_repeat, raise_signal
 from tickler.actions.tasks.writes import load_task_of
 from tickler.language.lateness import late_note
+from tickler.records.copies import replace
 from tickler.records.record import SessionRef
 from tickler.records.repeat_marker import RepeatMarker
 from tickler.records.signal import Signal

@@ -1,7 +1,7 @@
 """Calling a skill or an MCP tool. A person's request, a model's call and an answered signal all pass this gate."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from tickler.actions.caller import Caller
@@ -13,6 +13,7 @@ from tickler.actions.tasks.chat_approvals import SAVE_TASK
 from tickler.drafts.schedule import new_schedule
 from tickler.errors import Invalid
 from tickler.records.connection import McpTool
+from tickler.records.copies import replace
 from tickler.records.grant import Grant
 from tickler.records.job import SkillCall
 from tickler.records.record import SessionRef

@@ -1,7 +1,7 @@
 """Setting up connections, for a session or for a whole tenant, and finding those that a run may use."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -10,6 +10,7 @@ from tickler.actions.caller import Caller
 from tickler.errors import Conflict, Failure, Invalid, NotFound, quoted
 from tickler.records.channel import Scope
 from tickler.records.connection import Connection, McpTool, connection_key, split_tool_name
+from tickler.records.copies import replace
 from tickler.records.record import Key, SessionRef
 from tickler.requests.connections import ConnectionFields
 from tickler.services import Services

@@ -1,6 +1,5 @@
 """Creating, editing, pausing, skipping, resuming, cancelling and running tasks."""
 
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -18,6 +17,7 @@ from tickler.drafts.schedule import names_count, new_schedule, refuse_habitual_z
 from tickler.engine.errors import Corrupt
 from tickler.errors import Conflict, Invalid
 from tickler.language.description import describe
+from tickler.records.copies import replace
 from tickler.records.run import Run
 from tickler.records.signal import Signal
 from tickler.records.task import Task

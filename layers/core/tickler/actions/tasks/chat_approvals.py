@@ -3,7 +3,6 @@
 The model has read the history, which may hold text from a fetched page. So it is not trusted as its user is.
 """
 
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -13,6 +12,7 @@ from tickler.actions.signals.raising import raise_signal
 from tickler.actions.tasks.lookup import find_task
 from tickler.actions.tasks.requests import Result, execute_request
 from tickler.errors import Conflict, Forbidden
+from tickler.records.copies import replace
 from tickler.records.job import Job, SkillCall
 from tickler.records.signal import Signal, signal_id
 from tickler.records.task import Task

@@ -1,7 +1,6 @@
 """Remembering how the last task of each name ended."""
 
-from dataclasses import replace
-
+from tickler.records.copies import replace
 from tickler.records.ended_name import EndedName
 from tickler.records.task import Task
 from tickler.services import Services

@@ -1,6 +1,5 @@
 """Making a task match a whole definition, and creating it if there is none. Repeating the request changes nothing."""
 
-from dataclasses import replace
 from typing import Literal
 
 from tickler.actions.caller import Caller, load_session
@@ -12,6 +11,7 @@ from tickler.drafts.definition import defined_schedule, has_same_times, new_defi
 from tickler.drafts.job import new_job
 from tickler.engine.errors import Unavailable
 from tickler.errors import Conflict, Invalid, quoted
+from tickler.records.copies import replace
 from tickler.records.ended_name import EndedName, ended_name_key
 from tickler.records.task import TASK_ID, Task
 from tickler.requests import TaskFields, validate
