@@ -12,6 +12,7 @@ from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers.openai import OpenAIProvider
 
 from tickler_runner.model.providers import Connection, find_url, model_id, require_key
+from tickler_runner.model.providers.tls import tls_context
 from tickler_runner.model.types import Provider
 
 # OpenAI's reasoning models refuse `max_tokens`, and Ollama ignores `max_completion_tokens`.
@@ -52,7 +53,7 @@ def _whole(call: dict[str, Any]) -> dict[str, Any]:
 async def connect(provider: Provider, timeout: float) -> AsyncIterator[Connection]:
     url = find_url(provider, "OPENAI_BASE_URL")
     key = require_key(provider, "OPENAI_API_KEY", own_server=url is not None)
-    http = openai.DefaultAsyncHttpxClient(follow_redirects=False)
+    http = openai.DefaultAsyncHttpxClient(follow_redirects=False, verify=tls_context())
     async with openai.AsyncOpenAI(
         api_key=key, base_url=url, timeout=timeout, max_retries=0, http_client=http
     ) as client:
