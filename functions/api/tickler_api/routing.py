@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Annotated, Any, TypeVar
 from urllib.parse import unquote
 
@@ -75,13 +76,16 @@ class Route:
         return self.function.__annotations__.get("query")
 
     def match(self, path: str) -> dict[str, str] | None:
-        wanted, given = self.path.rstrip("/").split("/"), path.rstrip("/").split("/")
+        wanted, given = _segments(self.path), _segments(path)
         if len(wanted) != len(given):
             return None
-        pairs = list(zip(wanted, map(unquote, given), strict=True))
-        if any(part != value and not part.startswith("{") for part, value in pairs):
-            return None
-        return {part.strip("{}"): value for part, value in pairs if part.startswith("{")}
+        names = {}
+        for part, value in zip(wanted, given, strict=True):
+            if part.startswith("{"):
+                names[part.strip("{}")] = value
+            elif part != value:
+                return None
+        return names
 
     def answer(self, request: HttpRequest, names: dict[str, str], call: ApiCall | None) -> HttpResponse:
         wanted = self.function.__annotations__
@@ -100,6 +104,11 @@ class Route:
         query = validate(self.query or Query, request.query)
         body = validate(self.body or Fields, request.json)
         return ({"query": query} if self.query else {}) | ({"body": body} if self.body else {})
+
+
+@lru_cache(maxsize=256)
+def _segments(path: str) -> tuple[str, ...]:
+    return tuple(map(unquote, path.rstrip("/").split("/")))
 
 
 ROUTES: list[Route] = []
