@@ -13,6 +13,14 @@ from tickler_cli.commands.context import Cli
 from tickler_cli.local.data_folder import default_folder
 from tickler_cli.terminal.prompt import exit_on_signals
 
+Workspace = Annotated[
+    Path | None,
+    typer.Option(exists=True, file_okay=False, metavar="DIR", help="Turn commands on, and run them here, as you."),
+]
+EnvFile = Annotated[
+    Path | None, typer.Option(exists=True, dir_okay=False, metavar="FILE", help="NAME=value lines for commands.")
+]
+
 
 def serve(
     cli: Cli,
@@ -26,13 +34,8 @@ def serve(
     timezone: Annotated[
         str | None, typer.Option(metavar="ZONE", help="The zone of new sessions. This machine's by default.")
     ] = None,
-    workspace: Annotated[
-        Path | None,
-        typer.Option(exists=True, file_okay=False, metavar="DIR", help="Turn commands on, and run them here, as you."),
-    ] = None,
-    env_file: Annotated[
-        Path | None, typer.Option(exists=True, dir_okay=False, metavar="FILE", help="NAME=value lines for commands.")
-    ] = None,
+    workspace: Workspace = None,
+    env_file: EnvFile = None,
     allow_private_hosts: Annotated[
         bool, typer.Option("--allow-private-hosts", help="Let webhooks, skills and fetch reach the local network.")
     ] = False,

@@ -13,7 +13,7 @@ from tickler import __version__
 from tickler.schedules import find_zone
 from tickler_cli.client.errors import CliError
 from tickler_cli.commands.context import Cli
-from tickler_cli.commands.serve import serve
+from tickler_cli.commands.serve import EnvFile, Workspace, serve
 from tickler_cli.exit_codes import ExitCode
 
 if TYPE_CHECKING:
@@ -26,13 +26,8 @@ def install(
     port: Annotated[int | None, typer.Option(min=1, max=65535, metavar="N", help="8700 by default.")] = None,
     data: Annotated[Path | None, typer.Option(file_okay=False, metavar="DIR", help="Where tasks are kept.")] = None,
     timezone: Annotated[str | None, typer.Option(metavar="ZONE", help="The zone of new sessions.")] = None,
-    workspace: Annotated[
-        Path | None,
-        typer.Option(exists=True, file_okay=False, metavar="DIR", help="Turn commands on, and run them here, as you."),
-    ] = None,
-    env_file: Annotated[
-        Path | None, typer.Option(exists=True, dir_okay=False, metavar="FILE", help="NAME=value lines for commands.")
-    ] = None,
+    workspace: Workspace = None,
+    env_file: EnvFile = None,
     allow_private_hosts: Annotated[
         bool | None, typer.Option(help="Let webhooks, skills and fetch reach the local network.", show_default=False)
     ] = None,

@@ -1,6 +1,5 @@
 """The service's one settings file, in `.env` form. It holds secrets, so the unit only names it."""
 
-import io
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,11 +7,12 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import platformdirs
-from dotenv.parser import Binding, parse_stream
+from dotenv.parser import Binding
 
 from tickler_cli.client.errors import CliError
 from tickler_cli.client.servers import DEFAULT_PORT, LOOPBACK
 from tickler_cli.local.data_folder import default_folder, write_privately
+from tickler_cli.local.env_file import read_bindings, to_variables
 
 HEADER = "# The settings of `tickler service`. After an edit, run `tickler service restart`.\n"
 # A service gets none of a shell's variables. The command line finds the server through XDG_STATE_HOME.
@@ -45,7 +45,7 @@ def log_file() -> Path:
 
 
 def read_settings(path: Path) -> dict[str, str]:
-    return {binding.key: binding.value or "" for binding in _parse(path) if binding.key}
+    return to_variables(_parse(path))
 
 
 def update_settings(path: Path, changes: Mapping[str, str]) -> None:
@@ -93,18 +93,7 @@ def parse_options(settings: Mapping[str, str]) -> ServeOptions:
 
 
 def _parse(path: Path) -> list[Binding]:
-    try:
-        bindings = list(parse_stream(io.StringIO(path.read_text("utf-8-sig"))))
-    except FileNotFoundError:
-        return []
-    except UnicodeError:
-        raise CliError("invalid_settings", f"{path} is not UTF-8. Save it as that.") from None
-    for binding in bindings:
-        if binding.error or (binding.key and binding.value is None) or "\0" in binding.original.string:
-            text = binding.original.string  # never quoted, since it may hold a secret
-            line = binding.original.line + text[: len(text) - len(text.lstrip())].count("\n")
-            raise CliError("invalid_settings", f"{path}, line {line}, is not NAME=value. Check its = and its quotes.")
-    return bindings
+    return read_bindings(path, code="invalid_settings", label=str(path)) if path.exists() else []
 
 
 def _format(name: str, value: str) -> str:
