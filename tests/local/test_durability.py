@@ -100,6 +100,20 @@ def test_while_the_disk_is_full_no_write_is_acknowledged_or_seen(world, api):
     assert ([each["text"] for each in api.signals()], api.task(once)["status"]) == (["Once."], "fired")
 
 
+@pytest.mark.sqlite
+def test_a_checkpoint_moves_the_log_into_the_file_and_an_idle_one_writes_nothing(make_world, tmp_path):
+    world = make_world(data_file=(data_file := tmp_path / "table.sqlite"))
+    world.api.create(reminder="In the file itself.", when="in 1 hour")
+    assert b"In the file itself." not in data_file.read_bytes()
+
+    world.stack.database.checkpoint()
+    assert b"In the file itself." in data_file.read_bytes()
+
+    disk = FailingDisk(world, ())
+    world.stack.database.checkpoint()
+    assert disk.writes == 0
+
+
 @pytest.mark.slow
 def test_a_real_disk_fills_up(tmp_path):
     namespace = ["unshare", "--map-root-user", "--mount", "sh", "-c"]

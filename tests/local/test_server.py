@@ -16,6 +16,7 @@ from tests.harness import MONDAY
 from tests.local.server_process import ServerProcess
 from tickler.errors import Refusal
 from tickler_cli.local.data_folder import running_server
+from tickler_cli.local.gateway import Gateway
 from tickler_cli.local.moto_engine.aws_port import AwsPort
 from tickler_cli.local.server import Options, local_server
 
@@ -49,6 +50,12 @@ def test_a_week_passes_with_each_wake_up_at_its_own_time(local):
     assert local.call("POST", "/_local/advance", by="1w").json() == {"now": "2027-01-18T07:00:00Z"}
     fired = [local.fired.get_nowait() for _ in range(local.fired.qsize())]
     assert [f"{signal.fired_at:%d %H:%M:%S}" for signal in fired] == [f"{day} 09:00:00" for day in range(11, 18)]
+
+
+def test_the_command_line_can_find_a_server_as_soon_as_it_answers(local, monkeypatch):
+    found, start = [], Gateway.start
+    monkeypatch.setattr(Gateway, "start", lambda gateway: found.append(running_server()) or start(gateway))
+    assert [local.start().address] == found
 
 
 def test_on_the_real_clock_what_is_due_fires_unprompted(local):

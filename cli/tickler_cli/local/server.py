@@ -1,14 +1,13 @@
 """`tickler serve`, without its terminal: the stack, its workers and its ports, from the user's options."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
-
-from dotenv.parser import parse_stream
 
 from tickler.engine.errors import Unavailable
 from tickler.engine.items import from_item
@@ -19,6 +18,7 @@ from tickler.runtime.settings import PROVIDERS
 from tickler_cli.local.chat_listeners import listen_to_bots
 from tickler_cli.local.clocks import RealClock, StoppedClock
 from tickler_cli.local.data_folder import Address, DataFolder, announce_server, withdraw_server
+from tickler_cli.local.env_file import read_bindings, to_variables
 from tickler_cli.local.gateway import Gateway
 from tickler_cli.local.http_server import LoopbackServer
 from tickler_cli.local.log_file import logging_to
@@ -33,6 +33,8 @@ COMMAND_GRACE_SECONDS = 2
 # More than a stack's defaults, which have to fit a new account's quota. A session's share is then three runs at
 # once, and a courier for each of its channels.
 CONCURRENCY = {"RunnerConcurrency": "4", "CourierConcurrency": "32"}
+# A thread that wakes waits this long for each busy one. With Python's 5 ms, many requests would make the timer late.
+SWITCH_SECONDS = 0.001
 # Taken from the server's environment, in place of the template's values.
 PASSED_VARIABLES = ("TICKLER_MODEL_URL", "TICKLER_MODEL_KEY", "TICKLER_PUBLIC_URL")
 
@@ -108,13 +110,16 @@ def local_server(
         if (aws_port := options.aws_port) is not None:
             from tickler_cli.local.moto_engine.aws_port import AwsPort  # loads moto
 
-            cleanup.callback(_listening(lambda: AwsPort(aws_port, stack), "--aws-port").stop)
+            cleanup.callback(_listening(lambda: AwsPort(aws_port, stack), "--aws-port").start().stop)
+        cleanup.callback(sys.setswitchinterval, sys.getswitchinterval())
+        sys.setswitchinterval(SWITCH_SECONDS)
         workers.start()
         cleanup.callback(workers.stop)
         listen_to_bots(stack.services, TENANT, stack.threads)
         address = Address(gateway.url, key, str(folder.path))
         announce_server(address)
         cleanup.callback(withdraw_server, address)
+        gateway.start()  # last, so that the command line can find any server that answers
         yield Server(address, stack, folder)
 
 
@@ -144,23 +149,12 @@ def _commands(options: Options, folder: DataFolder) -> Processes | None:
 
 
 def _read_env_file(path: Path) -> dict[str, str]:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            bindings = list(parse_stream(file))
-    except UnicodeError:
-        raise Invalid("invalid_env_file", f"--env-file {path} is not UTF-8. Save it as that.") from None
-    for binding in bindings:
-        if binding.error or (binding.key and binding.value is None) or "\0" in binding.original.string:
-            text = binding.original.string  # never quoted, since it may hold a secret
-            line = binding.original.line + text[: len(text) - len(text.lstrip())].count("\n")
-            detail = f"--env-file {path}, line {line}, is not NAME=value. Check its = sign and its quotes."
-            raise Invalid("invalid_env_file", detail)
-    return {binding.key: binding.value for binding in bindings if binding.key and binding.value is not None}
+    return to_variables(read_bindings(path, code="invalid_env_file", label=f"--env-file {path}"))
 
 
 def _listening(bind: Callable[[], Listener], option: str) -> Listener:
     try:
-        return bind().start()
+        return bind()
     except OSError as error:
         raise Conflict(
             "port_in_use", f"Cannot listen on that port: {error.strerror}. Choose another {option}."

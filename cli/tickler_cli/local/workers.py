@@ -15,6 +15,7 @@ STAND_BY_SECONDS = 0.1
 # The real clock can jump, as when a laptop wakes.
 LONGEST_WAIT = 1.0
 EXPIRE_EVERY_SECONDS = 60
+CHECKPOINT_EVERY_SECONDS = 10
 # Lambda would end an invocation at its timeout. A thread cannot be ended, so this much later it is reported as stuck.
 STUCK_AFTER_SECONDS = 30
 
@@ -39,6 +40,7 @@ class Workers:
                 limit = function.timeout + STUCK_AFTER_SECONDS
                 stack.threads.repeat(function.name.lower(), partial(self._work_once, function), limit=limit)
         stack.threads.repeat("expiry", stack.delete_expired, pause=EXPIRE_EVERY_SECONDS)
+        stack.threads.repeat("checkpoint", stack.database.checkpoint, pause=CHECKPOINT_EVERY_SECONDS)
 
     def stop(self) -> None:
         """An invocation under way is abandoned, as it would be in a crash."""

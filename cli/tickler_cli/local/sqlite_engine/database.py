@@ -48,7 +48,7 @@ class Database:
         self._path = path
         self._connection = open_data_file(path)
         self._lock, self._sync_lock = threading.Lock(), threading.Lock()
-        self._written = self._synced = 0
+        self._written = self._synced = self._checkpointed = 0
         """Counts of commits."""
         self._open_batch: _Batch | None = None
         """The one that has a transaction open."""
@@ -124,6 +124,16 @@ class Database:
         if batch.fault:
             raise Unavailable(batch.fault)
         self.sync()
+
+    def checkpoint(self) -> None:
+        """Move the log into the file. Left to SQLite, this happens inside a commit, and makes that firing late."""
+        if self._log is None or self._checkpointed == self._written:
+            return
+        self.read("PRAGMA wal_checkpoint(PASSIVE)")
+        self.write(
+            "REPLACE INTO server_state VALUES ('checkpoint', ?)", (self._written,)
+        )  # starting a new log syncs it
+        self._checkpointed = self._written
 
     def release_free_space(self) -> None:
         """Shrink the file by the pages that deleted items have left."""
