@@ -13,6 +13,10 @@ pytest_plugins = ["tests.engine_choice", "tests.deployed.roles"]
 gc.set_threshold(100_000)  # with so many libraries loaded, the default spends a seventh of the time collecting
 
 
+def pytest_collection_finish():
+    gc.freeze()  # what is loaded by now lives to the end, so no collection need look at it
+
+
 def pytest_configure():
     """No test may find real credentials, a real key, or the user's own server."""
     for name in [name for name in os.environ if name.startswith(("AWS_", "TICKLER_", "OPENAI_", "ANTHROPIC_"))]:

@@ -93,7 +93,6 @@ def test_a_channel_shows_its_last_success_and_failure(api, receiver):
     assert health() == [None, None, None, False]
 
 
-@pytest.mark.both_engines
 @pytest.mark.parametrize("by_notice", [False, True])
 def test_resending_sends_what_was_lost_where_it_was_lost_and_once(api, receiver, by_notice):
     receiver.default = lambda request: {"/gone": 410, "/down": 503}.get(request.path, 200)

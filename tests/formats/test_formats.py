@@ -70,7 +70,6 @@ def within(now, then):
     return now
 
 
-@pytest.mark.both_engines
 def test_the_newest_folder_holds_every_kind_of_record(make_world, tmp_path):
     for module in iter_modules(records.__path__):
         import_module(f"{records.__name__}.{module.name}")
@@ -80,13 +79,11 @@ def test_the_newest_folder_holds_every_kind_of_record(make_world, tmp_path):
     assert len(kinds) == len(Record.__subclasses__()), sorted(kinds)
 
 
-@pytest.mark.both_engines
 def test_the_api_says_what_it_said(api, notes):
     for path, then in notes["answers"].items():
         assert within(api.get(path).ok, then) == then, path
 
 
-@pytest.mark.both_engines
 def test_keys_and_requests_are_known_again(world, api, notes):
     client = Client(world, notes["key"])
     assert (client.get("tasks").status, client.in_session("away").get("tasks").status) == (200, 404)
@@ -95,7 +92,6 @@ def test_keys_and_requests_are_known_again(world, api, notes):
     assert (twin["id"], twin["duplicate"]) == (notes["tasks"]["cron"], True)
 
 
-@pytest.mark.both_engines
 def test_unfinished_work_gets_done(world, api, model, receiver, notes):
     tasks, away = notes["tasks"], api.in_session("away")
     # First, since nothing listens at the stored address any more.

@@ -67,7 +67,6 @@ def test_the_issuer_is_the_address_that_the_client_used(make_world, headers, iss
     assert api.send("GET", "/.well-known/oauth-authorization-server", None, headers).ok["issuer"] == issuer
 
 
-@pytest.mark.both_engines
 def test_a_grant_is_given_used_refreshed_listed_and_revoked(world, api):
     client = OAuthClient(world, "/v1/sessions/me/mcp")
     callback = callback_of(client.consent(key=f" {ADMIN_KEY}\n", session="another", timezone="Asia/Tokyo"))

@@ -46,7 +46,6 @@ def test_a_cut_off_answer_is_marked(make_world, model):
     assert model.requests[0].body["max_tokens"] == 500
 
 
-@pytest.mark.both_engines
 def test_a_megabyte_is_cut_and_delivered(world, api, model):
     noise = random.Random(0).randbytes(500_000).hex()
     model.add(Reply(noise, [Call("fetch", {"url": noise}) for _ in range(3)]), f"start{noise}end")

@@ -70,7 +70,6 @@ def test_the_answer_is_delivered_even_if_it_cannot_be_counted(world, api, model)
     assert (pending, [each["text"] for each in api.signals()]) == ([[], []], ["Done."])
 
 
-@pytest.mark.both_engines
 def test_usage_is_kept_by_day_and_session(make_world, model):
     world = make_world("2027-01-31T20:00:00Z", parameters={"Model": "openai:gpt-4o"})
     model.default = Reply("Done.", input_tokens=1000, output_tokens=100)

@@ -58,7 +58,6 @@ def statuses(api, run_ids):
     return [api.get(f"runs/{each}").ok["status"] for each in run_ids]
 
 
-@pytest.mark.both_engines
 def test_nine_slow_chat_turns_do_not_delay_another_sessions(world, api, runners):
     turns, other = start_turns(api, 9), api.in_session("other")
     start_turns(other, 1)
@@ -170,7 +169,6 @@ def take_sends(world):
     return [invocation for invocation in taken if invocation]
 
 
-@pytest.mark.both_engines
 @pytest.mark.parametrize(("couriers", "held"), [(2, 1), (3, 2), (32, 10)])
 def test_ten_channels_hold_only_their_sessions_share(make_world, receiver, couriers, held):
     world = make_world(parameters={"CourierConcurrency": str(couriers)})

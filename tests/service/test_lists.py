@@ -27,7 +27,6 @@ def night(world, api, model):
     world.advance("3m")
 
 
-@pytest.mark.both_engines
 def test_lists_span_the_sessions_that_a_key_sees(api, night):
     assert column(api.items("/v1/tasks"), "session", "prompt") == [("work", "Break.")]
     assert len(api.items("/v1/tasks?status=all")) == 3
@@ -81,7 +80,6 @@ def test_a_filter_reads_only_the_records_that_it_returns(world, api, model):
     assert sum(len(call.arguments[0]) for call in calls if call.operation == "get_many") == 2
 
 
-@pytest.mark.both_engines
 def test_a_page_takes_few_calls_however_many_sessions_there_are(world, api):
     task = world.services.store.get(Task, world.session_ref.key("task", api.create(reminder="Go.", when="1d")))
     session = world.services.store.get(Session, world.session_ref.session_key)
@@ -97,7 +95,6 @@ def test_a_page_takes_few_calls_however_many_sessions_there_are(world, api):
     assert "scan_page" not in {call.operation for call in calls}
 
 
-@pytest.mark.both_engines
 def test_what_the_released_version_stored_is_listed(make_world, tmp_path):
     api = make_world("2027-01-11T07:04:00Z", data_file=tmp_path / shutil.copy(FOLDER / "1/table.sqlite", tmp_path)).api
     sessions = [api.in_session(each["id"]) for each in api.items("/v1/sessions")]

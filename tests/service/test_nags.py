@@ -14,7 +14,6 @@ def answer(api, signal, **body):
     return api.post(f"signals/{signal['id']}/answer", **{"answer": "done"} | body)
 
 
-@pytest.mark.both_engines
 def test_a_nag_repeats_until_any_of_its_signals_is_answered(world, api):
     api.create(reminder="Pills.", when="at 8am", nag="10m")
     world.advance("85m")

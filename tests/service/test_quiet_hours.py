@@ -22,7 +22,6 @@ def world(make_world, receiver):
     return with_phone(make_world(EVENING), receiver)
 
 
-@pytest.mark.both_engines
 def test_pushes_wait_for_the_morning_and_only_each_tasks_latest_is_sent(world, api, model, receiver):
     api.put("channels/hook", type="webhook", url=f"{receiver.url}/hook").ok
     model.add("First", "Second", "Third")

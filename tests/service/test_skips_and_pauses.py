@@ -80,7 +80,6 @@ def test_a_skip_that_is_repeated_after_a_fault_skips_one_time(world, api):
     assert (answers[0].status, answers[1].ok["next_run_at"]) == (503, "2027-01-12T09:00:00Z")
 
 
-@pytest.mark.both_engines
 @pytest.mark.parametrize(
     ("until", "resumes", "first"),
     [

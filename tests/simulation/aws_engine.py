@@ -1,11 +1,14 @@
 """The AWS engine in the simulation: its table on moto, and its SQS and Scheduler calls sent to the broker."""
 
 from datetime import UTC, datetime
-from functools import partial
+from functools import lru_cache, partial
+from unittest.mock import patch
 
+import msgspec
 from botocore.exceptions import ClientError
 from moto.core.base_backend import BackendDict
 from moto.core.exceptions import JsonRESTError
+from moto.dynamodb.comparisons import get_filter_expression
 from moto.dynamodb.responses import DynamoHandler
 
 from tests.harness import aws_error
@@ -31,6 +34,8 @@ class SimulatedAws:
         self._index_reads = {}
         template = simulation.template
         BackendDict.reset()
+        self._parsing = patch("moto.dynamodb.models.table.get_filter_expression", _parse_condition)
+        self._parsing.start()
         (logical,) = template.of_type("AWS::DynamoDB::Table")
         self.call_table("create_table", template.table(logical))
         self.engine = build_engine(simulation.environment, _Clients(self._call), simulation.clock.now)
@@ -45,7 +50,7 @@ class SimulatedAws:
         pass
 
     def close(self):
-        pass
+        self._parsing.stop()
 
     def call_table(self, operation, params):
         handler = DynamoHandler()
@@ -110,6 +115,16 @@ def _candidates(table, params):
         values = {each.get("S") for each in params["ExpressionAttributeValues"].values()}
         items = [item for item in items if name in item.attrs and item.attrs[name].value in values]
     return sorted(items, key=lambda item: (item.hash_key.value, item.range_key.value))
+
+
+def _parse_condition(*condition):
+    """Trials repeat one another's writes, and moto would parse each condition anew."""
+    return _parse_json_condition(msgspec.json.encode(condition))
+
+
+@lru_cache(maxsize=4096)
+def _parse_json_condition(text):
+    return get_filter_expression(*msgspec.json.decode(text))
 
 
 def _put(handler, params):

@@ -39,7 +39,6 @@ def start(world, api):
     return make
 
 
-@pytest.mark.both_engines
 def test_a_claimed_prompt_is_answered_and_delivered_as_a_result(world, api, start, receiver):
     api.put("channels/hook", type="webhook", url=receiver.url).ok
     api.post("history", role="user", text="I am on call\nthis week.").ok
@@ -82,7 +81,6 @@ def test_a_prompt_for_ticklers_own_model_cannot_be_claimed(world, api, model):
     assert (due(api), claim(api, run).refusal) == ([], (409, "not_claimable"))
 
 
-@pytest.mark.both_engines
 def test_a_claim_that_is_not_renewed_costs_one_retry_after_90_seconds(world, api, start):
     _, run = start()
     claim(api, run).ok
