@@ -1,8 +1,8 @@
 """A cursor over tokens, and the two ways in which rules are put together: `rule` and `listed`."""
 
 from collections.abc import Callable, Mapping
-from functools import wraps
-from typing import TypeVar
+from functools import lru_cache, wraps
+from typing import TypeVar, cast
 
 from tickler.language.phrases.tokens import Token
 
@@ -15,13 +15,14 @@ _PADDING = [""] * 4
 
 
 class Reader:
-    __slots__ = ("at", "kinds", "tokens", "words")
+    __slots__ = ("_found", "at", "kinds", "tokens", "words")
 
     def __init__(self, tokens: list[Token]) -> None:
         self.tokens = tokens
         self.words = [token.word for token in tokens] + _PADDING
         self.kinds = [token.kind for token in tokens] + _PADDING
         self.at = 0
+        self._found: dict[tuple[int, object], tuple[object, int]] = {}
 
     @property
     def done(self) -> bool:
@@ -41,13 +42,18 @@ class Reader:
 
     def take_words(self, *choices: str) -> str | None:
         """The first of `choices`, each of one or more words, that comes next."""
-        if not (first := self.words[self.at]):
-            return None
-        for choice in choices:
-            if choice.startswith(first) and self.words[self.at : self.at + len(words := choice.split())] == words:
+        for choice, words in _by_first_word(choices).get(self.words[self.at], ()):
+            if self.words[self.at : self.at + len(words)] == words:
                 self.at += len(words)
                 return choice
         return None
+
+    def first_of(self, rules: tuple["Rule[T]", ...]) -> T | None:
+        """What the first rule that fits here reads. It is remembered, since a sentence is tried in many ways."""
+        if (place := (self.at, rules)) not in self._found:
+            self._found[place] = next((found for read in rules if (found := read(self)) is not None), None), self.at
+        result, self.at = self._found[place]
+        return cast("T | None", result)
 
     def take_kind(self, kind: str) -> str | None:
         if self.kinds[self.at] != kind:
@@ -73,6 +79,16 @@ class Reader:
 
 
 Rule = Callable[[Reader], T | None]
+
+
+@lru_cache(maxsize=1024)
+def _by_first_word(choices: tuple[str, ...]) -> dict[str, list[tuple[str, list[str]]]]:
+    """Each choice, with its words."""
+    index: dict[str, list[tuple[str, list[str]]]] = {}
+    for choice in choices:
+        words = choice.split()
+        index.setdefault(words[0], []).append((choice, words))
+    return index
 
 
 def rule(read: Rule[T]) -> Rule[T]:

@@ -1,7 +1,5 @@
 """A moment: clauses about one day and time, in any order."""
 
-from collections.abc import Sequence
-
 from tickler.language.phrases.facts import ClauseFacts, Facts, Shift, WeekdayOffset
 from tickler.language.phrases.reader import Reader, Rule
 from tickler.language.phrases.rules import clocks, days, durations, holidays, numeric_dates, relative_days
@@ -35,7 +33,7 @@ _BETWEEN_CLAUSES = (",", "(", "[", ";")
 _AFTER_A_CLAUSE = (")", "]")
 
 
-def clauses(reader: Reader, rules: Sequence[Rule[ClauseFacts]]) -> Facts:
+def clauses(reader: Reader, rules: tuple[Rule[ClauseFacts], ...]) -> Facts:
     """Reads clauses until none fits or one repeats a fact, and leaves the cursor after the last.
 
     There are only so many kinds of fact, so there are only so many clauses, and the work is linear.
@@ -45,7 +43,7 @@ def clauses(reader: Reader, rules: Sequence[Rule[ClauseFacts]]) -> Facts:
     while not reader.done:
         if facts:
             _skip_punctuation(reader)
-        found = _first(reader, rules)
+        found = reader.first_of(rules)
         if found is None or not facts.add(found):
             break
         reader.take(*_AFTER_A_CLAUSE)
@@ -75,13 +73,6 @@ def _skip_punctuation(reader: Reader) -> None:
         reader.peek() == "of" and (before == "meridiem" or reader.peek(-1) in PARTS_OF_DAY) and reader.peek(1) != "the"
     ):
         reader.at += 1  # "the evening of May 5"
-
-
-def _first(reader: Reader, rules: Sequence[Rule[ClauseFacts]]) -> ClauseFacts | None:
-    for read in rules:
-        if (found := read(reader)) is not None:
-            return found
-    return None
 
 
 def moment(reader: Reader) -> Facts | None:
