@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+# The first is the same engine without the desktop browser, and is much quicker.
+PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
 QUIET = [
     "--disable-gpu",
     "--disable-background-networking",
@@ -24,7 +26,7 @@ PATIENCE_MS = 30_000
 def open_window():
     """Playwright has this thread's event loop until it closes, so close it before any test that uses asyncio."""
     with sync_playwright() as playwright:
-        found = shutil.which("chromium") or shutil.which("chromium-browser") or playwright.chromium.executable_path
+        found = next(filter(None, map(shutil.which, PROGRAMS)), playwright.chromium.executable_path)
         if not Path(found).exists():
             reason = "The web console's browser tests need Chromium on PATH, or from `playwright install chromium`."
             (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)(reason)

@@ -1,5 +1,6 @@
 """The AWS engine in the simulation: its table on moto, and its SQS and Scheduler calls sent to the broker."""
 
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from functools import lru_cache, partial
 from unittest.mock import patch
@@ -34,8 +35,10 @@ class SimulatedAws:
         self._index_reads = {}
         template = simulation.template
         BackendDict.reset()
-        self._parsing = patch("moto.dynamodb.models.table.get_filter_expression", _parse_condition)
-        self._parsing.start()
+        self._patches = ExitStack()
+        self._patches.enter_context(patch("moto.dynamodb.models.table.get_filter_expression", _parse_condition))
+        # moto measures a whole item again for each attribute, and no item here is near the limit.
+        self._patches.enter_context(patch("moto.dynamodb.models.dynamo_type.LimitedSizeDict", dict))
         (logical,) = template.of_type("AWS::DynamoDB::Table")
         self.call_table("create_table", template.table(logical))
         self.engine = build_engine(simulation.environment, _Clients(self._call), simulation.clock.now)
@@ -50,7 +53,7 @@ class SimulatedAws:
         pass
 
     def close(self):
-        self._parsing.stop()
+        self._patches.close()
 
     def call_table(self, operation, params):
         handler = DynamoHandler()
