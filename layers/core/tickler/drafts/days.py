@@ -18,7 +18,7 @@ from tickler.language.phrases.facts import (
 from tickler.language.phrases.grammar import longest_phrase
 from tickler.language.phrases.meaning.dates import DateRange
 from tickler.language.phrases.meaning.errors import NotUnderstood
-from tickler.language.phrases.meaning.instants import ReferenceTime, require_all_used, resolve_instant, take_date_range
+from tickler.language.phrases.meaning.instants import ReferenceTime, resolve_days, resolve_instant
 from tickler.language.phrases.reader import Reader
 from tickler.language.phrases.tokens import tokenize
 from tickler.schedules import format_local, to_wall
@@ -35,7 +35,7 @@ def read_day(phrase: str, *, timezone: str, now: datetime) -> tuple[datetime, da
             day = to_wall(resolve_instant(facts, present), present.timezone).date()
             days = DateRange(day, day)
         else:
-            days = _days(facts, present)
+            days = resolve_days(facts, present)
         end = resolve(days.last + timedelta(1), present.timezone)
         _check_ahead(end, text, present)
         return resolve(days.first, present.timezone), end
@@ -51,10 +51,10 @@ def read_until(phrase: str, *, timezone: str, now: datetime) -> datetime:
         if _has_time(facts) or facts.kinds() == {FromNow}:
             end = resolve_instant(facts, present)
         else:
-            first = _days(facts, present).first
+            first = resolve_days(facts, present).first
             if first == present.today and not facts.kinds() & {Relative, Year}:
                 # Said on a Monday, "Monday" is the next one. A date, such as "13 January", does not wait a year.
-                following = _days(
+                following = resolve_days(
                     facts, ReferenceTime(resolve(first + timedelta(1), present.timezone), present.timezone)
                 )
                 first = following.first if (following.first - first).days <= 31 else first
@@ -77,15 +77,6 @@ def _read_moment(text: str, timezone: str, now: datetime) -> tuple[Facts, Refere
 def _has_time(facts: Facts) -> bool:
     ahead = facts.get(FromNow)
     return bool(facts.kinds() & {Clocks, DayParts, Instant, MinutesPast, SameTime} or (ahead and ahead.span.seconds))
-
-
-def _days(said: Facts, present: ReferenceTime) -> DateRange:
-    facts = said.copy()
-    days = take_date_range(facts, present.today)
-    require_all_used(facts)
-    if days is None:
-        raise NotUnderstood("it names no day or time")
-    return days
 
 
 def _check_ahead(end: datetime, text: str, present: ReferenceTime) -> None:

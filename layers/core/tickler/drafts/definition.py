@@ -4,12 +4,12 @@ import json
 from dataclasses import replace
 from datetime import datetime
 
-from tickler.drafts.schedule import new_schedule
+from tickler.drafts.schedule import check_schedule, new_schedule
 from tickler.records.definition import Definition
 from tickler.records.ids import digest
 from tickler.records.task import Task
 from tickler.requests import TaskFields
-from tickler.schedules import Schedule, make_schedule, next_after
+from tickler.schedules import Schedule, next_after
 
 
 def new_definition(fields: TaskFields, now: datetime) -> Definition:
@@ -44,17 +44,7 @@ def defined_schedule(
         new = replace(new, start_at=None)
     if keeps_cadence and (new.start_at, new.until, new.max_runs) == (old.start_at, old.until, old.max_runs):
         return old if new.type == "once" else replace(old, zone_named=new.zone_named)
-    checked = make_schedule(
-        new.type,
-        new.value,
-        timezone=new.timezone,
-        now=now,
-        start_at=new.start_at,
-        until=new.until,
-        max_runs=new.max_runs,
-        anchor=old.anchor if keeps_cadence else new.anchor,
-    )
-    return replace(checked, zone_named=new.zone_named, absolute=new.absolute)
+    return check_schedule(replace(new, anchor=old.anchor) if keeps_cadence else new, now)
 
 
 def has_same_times(old: Schedule, new: Schedule) -> bool:

@@ -140,3 +140,18 @@ def _read_bounds(fields: ScheduleFields, timezone: str) -> dict[str, Any]:
         "max_runs": fields.max_runs,
     }
     return {name: bound for name, bound in bounds.items() if bound is not None}
+
+
+def check_schedule(changed: Schedule, now: datetime) -> Schedule:
+    """Puts a schedule whose fields were changed through the checks that a new one gets."""
+    checked = make_schedule(
+        changed.type,
+        changed.value,
+        timezone=changed.timezone,
+        now=now,
+        start_at=changed.start_at,
+        until=changed.until,
+        max_runs=changed.max_runs,
+        anchor=changed.anchor,
+    )
+    return replace(checked, zone_named=changed.zone_named, absolute=changed.absolute)

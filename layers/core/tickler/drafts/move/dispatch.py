@@ -9,12 +9,12 @@ from tickler.drafts.move.parsing import Move, parse_move
 from tickler.drafts.move.recurring import move_parts, one_date
 from tickler.drafts.move.replacement import future_start, replace_series
 from tickler.drafts.phrase import read_phrase, take_zone
-from tickler.drafts.schedule import read_when_field
+from tickler.drafts.schedule import check_schedule, read_when_field
 from tickler.errors import Invalid, quoted
 from tickler.language.phrases.facts import Clocks, Count, DayParts, Endless, Start
 from tickler.language.phrases.meaning.bounds import Bounds, take_bounds
 from tickler.language.phrases.meaning.instants import ReferenceTime
-from tickler.schedules import Schedule, in_zone, make_schedule, next_after, to_instant, to_wall
+from tickler.schedules import Schedule, in_zone, next_after, to_instant, to_wall
 
 _EXAMPLES = '"8am", "Monday", "an hour later" or "until Friday"'
 
@@ -31,7 +31,7 @@ def move_schedule(
     def read(text: str) -> Schedule:
         move = parse_move(text, recurring=old.type != "once")
         new = _apply(old, move, next_time, now, session_zone) if move else _replace_whole(old, text, now)
-        return _checked(old, new, now)
+        return old if new == old else check_schedule(new, now)
 
     return read_phrase(phrase, read, field="move", examples=_EXAMPLES)
 
@@ -83,19 +83,3 @@ def _replace_whole(old: Schedule, text: str, now: datetime) -> Schedule:
     anchor = start_at if start_at and new.type == "interval" else new.anchor
     new = replace(new, anchor=anchor, start_at=start_at, until=new.until or old.until)
     return with_end_of(old, replace(new, max_runs=new.max_runs or old.max_runs))
-
-
-def _checked(old: Schedule, new: Schedule, now: datetime) -> Schedule:
-    if new == old:
-        return old
-    checked = make_schedule(
-        new.type,
-        new.value,
-        timezone=new.timezone,
-        now=now,
-        start_at=new.start_at,
-        until=new.until,
-        max_runs=new.max_runs,
-        anchor=new.anchor,
-    )
-    return replace(checked, zone_named=new.zone_named, absolute=new.absolute)

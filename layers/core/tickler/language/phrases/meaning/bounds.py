@@ -24,10 +24,9 @@ from tickler.language.phrases.facts import (
     Start,
     Year,
 )
-from tickler.language.phrases.meaning.dates import DateRange
 from tickler.language.phrases.meaning.errors import NotUnderstood
 from tickler.language.phrases.meaning.hours import DAY_WITH_NO_TIME
-from tickler.language.phrases.meaning.instants import ReferenceTime, require_all_used, resolve_instant, take_date_range
+from tickler.language.phrases.meaning.instants import ReferenceTime, resolve_days, resolve_instant
 from tickler.schedules import to_instant
 
 T = TypeVar("T")
@@ -60,7 +59,7 @@ def take_bounds(
     start_at = _start(start.moment, present, interval, late) if start else None
     until = None
     if during:
-        days = _days(during.moment, present)
+        days = resolve_days(during.moment, present)
         start_at = _start(during.moment, present, interval, late) if days.first > present.today else None
         until = _day_begins(days.last + timedelta(1) + late, present) - _SECOND
     start_at = _agreed("start_at", start_at, given.start_at)
@@ -95,15 +94,6 @@ def _has_a_time(moment: Facts) -> bool:
     return bool(moment.kinds() & {Clocks, DayParts, Instant} or (ahead and ahead.span.seconds))
 
 
-def _days(moment: Facts, present: ReferenceTime) -> DateRange:
-    facts = moment.copy()
-    days = take_date_range(facts, present.today)
-    require_all_used(facts)
-    if days is None:
-        raise NotUnderstood("it names no day to start or stop on")
-    return days
-
-
 def _day_begins(day: date, present: ReferenceTime) -> datetime:
     return to_instant(datetime(day.year, day.month, day.day), present.timezone)
 
@@ -115,7 +105,7 @@ def _start(moment: Facts, present: ReferenceTime, interval: bool, late: timedelt
         raise NotUnderstood('its start has just passed, so give the year or say "from today"')
     if _has_a_time(moment) or (interval and FromNow in moment):
         return resolve_instant(moment, present)
-    day = _days(moment, present).first
+    day = resolve_days(moment, present).first
     if not interval:
         return _day_begins(day if day == present.today else day + late, present)
     return None if day == present.today else present.at(day, DAY_WITH_NO_TIME)
@@ -134,7 +124,7 @@ def _end(end: End, present: ReferenceTime, late: timedelta) -> datetime:
     """A day that is named is part of the series. So is a month, after "through" but not after "until"."""
     if _has_a_time(end.moment):
         return resolve_instant(end.moment, present)
-    days = _days(end.moment, present)
+    days = resolve_days(end.moment, present)
     if end.through or days.first == days.last:
         return _day_begins(days.last + timedelta(1) + late, present) - _SECOND
     return _day_begins(days.first + late, present) - _SECOND
@@ -146,4 +136,4 @@ def take_excepted_dates(facts: Facts, present: ReferenceTime, until: datetime | 
     within_a_year = until is not None and until - present.now < timedelta(365)
     if not within_a_year and any(not moment.kinds() & {Year, Relative} for moment in moments):
         raise NotUnderstood("a date cannot be left out of every year, so give its year")
-    return tuple(sorted({_days(moment, present).first for moment in moments}))
+    return tuple(sorted({resolve_days(moment, present).first for moment in moments}))

@@ -75,6 +75,16 @@ def resolve_instant(said: Facts, present: ReferenceTime) -> datetime:
     return instant
 
 
+def resolve_days(said: Facts, present: ReferenceTime) -> DateRange:
+    """The days of facts that name days and nothing else. `said` is left as it is."""
+    facts = said.copy()
+    days = take_date_range(facts, present.today)
+    require_all_used(facts)
+    if days is None:
+        raise NotUnderstood("it names no day")
+    return days
+
+
 def take_date_range(facts: Facts, today: date) -> DateRange | None:
     """Takes the facts about the day, and those that move it."""
     ahead = facts.take(FromNow)

@@ -1,6 +1,5 @@
 """Sentences that change tasks: cancel, pause, resume, run, skip, move and edit."""
 
-import re
 from collections.abc import Callable
 
 from msgspec.structs import replace
@@ -66,13 +65,6 @@ _MESSAGES = "mute | silence | (~ing | tell | ping | bug) me | notifications | al
 _MOST_SKIPS = 10
 _TARGET = f"(target: _{{1,{LONGEST_TARGET}}}?)"
 
-# "Skip fridays report" is about one Friday, where "skip fridays for the report" is about all of them.
-_NO_APOSTROPHE = re.compile(
-    r"^(\w+ (?:mon|tues|wednes|thurs|fri|satur|sun)day)s"
-    r"(?= (?!(?:and|at|for|from|in|of|off|on|or|to|too|please)\b)(?!\w+days\b)\w)",
-    re.IGNORECASE,
-)
-
 
 def read_change(sentence: Sentence) -> TaskChange | None:
     if sentence.match("(can | could) (i | we) _ (a | an) _? (task | reminder | job | alarm | timer) $"):
@@ -84,8 +76,6 @@ def read_change(sentence: Sentence) -> TaskChange | None:
         return change if sentence.search(", | # (am | pm)") else None  # "no Friday" may be about anything
     if opening and opening.end:
         sentence = sentence.part(opening.end)
-    if _NO_APOSTROPHE.match(sentence.text):
-        sentence = sentence.with_text(_NO_APOSTROPHE.sub(r"\1's", sentence.text))
     change = read_among_remarks(sentence, _read_change)
     if change and change.verb in ("cancel", "pause") and sentence.search(_MESSAGES):
         return replace(change, about_messages=True)

@@ -12,7 +12,7 @@ from tickler.language.phrases.grammar import Parsed, longest_phrase, series_clau
 from tickler.language.phrases.reader import Reader
 from tickler.language.phrases.rules.zones import ZONE_WORDS
 from tickler.language.phrases.tokens import Token, plain, tokenize
-from tickler.language.phrases.words import MONTHS, PARTS_OF_DAY, WEEKDAYS
+from tickler.language.phrases.words import MONTHS, PARTS_OF_DAY, WEEKDAYS, word_set
 from tickler.language.sentences.text.patterns import compile_pattern
 from tickler.schedules import Schedule
 
@@ -40,6 +40,8 @@ _SPELLINGS = {
 }
 _WITH_A_POSSESSIVE = frozenset({*WEEKDAYS, *PARTS_OF_DAY, "today", "tonight", "tomorrow", "week", "weekend", "month"})
 _AFTER_A_PLURAL = ("", ",", ".", "and", "at", "from", "only", "time", "to")  # "on Monday's at 9", "in a week's time"
+_AFTER_DAYS = word_set("for in of off on or please too")
+_BEFORE_ONE_TIME = word_set("cancel delete drop move pause postpone push remove reschedule skip stop")
 _AFTER_AN_ABBREVIATION = frozenset(
     {
         *WEEKDAYS,
@@ -168,16 +170,23 @@ def _split_possessives(tokens: list[Token], text: str) -> list[Token]:
     """Makes two words of "Friday's", which would otherwise be read as "Fridays"."""
     split: list[Token] = []
     for token, following in zip(tokens, [*(token.word for token in tokens[1:]), ""], strict=False):
-        after_this = bool(split) and split[-1].word == "this"  # "this weeks report"
         stem = token.word.removesuffix("s")
         if stem != token.word and stem in _WITH_A_POSSESSIVE and following not in _AFTER_A_PLURAL:
             marked = plain(text[token.end - 2]) == "'"
-            if marked or after_this or stem in ("today", "tonight", "tomorrow"):
+            if marked or _lacks_its_apostrophe(split[-1].word if split else "", stem, following):
                 cut = token.end - 1 - marked
                 split += [Token(stem, "word", token.start, cut), Token(POSSESSIVE, "sign", cut, token.end)]
                 continue
         split.append(token)
     return split
+
+
+def _lacks_its_apostrophe(before: str, stem: str, following: str) -> bool:
+    """ "Skip fridays report" is about one Friday, where "skip fridays for the report" is about all of them."""
+    if before == "this" or stem in ("today", "tonight", "tomorrow"):
+        return True
+    before_a_noun = following.isalpha() and following not in _AFTER_DAYS and not following.endswith("days")
+    return before in _BEFORE_ONE_TIME and stem.endswith("day") and before_a_noun
 
 
 def _split_full_stops(tokens: list[Token], text: str) -> list[Token]:
