@@ -50,14 +50,14 @@ def test_nothing_changes(api):
         "add weekends to the digest",
         "make the piano reminder Monday too",
     ):
-        assert code(api, sentence)
+        assert "error" in say(api, sentence)["results"][0], sentence
         assert api.items("tasks") == before, sentence
 
 
 @pytest.mark.parametrize(
     ("messages", "field", "value"),
     [
-        (["skip Thursday and Friday"], "next_run_at", "2027-01-16T07:00:00Z"),
+        (["when is the digest", "skip Thursday and Friday"], "next_run_at", "2027-01-16T07:00:00Z"),
         (["cancel the digest tomorrow, Friday and Saturday"], "next_run_at", "2027-01-17T07:00:00Z"),
         (["stop the digest for tomorrow"], "next_run_at", "2027-01-15T07:00:00Z"),
         (["cancel fridays piano reminder"], "next_run_at", "2027-01-19T17:00:00Z"),
@@ -100,9 +100,7 @@ def test_the_task_that_results(api, messages, field, value):
         "run ./tidy.sh at 5pm and tell me unless it fails",
         "every day at 8am send me a poem, Sundays too",
         "every day at 8am send me a poem, no Monday",
-        "every day at 8am send me a poem, Sundays off",
         "every day at 8am send me a poem, pacific",
-        "send me a poem every day at 8am, 4 times then stop",
         "every day at 8am send me a poem until the wedding",
         "every day at 8am send me a poem and pause the digest",
         "every Monday at 8am send me a poem, same on Thursday",

@@ -123,7 +123,7 @@ def test_options(sentence, when, options):
 def test_a_condition_on_what_a_prompt_checks_stays_in_the_prompt():
     task = intent("check the build every hour and only tell me if it fails")
     assert task.job == "check the build and only tell me if it fails"
-    assert "notify" not in task.options
+    assert task.options["notify"] == "output"
 
 
 @pytest.mark.parametrize(

@@ -61,8 +61,8 @@ def test_the_action(api, sentence, action):
 @pytest.mark.parametrize(
     "sentence",
     [
-        "cancel the briefing, I'm away tomorrow",
-        "I'm away on Friday so skip the briefing",
+        "cancel the briefing, I'm away from tomorrow",
+        "I start on Friday so pause the briefing",
         "I already paid the gas, skip this month",
         "if it snows, cancel the vet reminder",
         "can I delete a reminder",

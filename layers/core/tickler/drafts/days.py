@@ -7,16 +7,19 @@ from tickler.errors import Invalid, quoted
 from tickler.language.phrases.facts import (
     Clocks,
     DayParts,
+    End,
     Facts,
+    ForDuration,
     FromNow,
     Instant,
     MinutesPast,
     Relative,
     SameTime,
+    Start,
     Year,
 )
-from tickler.language.phrases.grammar import longest_phrase
-from tickler.language.phrases.meaning.dates import DateRange
+from tickler.language.phrases.grammar import longest_phrase, series_clauses
+from tickler.language.phrases.meaning.dates import DateRange, add_duration
 from tickler.language.phrases.meaning.errors import NotUnderstood
 from tickler.language.phrases.meaning.instants import ReferenceTime, resolve_days, resolve_instant
 from tickler.language.phrases.reader import Reader
@@ -24,11 +27,15 @@ from tickler.language.phrases.tokens import tokenize
 from tickler.schedules import format_local, to_wall
 from tickler.schedules.instants import YEARS, resolve
 
+_MOST_DAYS_SKIPPED = 186
+
 
 def read_day(phrase: str, *, timezone: str, now: datetime) -> tuple[datetime, datetime]:
     """When the local day that `phrase` names begins, and when the next one does. "Next week" gives all seven days."""
 
     def read(text: str) -> tuple[datetime, datetime]:
+        if span := _read_span(text, ReferenceTime(now, timezone)):
+            return span
         facts, present = _read_moment(text, timezone, now)
         if _has_time(facts):
             # "This morning" still names today once nine o'clock has passed.
@@ -63,6 +70,29 @@ def read_until(phrase: str, *, timezone: str, now: datetime) -> datetime:
         return end
 
     return read_phrase(phrase, read, field="until", examples='"Monday", "tomorrow at 9am" or "for 2 hours"')
+
+
+def _read_span(text: str, present: ReferenceTime) -> tuple[datetime, datetime] | None:
+    """The whole days of "from Monday to Thursday" or "for a week starting Monday"."""
+    reader = Reader(tokenize(text.rstrip(".?")))
+    facts, read_to, _ = series_clauses(reader, 0)
+    start, end, length = facts.get(Start), facts.get(End), facts.get(ForDuration)
+    if read_to < len(reader.tokens) or len(facts) != 2 or not start:
+        return None
+    first = resolve_days(start.moment, present).first
+    if end:
+        after = resolve_days(end.moment, present).last + timedelta(1)
+        if after <= first:  # "Friday to Wednesday", said on a Wednesday
+            then = ReferenceTime(resolve(first, present.timezone), present.timezone)
+            after = resolve_days(end.moment, then).last + timedelta(1)
+    elif length and not length.span.seconds:
+        after = add_duration(first, length.span)
+    else:
+        return None
+    if not 0 < (after - first).days <= _MOST_DAYS_SKIPPED:  # "10 to 15 January", said on the 13th
+        raise NotUnderstood("its end does not come soon after its start")
+    _check_ahead(resolve(after, present.timezone), text, present)
+    return resolve(first, present.timezone), resolve(after, present.timezone)
 
 
 def _read_moment(text: str, timezone: str, now: datetime) -> tuple[Facts, ReferenceTime]:

@@ -189,7 +189,10 @@ def _state(task: Task, times: LocalTimes) -> str:
 
 def _options(job: Job) -> str:
     said = [f"I'll repeat it every {format_duration(job.nag)} until you mark it done."] if job.nag else []
-    said += [_NOTIFY[job.notify]] if job.notify in _NOTIFY else []
+    if (job.kind, job.notify) == ("prompt", "output"):
+        said.append("I'll tell you only if there is something to report.")
+    elif job.notify in _NOTIFY:
+        said.append(_NOTIFY[job.notify])
     said += ["It comes through in quiet hours."] if job.urgent else []
     if job.kind != "reminder" and (job.timeout != DEFAULT_TIMEOUT or job.model_timeout):
         said.append(f"Working time: {format_duration(job.working_time)} of a {format_duration(job.timeout)} timeout.")

@@ -37,6 +37,10 @@ def run_instructions(run: Run, now: datetime) -> str:
         "You cannot create tasks. If this task has served its purpose and should never run again, add a fenced "
         f"block tagged nclaw:schedule that holds {stop}.",
     ]
+    if run.job.notify == "output":
+        lines.append(
+            f"The user wants to hear only if the job's condition holds. If it does not, answer with only {SILENT}."
+        )
     if run.job.memory and run.executor == "model" and run.job.tools != ():
         lines.append("If a later run will need to know something, save it with the remember tool before you answer.")
     return "\n".join(lines)

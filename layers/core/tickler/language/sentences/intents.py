@@ -27,6 +27,8 @@ class NewTask(Struct, frozen=True, tag=True, omit_defaults=True):
     certainty: Certainty = "sure"
     link: str = ""
     """The "to" or "about" before a reminder's text, for the confirmation."""
+    may_be_snooze: bool = False
+    """Its text is an excuse, as in "I'm driving, remind me in an hour", and a reminder may just have fired."""
     may_mean: "Target | None" = None
     """The words of the job that may name a task which exists, as in "run the digest tomorrow"."""
 
@@ -48,6 +50,8 @@ class Target(Struct, frozen=True, tag=True, omit_defaults=True):
     excepted: "tuple[Target, ...]" = ()
     among: tuple[str, ...] = ()
     """The tasks that a question offered, if this is its answer."""
+    hints: tuple[str, ...] = ()
+    """The words of a remark that may say what "it" is: "I've called the vet, so cancel that"."""
     said: str = ""
 
     @property
@@ -58,7 +62,7 @@ class Target(Struct, frozen=True, tag=True, omit_defaults=True):
 
     @property
     def is_pronoun(self) -> bool:
-        named = self.ids or self.words or self.noun or self.when
+        named = self.ids or self.words or self.noun or self.when or self.status or self.hints
         return not (named or self.position or self.upcoming)
 
 

@@ -11,6 +11,7 @@ from tickler.language.sentences.intents import Intent, TaskChange
 from tickler.language.sentences.managing.changes import read_change
 from tickler.language.sentences.managing.queries import read_query
 from tickler.language.sentences.managing.short_replies import read_short_reply
+from tickler.language.sentences.second_requests import refuse_second_request
 from tickler.language.sentences.text.courtesy import without_courtesy, without_full_stop
 from tickler.language.sentences.text.sentence import Sentence
 
@@ -30,6 +31,11 @@ def read_intent(text: str, *, timezone: str, now: datetime) -> Intent | None:
         return None
     if found := read_short_reply(sentence) or read_query(sentence):
         return found
+    refuse_second_request(sentence, _read_request)
+    return _read_request(sentence)
+
+
+def _read_request(sentence: Sentence) -> Intent | None:
     change = read_change(sentence)
     if change and not _may_be_an_order(sentence, change):
         return change

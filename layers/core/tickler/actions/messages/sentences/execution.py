@@ -14,6 +14,7 @@ from tickler.actions.tasks import lookup
 from tickler.actions.tasks.requests import MessageResult, Result, execute_request, local_times
 from tickler.errors import Invalid, Refusal
 from tickler.language import confirmations
+from tickler.language.local_times import count
 from tickler.language.phrases import read_when
 from tickler.language.sentences.dialogue.query_answers import answer_query
 from tickler.language.sentences.dialogue.questions import OpenQuestion, ask_to_move_tasks, ask_which_time
@@ -119,6 +120,8 @@ def _answer_query(caller: Caller, query: TaskQuery, context: Context) -> Outcome
     found = [live[task_id] for task_id in query.found if task_id in live]
     repeats = list_repeats(caller.services, caller.session_ref) if caller.session.exists else []
     text = answer_query(query.target, found, repeats, local_times(caller))
+    if query.target.is_everything and (others := len(live) - len(found)):
+        text += f'\nYou also have {count(others, "other task")}. Say "list my tasks" to see them all.'
     if found:
         context = replace(context, listed=query.found, topic=query.found, topic_at=caller.request.received_at)
     task_id = found[0].id if len(found) == 1 else None

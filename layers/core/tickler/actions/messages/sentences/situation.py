@@ -18,6 +18,7 @@ from tickler.records.task import Task
 
 _SIGNALS_SEARCHED = 25
 _SIGNALS_KEPT = timedelta(hours=24)
+_MADE_TOGETHER = timedelta(seconds=2)  # of tasks that a program made at once, none is "it"
 
 
 class Message(NamedTuple):
@@ -34,7 +35,7 @@ def load_situation(caller: Caller, message: Message, context: Context, intent: I
     now = caller.request.received_at
     situation = Situation(message.text, caller.session.timezone, now, message.interactive, can_chat(caller))
     refers_to_nothing = isinstance(intent, ChatMessage | Undo) or (
-        isinstance(intent, NewTask) and intent.job and not intent.may_mean
+        isinstance(intent, NewTask) and intent.job and not (intent.may_mean or intent.may_be_snooze)
     )
     if refers_to_nothing or not caller.session.exists:
         return situation
@@ -80,7 +81,8 @@ def _latest_topic(
     """The last thing that was talked about, that fired or that was made, if that was within the hour."""
     events = [(context.topic_at, context.topic)] if context.topic_at else []
     events += [(signal.fired_at, (signal.task_id,)) for signal in recent if signal.task_id][:1]
-    events += [(task.created_at, (task.id,)) for task in tasks[:1]]
+    if tasks and all(tasks[0].created_at - other.created_at >= _MADE_TOGETHER for other in tasks[1:2]):
+        events.append((tasks[0].created_at, (tasks[0].id,)))
     at, topic = max(events, key=lambda event: event[0], default=(None, ()))
     if at is None or now - at > TOPIC_KEPT:
         return (), None

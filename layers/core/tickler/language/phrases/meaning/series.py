@@ -179,9 +179,16 @@ def _within_days(facts: Facts, step: int, present: ReferenceTime, given: Bounds)
     return format_day
 
 
+def _with_working_day(window: Window) -> Window:
+    """ "From 9 to 5" ends in the afternoon."""
+    opens, closes = window
+    is_a_day = opens.form == closes.form == "bare" and closes.hour < opens.hour and 7 <= opens.hour <= 10
+    return Window(opens, closes._replace(hour=closes.hour + 12, form="am/pm")) if is_a_day else window
+
+
 def _in_window(window: Window, step: int, minutes: list[int], calendar: Calendar) -> list[int]:
     """From the opening time to the closing one, both included, in the order in which they come."""
-    opens, closes = resolve_times(window)
+    opens, closes = resolve_times(_with_working_day(window))
     if closes <= opens:
         closes += DAY
     if calendar.rule != Rule("DAILY"):

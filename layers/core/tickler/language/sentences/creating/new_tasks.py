@@ -9,11 +9,14 @@ from tickler import limits
 from tickler.errors import Invalid, quoted
 from tickler.language.phrases.facts import Recurs
 from tickler.language.sentences.creating.afterthoughts import refuse_afterthoughts
+from tickler.language.sentences.creating.conditions import CHECKS, speaks_only_if
 from tickler.language.sentences.creating.options import Adjustments, interval_of, take_adjustments
-from tickler.language.sentences.creating.prompts import read_order
+from tickler.language.sentences.creating.prompts import read_bare_order, read_order
 from tickler.language.sentences.creating.reminders import read_reminder
 from tickler.language.sentences.creating.rephrasings import as_plain_order, split_remark
 from tickler.language.sentences.creating.rival_times import read_rival_times
+from tickler.language.sentences.creating.vague_hours import read_with_vague_hour
+from tickler.language.sentences.creating.watches import read_watch
 from tickler.language.sentences.intents import NewTask, Options, Target
 from tickler.language.sentences.managing.targets import names_a_task, read_target
 from tickler.language.sentences.text.commands import command_in, split_timeouts, unclear_command, unquoted
@@ -27,36 +30,22 @@ _OPTION = re.compile(r"--?[a-zA-Z][\w-]*+")
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9]+")
 _DAY_OF_THE_MONTH = re.compile(r"(?:\w|business |working )day of the month\b", re.IGNORECASE)
 _LONGEST_NAME = 64
-_LONGEST_WATCH = 40
-_LEFT_TO_THE_MODEL = "always"
-"""The `notify` of a prompt whose own words say when to speak."""
-_TELL_ME = "((tell | notify | alert | ping | message | text | email | warn) me | let me know)"
-_PAGE = "((the | this) (page | site | website | feed) (at | :)?)? <url>"
-_CHANGES = "(changes | has changed | is updated | gets updated | updates | changed | is different)"
-_WATCH = f"""
-    ({_TELL_ME} (when | whenever | if) (anything | something) {_CHANGES} (on | at) {_PAGE}
-    | {_TELL_ME} (when | whenever | if) {_PAGE} (has | gets) a? new (post | posts | entry | entries | item | items)
-    | {_TELL_ME} (when | whenever | if | every time | as soon as) ((anything | something) (on
-    | at))? {_PAGE} {_CHANGES} | {_TELL_ME} (of | about) any? (changes | updates) (to | on | at) {_PAGE}
-    | {_TELL_ME} (when | whenever | if) (theres | there is | there are) (a | any)? (change | changes) (to | on
-    | at) {_PAGE} | (watch | monitor | track | keep an eye on) {_PAGE} $ | (watch | monitor | track | check
-    | poll | keep an eye on) {_PAGE} (for any? (changes | updates) (,? and {_TELL_ME})? | ,? (and
-    | but)? only? {_TELL_ME} only? ((when | whenever | if) (it | the page | anything | something) {_CHANGES}
-    | (of | about) any? changes))) $
+_TWO_TIMETABLES = """
+    (daily | every (day | ~ing | night)) (at? # _?)? (, | and)+
+    (other: (on? (weekends | ~days) at | at? # _? on? (weekends | ~days)) _*)
 """
-_WATCH_FOR = f"""
-    (watch | monitor | keep an eye on) {_PAGE} (for | ,? and only? {_TELL_ME}) | {_TELL_ME} (when | whenever
-    | as soon as) {_PAGE} _
+_SOME_TIME = """
+    (sometime | some time | at some point | later on? | regularly | periodically | occasionally | every so often
+    | (every)? (now and then | once in a while) | on a (regular | recurring)? (schedule | basis) | from time to time) $
 """
 _NEEDS_MEMORY = """
     only (if | when) | only _{1,3} (if | when) | changed | changes | new (?! york | zealand | jersey | delhi
     | mexico | orleans | year | years) | since (the)? last (time | run | check) | dont repeat
 """
-_CHECKS = "check | see | monitor | watch | test | verify | ping | look | fetch | poll | make sure | confirm | keep"
 
 
 def read_new_task(sentence: Sentence) -> NewTask | None:
-    if watch := _read_watch(sentence):
+    if watch := read_watch(sentence):
         return watch
     if sentence.match("make (the | my) _{1,3} reminder"):
         return None  # it is about one that exists
@@ -65,19 +54,27 @@ def read_new_task(sentence: Sentence) -> NewTask | None:
     def read(words: Sentence) -> NewTask | None:
         return read_reminder(words) or _read_work(words, adjustments) or _read_work_after_remark(words, adjustments)
 
-    task = read_rival_times(request, read) or read(request)
+    task = read_rival_times(request, read) or read_with_vague_hour(request, read) or read(request)
     if task is None:
         return None
     in_quotes = any(f"{task.job}{mark}" in request.text for mark in "\"”'")
     if task.kind != "command" and not in_quotes and task.certainty != "unlikely":
-        if sentence.with_text(task.when).search("every (day | ~ing | night) , on? (weekends | saturdays | sundays) at"):
-            raise two_tasks(task.when.partition(",")[2].strip())
+        if second := (when := sentence.with_text(task.when)).search(_TWO_TIMETABLES):
+            raise two_tasks(when.group(second, "other"))
         parsed = parse_phrase(task.when)
         refuse_afterthoughts(sentence.with_text(task.job), parsed)
         task = replace(task, may_mean=_task_named_in(sentence.with_text(task.job))) if task.kind == "prompt" else task
     if len(task.job) > limits.JOB_CHARACTERS:
         raise Invalid("too_long", f"The job is over the limit of {limits.JOB_CHARACTERS:,} characters.")
     return _once_or_monthly(_adjusted(task, adjustments))
+
+
+def read_timeless_order(sentence: Sentence) -> NewTask | None:
+    """ "Send me a digest of the news", for when no model can do it now, and so a time must follow."""
+    vague = sentence.search(_SOME_TIME)
+    job = read_bare_order(sentence.part(0, vague.start) if vague else sentence)
+    task = _read_work(sentence.with_text(f"every day at 9am, {job}"), Adjustments()) if job else None
+    return replace(task, when="", needs_time=True) if task and not task.readings else None
 
 
 def _task_named_in(job: Sentence) -> Target | None:
@@ -96,35 +93,6 @@ def _once_or_monthly(task: NewTask) -> NewTask:
     return replace(task, readings=(task.when, re.sub("(?i)of the month", "of every month", task.when)))
 
 
-def _read_watch(sentence: Sentence) -> NewTask | None:
-    """ "Tell me when URL changes", which needs no model."""
-    if "<url>" not in sentence.words or sentence.length > _LONGEST_WATCH:
-        return None
-    request = sentence
-    if checking := sentence.search(
-        "(, | . | ; | -)* (check | checking) it? (?= every | hourly | daily | once | twice)"
-    ):
-        request = sentence.with_text(sentence.without((checking.start, checking.end)))
-    times = [time for time in find_mentions(request) if time.facts]
-    rest = request.with_text(request.without(*((time.start, time.end) for time in times)))
-    any_change = rest.match(_WATCH)
-    if not any_change and (times or not rest.match(_WATCH_FOR)):
-        return None
-    when = " ".join(time.phrase for time in times)
-    parsed = parse_phrase(when)
-    if when and not (parsed and parsed.recurring):
-        return None
-    at = rest.words.index("<url>")
-    url = rest.said(at, at + 1).strip("<>")
-    url = url if "://" in url else f"https://{url}"
-    when = when if parsed and Recurs in parsed.facts else f"every hour {when}".strip()
-    if not any_change:  # a model has to judge each change
-        return NewTask(
-            "prompt", rest.text, when, options={"watch": {"url": url}, "memory": True, "context": "isolated"}
-        )
-    return NewTask("reminder", f"{url} has changed", when, options={"watch": {"url": url}})
-
-
 def _read_work(sentence: Sentence, adjustments: Adjustments) -> NewTask | None:
     text, timeouts = split_timeouts(sentence.text)
     if not (order := read_order(sentence.with_text(text) if timeouts else sentence)):
@@ -138,11 +106,13 @@ def _read_work(sentence: Sentence, adjustments: Adjustments) -> NewTask | None:
             raise unclear_command(f"{command} {split.when}")
         return replace(task, kind="command", job=command, certainty="sure")
     # In "check the build and tell me only if it fails", it is the build that fails, which only the model can tell.
-    failures = adjustments.options.get("notify") == "failures" and not sentence.with_text(job).search(_CHECKS, 0, 3)
+    failures = adjustments.options.get("notify") == "failures" and not sentence.with_text(job).search(CHECKS, 0, 3)
     if adjustments.condition and not failures:
         job += adjustments.condition
-        options["notify"] = _LEFT_TO_THE_MODEL
+        options["notify"] = "output"
     parsed = parse_phrase(split.when)
+    if not failures and speaks_only_if(sentence.with_text(job), repeats=bool(parsed and parsed.recurring)):
+        options["notify"] = "output"
     if parsed and parsed.recurring and sentence.with_text(job).search(_NEEDS_MEMORY):
         options["memory"] = True
     return replace(task, job=unquoted(without_full_stop(job)), options=options | {"context": "isolated"})
@@ -168,9 +138,7 @@ def _takes_the_time(sentence: Sentence, job: str, when: str) -> bool:
 
 
 def _adjusted(task: NewTask, adjustments: Adjustments) -> NewTask:
-    options = task.options | adjustments.options
-    if task.options.get("notify") == _LEFT_TO_THE_MODEL:
-        del options["notify"]
+    options = adjustments.options | task.options if task.kind == "prompt" else task.options | adjustments.options
     if "nag" in options and task.kind != "reminder":
         raise Invalid("not_understood", 'Only a reminder can repeat until it is done. Say "Remind me to …".')
     if "notify" in options and task.kind == "reminder":

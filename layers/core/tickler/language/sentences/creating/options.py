@@ -19,7 +19,7 @@ _MOST_CLAUSES = 6
 _BREAK = r"(, | . | ; | ! | \? | - | <open>)"
 _JOIN = f"{_BREAK}* (and | but)? (then | please | also)?"
 _APART = f"({_BREAK}+ (and | but)? | and | but) (then | please | also)?"
-_TELL_ME = """((tell | notify | alert | ping | message | text | email | warn | bother | bug | wake | page | update) me
+TELL_ME = """((tell | notify | alert | ping | message | text | email | warn | bother | bug | wake | page | update) me
     | let me know | report back? | say something | speak up)"""
 _UNTIL_DONE = """
     until ((i | ive | i have) (mark | marked | tick | ticked | check | say | tell you | do | did | done
@@ -41,8 +41,8 @@ _OUTPUT = """(if | when) ((theres | there is | it (has | produces)) (any | some)
 _CHANGES = """((if | when) ((it | the output | the result | something | anything) (changes | has changed | changed
     | differs | is different) | its (changed | different)) | (on | about | of) (change | changes))"""
 _CONDITION = f"((failures: {_FAILS}) | (output: {_OUTPUT}) | (changes: {_CHANGES}))"
-NOTIFY = f"""((only {_TELL_ME} | {_TELL_ME} only? | (notify | alert) only | only (notify | alert)?) (?! unless)
-    | ((stay | be | keep) (quiet | silent) | (dont | do not | no need to) {_TELL_ME}) (?= unless))
+NOTIFY = f"""((only {TELL_ME} | {TELL_ME} only? | (notify | alert) only | only (notify | alert)?) (?! unless)
+    | ((stay | be | keep) (quiet | silent) | (dont | do not | no need to) {TELL_ME}) (?= unless))
     {_CONDITION.replace("(if | when)", "(if | when | unless)")}"""
 ZONE = """
     ((im | i am | were | we are | i live) (now | currently | based | living)? (in | on) | ive moved to
@@ -93,7 +93,7 @@ def _take_opening_bound(sentence: Sentence, found: Adjustments) -> int:
     if not time or time.whole or not time.facts.kinds() <= {Start, End, ForDuration}:
         return 0
     found.bounds.append(time.phrase)
-    return sentence.skip(time.end, (",",))
+    return sentence.skip(time.end, (",", "only"))
 
 
 def find_zone_named(place: str) -> str | None:
@@ -178,6 +178,11 @@ def _label(sentence: Sentence, match: Match, found: Adjustments) -> bool:
     return True
 
 
+def _every_day(sentence: Sentence, match: Match, found: Adjustments) -> bool:
+    """ "Including weekends" adds nothing to "every day"."""
+    return bool(sentence.search("daily | nightly | every (day | ~ing | night)", 0, match.start))
+
+
 def _urgent(sentence: Sentence, match: Match, found: Adjustments) -> bool:
     found.options["urgent"] = True
     return True
@@ -189,7 +194,14 @@ _CLAUSES: tuple[tuple[str, _Apply], ...] = (
     (f"{_JOIN} ({NAG})", _nag),
     (f"{_JOIN} {NOTIFY}", _notify),
     (f"{_APART} {ZONE}", _zone),
-    (f"{_APART} (no | nothing on) (time: (~days | weekends) ((and | or) ~days)?) though?", _bound("except {}")),
+    (f"{_BREAK}* (time: _ times | (for | until) _{{1,4}}) ,? and? then (stop | quit | give up)", _bound("{}")),
+    (f"{_JOIN} ((including | even on) (~days | weekends) | weekends included)", _every_day),
+    (f"{_APART} (time: ~days | weekends) (excluded | off)", _bound("except {}")),
+    (
+        f"""{_APART} (no | nothing on | no need on | (i dont need | dont send) it on)
+            (time: (~days | weekends) ((and | or) ~days)?) though?""",
+        _bound("except {}"),
+    ),
     (f"({_BREAK}+ | (?= actually | no wait | i mean)) ({_CORRECTION}) {_TIME} instead?", _correction),
     (
         f"{_APART} (stop | end | finish | quit | give up | stopping | ending) (it | this)? after {_TIME}",
@@ -209,8 +221,9 @@ _CLAUSES: tuple[tuple[str, _Apply], ...] = (
             | (make | have) (it | this) (repeat | recurring | recur)? | only | just) only? {_TIME}""",
         _bound("{}"),
     ),
+    (f"{_APART} (just | only) for (time: this _)", _bound("{}")),
     (f"(. | ; | !) {_TIME} only?", _bound("{}")),
-    (f", {_TIME} only", _bound("{}")),
+    (f", {_TIME} only", _bound("{}", "for {}")),
     (f"{_APART} (no more than | max | maximum | at most) (time: _ times)", _bound("at most {}")),
     (f"{_APART} (time: _ times) (max | maximum | at most | tops)", _bound("at most {}")),
     (f"{_APART} (stop | give up) after (time: _) (tries | attempts | checks)", _bound("{} times")),

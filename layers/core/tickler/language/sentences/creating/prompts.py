@@ -19,6 +19,8 @@ from tickler.language.phrases.facts import (
 from tickler.language.phrases.grammar import Parsed
 from tickler.language.phrases.rules.cadences import ADVERBS
 from tickler.language.phrases.words import word_set
+from tickler.language.sentences.creating.conditions import as_a_check
+from tickler.language.sentences.creating.deliverables import REPORTS, names_a_report, names_content, wishes_for_words
 from tickler.language.sentences.creating.options import interval_of
 from tickler.language.sentences.creating.reminder_openings import TO_BE_LOOKED_UP
 from tickler.language.sentences.creating.small_talk import asks_for_news, needs_the_conversation, owns_the_time
@@ -67,23 +69,6 @@ _NEW_TASK = """
     | routine | prompt | cron) (that runs | to run (?= every | at | daily) | for)?
 """
 _NEW_REPORT = "(schedule | set up | setup) me? (?= a | an)"
-_REPORTS = word_set(
-    """
-    brief briefing check digest forecast overview quiz recap report review roundup rundown summary update updates
-    """
-)
-_CONTENT = word_set(
-    """
-    affirmation article challenge email fact haiku headlines horoscope idea ideas joke lesson list message news poem
-    price prices prompt puzzle question quote recipe riddle scores stats status stories story suggestion tip
-    tips verse weather word
-    """
-)
-_A_STATEMENT = """
-    i | we | you | he | she | they | it | is | are | was | were | has | have | had | does | did | do | not
-    | no | isnt | wasnt | doesnt | didnt | stop | cancel | skip | pause | comes | goes | airs | arrives
-    | starting | runs | looks | ~ed (at | every | on | $)
-"""
 _CONTINUATIONS = word_set("after and around at before but except for from in not on only or sharp to unless until (")
 _PARTICIPLES = word_set("built got held left made paid ran said seen sent sold taken written wrote")
 _TIMED_STATES = word_set(
@@ -97,6 +82,7 @@ _WORK = word_set(
     """
 )
 """A time that ends one of these orders says when to do it, unless the job names something with a time of its own."""
+_LASTING_WORK = word_set("keep track watch write")
 _WRITING = word_set("draft email message ping post send text")
 _AFTER_A_MIDDLE_TIME = """
     , | . | ; | : | - | <open> | and | but | then | with | to | for | about | on | of | if | whether | so | that
@@ -119,13 +105,24 @@ def read_order(sentence: Sentence) -> Order | None:
         return Order(split) if split else _named_report(sentence) if lead.end == 1 else None
     if (wished := _as_an_order(sentence, 0)) is not None:
         order = _order_with_time(sentence.with_text(wished))
-        return order if _wishes_for_words(sentence) else None
+        return order if wishes_for_words(sentence) else None
     return _order_with_time(sentence) or _named_report(sentence)
+
+
+def read_bare_order(sentence: Sentence) -> str | None:
+    """The job of an order that says nothing of when."""
+    wished = _as_an_order(sentence, 0) if wishes_for_words(sentence) else None
+    job = sentence.with_text(wished or as_a_check(sentence))
+    words = job.words[: job.last]
+    if order_verb(words[:8]) not in ASKING | _WORK | _LASTING_WORK or len(words) < 3 or needs_the_conversation(words):
+        return None
+    timed = any(time.owner != "noun" for time in find_mentions(job))
+    return None if timed or job.search("now | every | tasks | reminders | show me the _ $") else job.said(0, job.last)
 
 
 def _named_report(sentence: Sentence) -> Order | None:
     """ "Morning briefing every day at 7am", which has no verb."""
-    if not _names_content(sentence, 0):
+    if not names_content(sentence, 0):
         return None
     wished = sentence.with_text(f"Give me: {sentence.text}")
     found = find_mentions(wished)
@@ -135,29 +132,11 @@ def _named_report(sentence: Sentence) -> Order | None:
     return Order(split_around_time(wished, 0, found, time, "order"), "sure" if Clocks in time.facts else "likely")
 
 
-def _names_content(sentence: Sentence, at: int) -> bool:
-    """Whether the words from `at` only name something to send, and say nothing about it."""
-    named = not (_REPORTS | _CONTENT).isdisjoint(sentence.words[at : at + 4])
-    return (
-        named
-        and sentence.words[at] != "my"
-        and not sentence.text.endswith("?")
-        and not sentence.search(_A_STATEMENT, at)
-    )
-
-
-def _wishes_for_words(sentence: Sentence) -> bool:
-    """ "I want a joke every day" asks for something that can be sent. "I need coffee every day" does not."""
-    to_be_told = sentence.search("to (know | receive | be (sent | told)) | (sent | delivered) (to me)?")
-    return bool(to_be_told) or not (_REPORTS | _CONTENT).isdisjoint(sentence.words[:WORDS_IN_A_PHRASE])
-
-
 def _as_an_order(sentence: Sentence, at: int) -> str | None:
     """ "I want a briefing" as "Give me a briefing", which a model can act on by itself."""
     if wish := sentence.match(_WISH_TO_KNOW, at):
         return f"Tell me {sentence.said(wish.end, sentence.length)}"
-    names_a_report = not _REPORTS.isdisjoint(sentence.words[at : at + 8])
-    wish = sentence.match(_WISH, at) or (sentence.match(_NEW_REPORT, at) if names_a_report else None)
+    wish = sentence.match(_WISH, at) or (sentence.match(_NEW_REPORT, at) if names_a_report(sentence, at) else None)
     return f"Give me {sentence.said(wish.end, sentence.length).removesuffix('?')}" if wish else None
 
 
@@ -198,14 +177,14 @@ def _time_then_order(sentence: Sentence, lead: Mention) -> Split | None:
     if Recurs in lead.facts and (wished := _as_an_order(sentence, job)) is not None:
         return (
             split_after_time(sentence.with_text(wished), lead.phrase, 0, "order")
-            if _wishes_for_words(sentence)
+            if wishes_for_words(sentence)
             else None
         )
     if apart and job < sentence.last and _is_a_job(sentence, lead, job, requested=job > start):
         if _names_no_moment(lead) or needs_the_conversation(words[job : sentence.length]):
             return None
         return split_after_time(sentence, lead.phrase, job, "order")
-    if {Recurs, Clocks} <= lead.facts.kinds() and start > lead.end and _names_content(sentence, start):
+    if {Recurs, Clocks} <= lead.facts.kinds() and start > lead.end and names_content(sentence, start):
         return split_after_time(
             sentence.with_text(f"Give me: {sentence.said(start, sentence.length)}"), lead.phrase, 0, "order"
         )
@@ -284,7 +263,7 @@ def _owns_the_time(sentence: Sentence, time: Mention) -> bool:
 
 
 def _main_time(sentence: Sentence, found: list[Mention]) -> Mention | None:
-    free = [time for time in found if time.whole and not time.owner and time.start]
+    free = [one for one in found if (one.whole or one.facts.kinds() == {Days, Clocks}) and not one.owner and one.start]
     clause = first_clause(sentence, 0)
     for time in free:
         stands_out = Recurs in time.facts or (time.facts.kinds() & {Clocks, FromNow} and time is free[-1])
@@ -309,14 +288,14 @@ def _order_for_each(sentence: Sentence, found: list[Mention], time: Mention | No
     job = f"{sentence.said(0, adjective.start - 1)} {article} {sentence.without(*taken, start=adjective.end)}"
     when = f"{adjective.phrase} {time.phrase if time else ''}".strip()
     split = split_after_time(sentence.with_text(job), when, 0, "order") if rest else Split(when, job)
-    is_a_report = not (_REPORTS - {"forecast"}).isdisjoint(sentence.words[adjective.end : adjective.end + 3])
+    is_a_report = not (REPORTS - {"forecast"}).isdisjoint(sentence.words[adjective.end : adjective.end + 3])
     sure = sentence.words[1] == "me" and (Clocks in adjective.facts or time is not None or is_a_report)
     return Order(split, "sure" if sure else "unlikely")
 
 
 def _certainty(sentence: Sentence, verb: str | None, time: Mention) -> Certainty | None:
     """Whether the time says when to do it, as in "Check the logs at 5pm". None if it plainly does not."""
-    kinds = time.facts.kinds()
+    kinds = time.facts.kinds() | ({Recurs} if Days in time.facts else set())
     if not verb:  # it may be no verb, so only the plainest of schedules will do
         return "sure" if {Recurs, Clocks} <= kinds else None
     passes_words_on = ": " in sentence.said(0, time.start + 1) or "\n" in sentence.text
@@ -348,7 +327,7 @@ def _may_describe_the_job(sentence: Sentence, verb: str, time: Mention) -> bool:
         return True
     if verb in ("clear", "delete", "remove"):
         return sentence.words[time.start - 1] in TIMED_THINGS
-    if sentence.search("(happen | happens | happening | open | meet | meets) $", 0, time.start):
+    if sentence.search("(happen | happens | happening | open | meet | meets | about ~ing up?) $", 0, time.start):
         return True
     return verb == "find" and Days in time.facts and Clocks not in time.facts and "new" not in sentence.words
 

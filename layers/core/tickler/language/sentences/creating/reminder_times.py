@@ -5,6 +5,7 @@ from tickler.language.phrases.facts import (
     Clocks,
     Date,
     DayParts,
+    Facts,
     ForDuration,
     FromNow,
     Holiday,
@@ -181,7 +182,7 @@ def _ends_the_request(sentence: Sentence, opening: Opening, start: int, time: Me
     if time.facts.kinds() == {ForDuration}:
         return opening.style == "timer" or (opening.style == "alarm" and form == "event")
     if not time.whole:
-        return False
+        return _is_daily_for_a_while(time.facts)
     if time.owner == "verb":
         return before not in TIMED_VERBS and form == "event"
     if time.owner and before == "for" and Holiday not in time.facts:
@@ -216,11 +217,17 @@ def is_an_interval(when: str) -> bool:
     return cadence is not None and cadence.unit == "second"
 
 
+def _is_daily_for_a_while(facts: Facts) -> bool:
+    """As in "at 7am for the next 3 days"."""
+    lasting = facts.get(ForDuration)
+    return facts.kinds() == {Clocks, ForDuration} and lasting is not None and not lasting.span.seconds
+
+
 def with_cadence(split: Split, cadence: str) -> Split:
     """Applies the "weekly" of "a weekly reminder" to a time that does not say so itself."""
     parsed = parse_phrase(split.when)
-    if parsed and parsed.facts.kinds() == {Clocks, ForDuration}:
-        cadence = "daily"  # "at 7am for the next 3 days"
+    if parsed and _is_daily_for_a_while(parsed.facts):
+        cadence = "daily"
     if not cadence:
         return split
     if cadence == "recurring":

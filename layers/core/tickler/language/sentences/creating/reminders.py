@@ -61,13 +61,15 @@ _MORE_TIME = """
 """
 _SPAN = "from (start: # (am | pm) | noon) (to | until | -) (# (am | pm) | noon)"
 _NO_TEXT = """
-    ((about | of | for | to do)? (it | this | that | them | something) | then | to | long | (so | and)? set (an
+    ((about | of | for | to do)? (it | this | that | them | something) | then | to | long | too | as well
+    | (so | and)? set (an
     | the | my) alarm (for (it | then | that time?))?)? $
 """
 _PREAMBLE_IS_NO_REQUEST = """
     if | unless | when | whenever | once | why | did | didnt | dont | not | never | stop | cancel | delete
     | remove | how | what | said | says | asked | told
 """
+_EXCUSE = "i? (cant | cannot | havent) | not | still | busy | im | i am | in a | on a | on the | at | ~ing | sorry"
 _FILLER_LABEL = """
     (new | second | third | additional | extra | quick | simple | little | single | one -? (time | off)
     | recurring | repeating | regular | calendar)+
@@ -96,7 +98,9 @@ def read_reminder(sentence: Sentence) -> NewTask | None:
     task = NewTask("reminder", "", split.when, split.needs_time, split.readings, split.doubt, {**options})
     job = _text(opening, label, split)
     link = next((word for word in ("to", "about") if f" {word} {job.partition(' ')[0]}" in sentence.text), "")
-    return replace(task, job=job, link=link)
+    is_an_excuse = preamble.match(_EXCUSE) and not find_mentions(preamble)
+    may_be_snooze = bool(job and job in preamble.text and (is_an_excuse or sentence.search("again", opening.start)))
+    return replace(task, job=job, link=link, may_be_snooze=may_be_snooze)
 
 
 def _with_start_only(sentence: Sentence, span: Match) -> Sentence:

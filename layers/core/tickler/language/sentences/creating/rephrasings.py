@@ -1,33 +1,75 @@
 """Roundabout ways to give an order, put as the plain order that they mean."""
 
-from tickler.language.sentences.text.sentence import Sentence
-from tickler.language.sentences.text.verbs import plain_verb
+from collections.abc import Callable
 
-_LONGEST = 60
+from tickler.language.phrases.facts import Clocks, Recurs
+from tickler.language.sentences.creating.conditions import as_a_check
+from tickler.language.sentences.creating.deliverables import names_a_report
+from tickler.language.sentences.text.mentions import find_mentions, time_at
+from tickler.language.sentences.text.sentence import Match, Sentence
+from tickler.language.sentences.text.statements import BREAK, is_statement
+from tickler.language.sentences.text.verbs import order_verb, plain_verb
+
+_LONGEST = 80
 _STARTING = "start (sending | giving | telling | checking | summarising | summarizing | monitoring | emailing)"
 _HOW_OFTEN = "every | hourly | daily | nightly | weekly | monthly | once a | twice a"
-_CONDITION_FIRST = f"""
-    ((tell | notify | alert | ping | message | text | warn) me | let me know) (if | when | once) (condition: _+?)
-    (, | . | ; | -)+ (check | checking | look) it? (time: ({_HOW_OFTEN}) _*) $
+_IT = "(it | this | that | them)"
+_TIME_APART = f"""
+    ({BREAK}+ and? | and (?= do | run | check | repeat) | (?= do {_IT} | i (want | need) {_IT} | id like {_IT})) please?
+    ((do | run | repeat | schedule | have it run) {_IT}? | (check | checking | look) (it | again)?
+    | (send | deliver) (me | {_IT} (to me)?) | (i (want | need) | id like) {_IT})
 """
-_REMARK = """
-    (i | im | ive | my | we | were | our) ((?! if | when | unless | said | says | told | asked) _){1,14}?
-    (gap: ,? so | , | . | ! | -)
-"""
+_LONGEST_REMARK = 24
 
 
 def as_plain_order(sentence: Sentence) -> Sentence:
-    if sentence.length > _LONGEST:
-        return sentence
-    if sentence.match(f"mind ~ing | {_STARTING} (?= _* ({_HOW_OFTEN}))") and (verb := plain_verb(sentence.words[1])):
-        return sentence.with_text(f"{verb} {sentence.said(2, sentence.length)}")
-    if "<url>" not in sentence.words and (found := sentence.match(_CONDITION_FIRST)):
-        time, condition = sentence.group(found, "time"), sentence.group(found, "condition")
-        return sentence.with_text(f"{time}, check whether {condition}, and only tell me if so")
+    for pattern, rephrase in _FORMS if sentence.length <= _LONGEST else ():
+        if (found := sentence.search(pattern)) and (text := rephrase(sentence, found)):
+            sentence = sentence.with_text(text)
     return sentence
 
 
 def split_remark(sentence: Sentence) -> tuple[Sentence, Sentence] | None:
     """ "I'm learning French" and "send me a phrase every morning"."""
-    found = sentence.match(_REMARK)
-    return (sentence.part(0, found.groups["gap"][0]), sentence.part(found.end)) if found else None
+    gap = sentence.search_gap(f",? so | {BREAK}", 2, min(sentence.last, _LONGEST_REMARK))
+    remark = sentence.part(0, gap.start) if gap else None
+    return (remark, sentence.part(gap.end)) if gap and remark and is_statement(remark) else None
+
+
+def _without_gerund(sentence: Sentence, found: Match) -> str | None:
+    """ "Mind sending me a riddle", "start checking it hourly"."""
+    verb = None if found.start else plain_verb(sentence.words[1])
+    return verb and f"{verb} {sentence.said(2, sentence.length)}"
+
+
+def _with_time_first(sentence: Sentence, found: Match) -> str | None:
+    """ "Look for flats in Leeds, and do it every morning", where the last clause is there only to hold the time."""
+    time, order = time_at(sentence, found.end), sentence.part(0, found.start)
+    if not time or not time.whole or not order_verb(order.words[:8]) or order.match("remind | wake | nag"):
+        return None
+    if any(one.facts.kinds() & {Recurs, Clocks} and not one.owner for one in find_mentions(order)):
+        return None
+    if time.end < sentence.last and not sentence.match(f"{BREAK} | and | but | until", time.end):
+        return None
+    return f"{time.phrase}, {as_a_check(order)}{sentence.text[sentence.reader.tokens[time.end - 1].end :]}"
+
+
+def _with_time_for_a_report(sentence: Sentence, found: Match) -> str | None:
+    """ "Schedule a summary of the sales for Friday at 9am"."""
+    time = next((one for one in reversed(find_mentions(sentence)) if one.end >= sentence.last), None)
+    if found.start or not time or sentence.words[time.start - 1] != "for" or not names_a_report(sentence, found.end):
+        return None
+    return f"{time.phrase}, give me {sentence.said(found.end, time.start - 1)}"
+
+
+def _with_every(sentence: Sentence, found: Match) -> str | None:
+    """ "Teach me one opening a day at 7pm"."""
+    return f"{sentence.said(0, found.groups['each'][0])} every {sentence.said(found.end - 1, sentence.length)}"
+
+
+_FORMS: tuple[tuple[str, Callable[[Sentence, Match], str | None]], ...] = (
+    (f"mind ~ing | {_STARTING} (?= _* ({_HOW_OFTEN}))", _without_gerund),
+    (f"{_TIME_APART} (?= {_HOW_OFTEN} | at | on | in | tomorrow | tonight | ~days | #)", _with_time_first),
+    ("(schedule | set up | setup) me? (?= a | an)", _with_time_for_a_report),
+    ("me (one | a | an) ((?! once | twice | times) _){1,4} (each: a | per) (day | week) (?= at | on)", _with_every),
+)

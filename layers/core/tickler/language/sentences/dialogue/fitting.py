@@ -1,7 +1,6 @@
 """Fits a change to the task that it names, which may repeat at times that the sentence leaves out."""
 
 import dataclasses
-import re
 from calendar import day_name
 from datetime import datetime, timedelta
 
@@ -10,16 +9,28 @@ from msgspec.structs import replace
 from tickler.errors import Invalid, quoted
 from tickler.language.confirmations import task_title
 from tickler.language.local_times import LocalTimes
-from tickler.language.phrases.facts import Clocks, Date, DayParts, Days, Except, Period, Relative, Weekday
+from tickler.language.phrases.facts import (
+    Clocks,
+    Date,
+    DayParts,
+    Days,
+    During,
+    Except,
+    Facts,
+    ForDuration,
+    Period,
+    Recurs,
+    Relative,
+    Weekday,
+)
 from tickler.language.sentences.dialogue.task_search import fits_pattern, times_in
 from tickler.language.sentences.intents import Target, TaskChange
+from tickler.language.sentences.text.corrections import with_hour_near
 from tickler.language.sentences.text.sentence import parse_phrase
 from tickler.language.sentences.text.time_split import HOUR_ONLY
 from tickler.records.task import Task
 from tickler.schedules import next_after, to_wall, upcoming
 
-_BARE_CLOCK = re.compile(r"(?:at )?([1-9]|1[01]):[0-5][0-9]")
-_NEAR_HOURS = 3
 _WEEK = 7
 _TIMES_COMPARED = 30
 
@@ -28,8 +39,8 @@ def fit_change(change: TaskChange, task: Task, times: LocalTimes) -> TaskChange:
     """The change for one task. "Cancel tomorrow's digest" is about one time of a series."""
     step = replace(change, targets=(Target(ids=(task.id,)),))
     day = change.day
-    if change.verb == "move" and not change.stops:
-        step = replace(step, phrase=_with_half_of_day(change.phrase, task))
+    if change.verb == "move" and not change.stops and task.next_time and task.schedule.type != "interval":
+        step = replace(step, phrase=with_hour_near(change.phrase, to_wall(task.next_time, task.schedule.timezone).hour))
     if change.verb == "edit" and " " in change.phrase and task.job.kind == "reminder":
         return replace(step, verb="reword", options={})  # "rename it to call Dr Lee" gives a text, and no name
     _refuse_muting(change, task)
@@ -68,16 +79,6 @@ def _names_different_days(change: TaskChange) -> bool:
     return any(parsed and not parsed.facts.kinds() <= HOUR_ONLY for parsed in others)
 
 
-def _with_half_of_day(phrase: str, task: Task) -> str:
-    """ "4:30", for a task that is at 3pm, is in the afternoon."""
-    clock, due = _BARE_CLOCK.fullmatch(phrase), task.next_time
-    if not (clock and due):
-        return phrase
-    return (
-        f"{phrase}pm" if abs(int(clock[1]) + 12 - to_wall(due, task.schedule.timezone).hour) <= _NEAR_HOURS else phrase
-    )
-
-
 def _refuse_move_of_some_times(change: TaskChange, task: Task, times: LocalTimes) -> None:
     """A move changes the whole series, so one that seems to be about a part of it would do more than was meant."""
     title, phrase = task_title(task), change.phrase.removeprefix("until ")
@@ -85,11 +86,20 @@ def _refuse_move_of_some_times(change: TaskChange, task: Task, times: LocalTimes
     if change.targets[0].upcoming:
         detail = f'{title} repeats, so its next time cannot move alone. Skip it, or leave out "next" to move all.'
         raise Invalid("not_understood", detail)
-    if change.may_be_once:
+    if change.may_be_once or (parsed and not change.stops and _is_for_a_while(parsed.facts)):
         detail = f"{title} repeats, so that would change it for good. Skip or pause it, or give its new schedule."
         raise Invalid("not_understood", detail)
     if change.stops and parsed and parsed.facts.kinds() <= {Clocks, DayParts}:
         detail = f"To end {title} for good, name the day too. To keep it within some hours, give its whole schedule."
+        raise Invalid("not_understood", detail)
+    if (
+        parsed
+        and phrase == change.phrase
+        and not parsed.recurring
+        and Weekday in parsed.facts
+        and len(_weekdays_of(task, times.now)) > 1
+    ):
+        detail = f'{title} runs on several days. Skip one of them, or give all its days, as in "every Monday".'
         raise Invalid("not_understood", detail)
     days = parsed.facts.get(Days) if parsed and Clocks in parsed.facts else None
     if days and days.weekdays and not {"every", "only", "just"} & set(phrase.lower().split()):
@@ -97,6 +107,11 @@ def _refuse_move_of_some_times(change: TaskChange, task: Task, times: LocalTimes
         if days.weekdays < old and len(old - days.weekdays) > len(days.weekdays):
             detail = f'{title} runs on other days too, and has one time for all. Add "only" to drop the other days.'
             raise Invalid("not_understood", detail)
+
+
+def _is_for_a_while(facts: Facts) -> bool:
+    """ "To 7pm this week" would end the task on Sunday, and not put it back."""
+    return Clocks in facts and bool(facts.kinds() & {Period, During, ForDuration}) and Recurs not in facts
 
 
 def _days_left(phrase: str, task: Task, now: datetime) -> str:

@@ -27,13 +27,20 @@ from tickler.schedules import to_wall, upcoming
 
 _LONGEST = 24
 _NO = """
-    (no | nope | nah | n | never mind | nevermind | forget (it | that) | neither | none | dont | do not | stop
-    | undo | cancel (it | that)? | leave (it | them) | keep (it | them) | not now | thanks | of (them | those) | ,
-    | .)+ $
+    (no | nope | nah | n | never mind | nevermind | forget (it | that) | neither | none | (dont | do not) (do _)? | stop
+    | undo | cancel (it | that)? | leave (it | them) | keep (it | them) all? | not now | thanks | of (them | those)
+    | wait | actually | oops | sorry | please | abort | i changed my mind | , | . | !)+ $
 """
-_YES = """(yes | yeah | yep | yup | y | sure | ok | okay | confirm | confirmed | correct | right | do it | go ahead
-    | please | schedule it | thats right | that one | (cancel | delete) them | , | .)+ $"""
-_LEAD_IN = "(no ,)? (i (mean | meant) | make (it | that) | lets (say | do) | how about | do | say | remind me | its)?"
+_YES = """
+    (yes | yeah | yep | yup | y | sure | ok | okay | confirm | confirmed | correct | right | do it | go ahead | please
+    | schedule it | thats right | that one | (cancel | delete) them all? | please do | go for it | im sure
+    | sounds good | exactly | definitely | absolutely | , | . | !)+ (thanks | thank you)? $
+"""
+_LEAD_IN = """
+    (no , | not (today | now) ,)? (maybe | i (mean | meant) | make (it | that) | lets (say | do) | how about | do
+    | say | remind me | its)?
+"""
+_TRAILER = ",? (i (guess | think) | obviously | of course | then | works | is (fine | good) | would be _)* $"
 _NTH = "(the | number | option)? (nth: _) (one | option | choice)? $"
 _HALF_DAY = "(in the | at | the | this)? ((am: am | morning) | (pm: pm | afternoon | evening | night | tonight)) one? $"
 _ALL = "(all | both | everything) (of (them | those) | tasks)? $"
@@ -55,7 +62,8 @@ def read_follow_up(question: OpenQuestion, text: str, *, timezone: str, now: dat
     if choice := (exact[0] if exact else _choice(question, sentence)):
         return _apply(question, choice)
     lead_in = sentence.match(_LEAD_IN)
-    sentence = sentence.part(lead_in.end if lead_in else 0, sentence.last)
+    trailer = sentence.search(_TRAILER)
+    sentence = sentence.part(lead_in.end if lead_in else 0, trailer.start if trailer else sentence.last)
     if question.about == "time":
         return _answer_time(question, sentence)
     is_a_new_request = question.about != "task" or read_intent(text, timezone=timezone, now=now)

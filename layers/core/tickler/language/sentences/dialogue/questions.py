@@ -72,16 +72,22 @@ def check_time(task: NewTask, timezone: str, now: datetime) -> None:
         # "Tue and Thu at 6pm" and "at noon for 5 days" do not say that they repeat.
         parsed = parse_phrase(task.when)
         if parsed and parsed.recurring and Recurs not in parsed.facts:
-            series = f"every {task.when.removeprefix('on ')}" if Days in parsed.facts else f"every day {task.when}"
+            series = _as_a_series(task.when, parsed.facts.get(Days))
             if candidates := _readable((series,), timezone, now):
                 raise ask_which_time(task, candidates) from None
         raise
 
 
+def _as_a_series(when: str, days: Days | None) -> str:
+    if not days:
+        return f"every day {when}"
+    return f"every {when.removeprefix('on ')}" if days.weekdays else f"every month on {when.removeprefix('on ')}"
+
+
 def with_time(intent: Intent, when: str) -> Intent:
     if isinstance(intent, NewTask):
         moved_to_the_time = intent.readings and not intent.needs_time and intent.doubt.lower() in when.lower()
-        job = (intent.job.removesuffix(f" {intent.doubt}") if moved_to_the_time else "") or intent.job
+        job = (intent.job.removesuffix(f" {intent.doubt}").rstrip(",") if moved_to_the_time else "") or intent.job
         return replace(intent, job=job, when=when, needs_time=False, readings=(), doubt="")
     if isinstance(intent, TaskChange):
         return replace(intent, phrase=when)
@@ -125,6 +131,8 @@ def ask_to_cancel(change: TaskChange, meant: list[Task], everything: list[Task],
         heading, ending = f"You have no reminders. Cancel {count_of(everything)} instead?", "Say yes or no."
     else:
         heading = f"Cancel {count_of(meant)}?"
+        if change.day and len(meant) > 1 and any(task.schedule.type != "once" for task in meant):
+            heading = f"Cancel {count_of(meant)} {change.day}? Those that repeat will keep their other times."
         others = [task for task in everything if task.id not in ids]
         ending = f'Say yes or no, or "everything" to cancel {count_of(others)} as well.' if others else "Say yes or no."
     question = OpenQuestion("consent", change, (*choices, NO))

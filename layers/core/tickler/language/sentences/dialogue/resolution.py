@@ -10,6 +10,7 @@ from tickler.errors import Invalid, quoted
 from tickler.language.local_times import LocalTimes
 from tickler.language.phrases.facts import FromNow
 from tickler.language.phrases.words import PARTS_OF_DAY
+from tickler.language.sentences.creating.new_tasks import read_timeless_order
 from tickler.language.sentences.dialogue.fitting import fit_change
 from tickler.language.sentences.dialogue.questions import (
     Question,
@@ -41,7 +42,10 @@ from tickler.language.sentences.intents import (
 )
 from tickler.language.sentences.managing.targets import names_a_task
 from tickler.language.sentences.text.commands import command_in
-from tickler.language.sentences.text.sentence import parse_phrase
+from tickler.language.sentences.text.corrections import with_hour_after
+from tickler.language.sentences.text.courtesy import without_courtesy
+from tickler.language.sentences.text.sentence import Sentence, parse_phrase
+from tickler.language.sentences.text.verbs import ERRAND
 from tickler.records.signal import Signal
 from tickler.records.task import Task
 from tickler.schedules import to_wall
@@ -78,6 +82,9 @@ class Situation(NamedTuple):
 def resolve(intent: Intent, situation: Situation) -> tuple[Intent, ...]:
     """What to do, with every task and signal named by its id. A `ChatMessage` if it is for the model."""
     match intent:
+        case ChatMessage(text) if situation.interactive and not situation.has_model:
+            order = read_timeless_order(Sentence(without_courtesy(text), situation.timezone, situation.now))
+            return (_resolve_new_task(order, situation) if order else intent,)
         case NewTask():
             return (_resolve_new_task(intent, situation),)
         case TaskChange(otherwise=NewTask() as task) if not _find(intent.targets[0], situation):
@@ -93,14 +100,22 @@ def resolve(intent: Intent, situation: Situation) -> tuple[Intent, ...]:
 
 def _resolve_new_task(task: NewTask, situation: Situation) -> Intent:
     fired = situation.just_fired
-    if not task.job and fired and fired.status == "open" and not task.needs_time and not task.options:
+    if (
+        (task.may_be_snooze or not task.job)
+        and fired
+        and fired.status == "open"
+        and not task.needs_time
+        and not task.options
+    ):
         parsed = parse_phrase(task.when)
         if parsed and not parsed.recurring:  # "remind me in 10 minutes", as a reminder comes
-            return SignalAnswer("snooze", task.when, signal_id=fired.id)
+            return _snooze(SignalAnswer("snooze", task.when), fired, situation)
     if task.may_mean and not task.needs_time:
         meant = [one for one in _find(task.may_mean, situation) if task.job.lower() not in one.job.text.lower()]
         if meant:
             raise ask_to_repeat_task(task, meant, situation.times)
+    if situation.interactive and task.kind == "prompt" and _is_an_errand(task, situation):
+        task = replace(task, kind="reminder", options={}, link="to")
     if task.certainty != "sure" and situation.interactive:
         raise ask_to_schedule(task, situation.message if situation.has_model else "")
     if task.certainty == "unlikely":
@@ -109,9 +124,17 @@ def _resolve_new_task(task: NewTask, situation: Situation) -> Intent:
     return task
 
 
+def _is_an_errand(task: NewTask, situation: Situation) -> bool:
+    """ "Call Mum every Sunday at 5pm" is for the person to do."""
+    job = Sentence(task.job, situation.timezone, situation.now)
+    return bool(job.match(ERRAND)) and not job.search("me | <url> | <code>") and "name" not in task.options
+
+
 def _resolve_query(query: TaskQuery, situation: Situation) -> Intent:
     target = query.target
     found = list(situation.tasks) if target.is_everything else _find(target, situation)
+    if situation.interactive and target.is_everything and target.noun == "reminder":
+        found = [task for task in found if task.job.kind == "reminder"] or found
     if not found and query.may_be_chat and situation.has_model:
         return ChatMessage(situation.message)
     if not found and (target.ids or (target.words and not target.several and not _signals_named(target, situation))):
@@ -166,7 +189,8 @@ def _resolve_change(change: TaskChange, situation: Situation) -> tuple[Intent, .
     ]
     cancelled = sum(step.verb == "cancel" for step in steps)
     in_doubt = cancelled and change.may_be_once and chosen[0].schedule.type != "once"
-    if situation.interactive and not change.confirmed and (cancelled > 1 or in_doubt):
+    sweeping = len(chosen) > 1 and (cancelled or (change.verb == "cancel" and first.several))
+    if situation.interactive and not change.confirmed and (sweeping or in_doubt):
         raise ask_to_cancel(change, chosen, [], situation.times)
     return tuple(steps)
 
@@ -183,6 +207,7 @@ def _cancel_everything(change: TaskChange, situation: Situation) -> tuple[Intent
 def _pick(change: TaskChange, target: Target, situation: Situation) -> list[Task]:
     """The tasks that one target means. Empty if the message is for the model."""
     found = _find(target, situation)
+    _check_found(change, target, found, situation)
     if target.is_pronoun and not found and not situation.topic:
         if situation.has_model:
             return []
@@ -193,7 +218,7 @@ def _pick(change: TaskChange, target: Target, situation: Situation) -> list[Task
         if target.among or (change.may_be_chat and situation.has_model and not target.is_pronoun):
             return []
         raise _no_such_task(change, target, situation)
-    wanted = {"pause": "active", "skip": "active", "resume": "paused"}.get(change.verb)
+    wanted = {"pause": "active", "skip": "active", "resume": "paused"}.get(change.verb, target.when and "active")
     found = [task for task in found if task.status == wanted] or found
     several = target.several or (target.is_pronoun and bool(situation.topic) and change.verb == "resume")
     if len(found) > 1 and not (several and change.verb not in ("reword", "append", "run")):
@@ -208,6 +233,16 @@ def _pick(change: TaskChange, target: Target, situation: Situation) -> list[Task
     if situation.interactive and len(found) == 1 and _may_be_the_thing(change, target, found[0], situation.now):
         raise ask_which_task(change, found, situation.times)
     return found
+
+
+def _check_found(change: TaskChange, target: Target, found: list[Task], situation: Situation) -> None:
+    """An exception that matches nothing would keep nothing, and a remark may not be about what "it" was."""
+    for kept in target.excepted:
+        if not _find(kept, situation):
+            raise Invalid("no_such_task", f"I can't find {quoted(kept.said)} among your tasks, so I changed nothing.")
+    talked_of = [task for task in situation.tasks if (task.id,) == situation.topic and task not in found]
+    if target.hints and talked_of and (found or not situation.has_model):
+        raise ask_which_task(change, found + talked_of, situation.times)
 
 
 def _may_be_the_thing(change: TaskChange, target: Target, task: Task, now: datetime) -> bool:
@@ -265,9 +300,10 @@ def _as_signal_answer(change: TaskChange, situation: Situation) -> Intent | None
         return None
     length = change.phrase.removesuffix(" later")
     if length == change.phrase:
-        return _snooze(SignalAnswer("snooze", change.phrase), fired)
+        return _snooze(SignalAnswer("snooze", change.phrase), fired, situation)
     start = to_wall(fired.snoozed_until, situation.timezone) if fired.snoozed_until and _is_waiting(fired) else None
-    return _snooze(SignalAnswer("snooze", f"{length} after {start:%Y-%m-%d %H:%M}" if start else f"in {length}"), fired)
+    when = f"{length} after {start:%Y-%m-%d %H:%M}" if start else f"in {length}"
+    return _snooze(SignalAnswer("snooze", when), fired, situation)
 
 
 def _resolve_answer(answer: SignalAnswer, situation: Situation) -> tuple[Intent, ...]:
@@ -285,11 +321,13 @@ def _resolve_answer(answer: SignalAnswer, situation: Situation) -> tuple[Intent,
     else:
         signal = next(iter(unanswered or [one for one in signals if _is_waiting(one)]), None)
     if signal:
-        return (_snooze(answer, signal) if answer.verb == "snooze" else replace(answer, signal_id=signal.id),)
+        return (
+            _snooze(answer, signal, situation) if answer.verb == "snooze" else replace(answer, signal_id=signal.id),
+        )
     if answer.verb == "snooze" and _find(target, situation):
         return _resolve_change(_as_delay(answer, situation), situation)
     if answer.verb == "snooze" and signals:
-        return (_snooze(answer, signals[0]),)
+        return (_snooze(answer, signals[0], situation),)
     if situation.has_model and answer.verb == "done":
         return (ChatMessage(situation.message),)
     detail = f"No reminder is waiting for an answer, so there is nothing to {_VERBS[answer.verb]}."
@@ -308,8 +346,9 @@ def _is_waiting(signal: Signal) -> bool:
     return signal.status == "open" or signal.repeat_pending
 
 
-def _snooze(answer: SignalAnswer, signal: Signal) -> Intent:
+def _snooze(answer: SignalAnswer, signal: Signal, situation: Situation) -> Intent:
     """A reminder that has been answered cannot be snoozed, so it is asked for anew."""
+    answer = replace(answer, when=with_hour_after(answer.when, to_wall(situation.now, situation.timezone).hour))
     if _is_waiting(signal) or not signal.is_reminder:
         return replace(answer, signal_id=signal.id)
     return NewTask("reminder", signal.text, answer.when or DEFAULT_SNOOZE)
@@ -326,7 +365,7 @@ def _as_delay(answer: SignalAnswer, situation: Situation) -> TaskChange:
 
 
 def _no_such_task(intent: Intent, target: Target, situation: Situation) -> Invalid:
-    if target.is_pronoun:
+    if target.is_pronoun or target.hints:
         return Invalid(
             "no_such_task", "I don't know which task you mean." if situation.tasks else "Nothing is scheduled."
         )

@@ -8,6 +8,7 @@ from tickler.cpu_budget import require_budget
 from tickler.language.phrases.facts import Clock, Clocks, DayParts, Days, Facts, Recurs, Weekday
 from tickler.language.phrases.meaning.errors import Ambiguity, NotUnderstood
 from tickler.language.phrases.meaning.instants import take_date_range
+from tickler.language.phrases.words import word_set
 from tickler.language.sentences.intents import Target
 from tickler.language.sentences.managing.targets import GENERAL_WORDS, content_words
 from tickler.language.sentences.text.sentence import Sentence, parse_phrase
@@ -20,6 +21,7 @@ _TEXT_SEARCHED = 600  # people name a task by its first words
 _TIMES_SEARCHED = 50
 _NIGHT_ENDS = timedelta(hours=5)
 _ENDINGS = ("ations", "ation", "ising", "izing", "ings", "ing", "ise", "ize", "ies", "ed", "es", "s", "e", "y")
+_NOT_SHORTENED = {"news": "news", "note": "note", "notes": "note"}  # or they would be "new" and "not"
 _SAME_MEANING = (
     ("digest", "summary", "summarise", "summarize", "briefing", "brief", "recap", "roundup", "overview"),
     ("check", "monitor", "watch", "watcher", "changed"),
@@ -28,6 +30,7 @@ _SAME_MEANING = (
     ("mum", "mom", "mother"),
     ("weather", "forecast"),
 )
+_OCCASIONS = word_set("appointment appt session stuff visit")
 _PART_HOURS = {"morning": range(4, 12), "afternoon": range(12, 18), "evening": range(17, 24), "night": range(20, 29)}
 _CADENCE_WORDS = {"daily": 1, "nightly": 1, "weekly": 7, "monthly": 28, "hourly": 0}
 
@@ -47,6 +50,10 @@ def find_tasks(target: Target, tasks: Sequence[Task], timezone: str, now: dateti
     found = [task for task in found if target.status in ("", task.status)]
     if target.when:
         found = [task for task in found if times_in(task, target.when, timezone, now)]
+    if target.when and not target.several:  # "my 4pm" is not one that comes every hour
+        found = [task for task in found if task.schedule.type != "interval"] or found
+    if target.hints:
+        found = _most_mentioned(target.hints, found, now)
     kept = {task.id for excepted in target.excepted for task in find_tasks(excepted, tasks, timezone, now)}
     found = [task for task in found if task.id not in kept]
     return soonest_first([task for task in found if task.next_run_at])[:1] if target.upcoming else found
@@ -57,7 +64,13 @@ def similar_tasks(target: Target, tasks: Sequence[Task], timezone: str, now: dat
     wanted = [word for word in target.words if word not in GENERAL_WORDS]
     if not wanted:
         return [task for task in tasks if target.when and times_in(task, target.when, timezone, now)]
-    return [task for task in tasks if any(has_word(_text_of(task), word, now) for word in wanted)]
+    named = [task for task in tasks if any(has_word(_text_of(task), word, now) for word in wanted)]
+    return named or [task for task in tasks if all(_describes(word, task, timezone, now) for word in wanted)]
+
+
+def _most_mentioned(words: Sequence[str], tasks: list[Task], now: datetime) -> list[Task]:
+    counts = [sum(has_word(_text_of(task), word, now) for word in words) for task in tasks]
+    return [task for task, count in zip(tasks, counts, strict=True) if count == max(counts) > 0]
 
 
 def soonest_first(tasks: Sequence[Task]) -> list[Task]:
@@ -151,13 +164,14 @@ def _is_in_part(part: str, hour: int) -> bool:
 
 def _with_words(target: Target, tasks: list[Task], timezone: str, now: datetime) -> list[Task]:
     """Those with every word; or else with words that mean the same; or else without a general one such as "digest"."""
-    particular = [word for word in target.words if word.removesuffix("s") not in GENERAL_WORDS]
+    particular = [word for word in target.words if word.removesuffix("s") not in GENERAL_WORDS | _OCCASIONS]
     if exact := [task for task in tasks if set(map(_stem, target.words)) <= _stems(_text_of(task), now)]:
         return exact
-    for words in (target.words, *([particular] if particular else [])):
-        if found := [task for task in tasks if all(_describes(word, task, timezone, now) for word in words)]:
-            return found
-    return []
+    if alike := [task for task in tasks if all(_describes(word, task, timezone, now) for word in target.words)]:
+        return alike
+    # Without "report", "the monthly report" would be anything that is monthly.
+    named = [task for task in tasks if any(has_word(_text_of(task), word, now) for word in particular)]
+    return [task for task in named if all(_describes(word, task, timezone, now) for word in particular)]
 
 
 def _describes(word: str, task: Task, timezone: str, now: datetime) -> bool:
@@ -195,5 +209,5 @@ def _stems(text: str, now: datetime) -> frozenset[str]:
 def _stem(word: str) -> str:
     """Enough to make "stretching" find "stretch", and "summary" find "summarise"."""
     stem = next((word[: -len(end)] for end in _ENDINGS if word.endswith(end) and len(word) - len(end) > 2), word)
-    stem = word if word in ("news", "new") else stem
+    stem = _NOT_SHORTENED.get(word, stem)
     return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem

@@ -12,12 +12,14 @@ from tickler.language.sentences.text.sentence import Match, Sentence, parse_phra
 LONGEST_TARGET = 16
 LONGEST_TIME = 24
 _MORE_THAN_A_NAME = """
-    if | unless | until | instead | then | after | before | while | starting | but keep | and (set | make | create
-    | add | remind | tell | move | change | pause | resume | skip | cancel | delete | keep | start)
+    if | unless | until | instead | then | after | before | while | starting | not (?! to) | but keep
+    | and (set | make | create | add | remind | tell | move | change | pause | resume | skip | cancel | delete | keep
+    | start)
 """
-_ENDING = (
-    "(right? now | immediately | right away | for me | for now | for good | anymore | any more | again | altogether)*"
-)
+_ENDING = """
+    (right? now | immediately | right away | for me | for now | for good | permanently | forever | anymore | any more
+    | again | altogether | completely | entirely | only | please | too | as well | ,)*
+"""
 _DAY = "(today | tonight | tomorrow | (this | next)? ~day)"
 _DAY_LIST = f"(for | on)? (days: {_DAY} ((, | and | &)+ on? {_DAY})+) ($ | 's)"
 _BETWEEN_DAYS = re.compile(r"(?:[,&]|\s*\band\b|\s*\bon\b)\s*", re.IGNORECASE)

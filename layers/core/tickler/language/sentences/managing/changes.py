@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from tickler.language.phrases.facts import Count, ForDuration, FromNow, Month, Period, Recurs
+from tickler.language.phrases.facts import Count, FromNow, Month, Period, Recurs
 from tickler.language.phrases.words import SMALL_NUMBERS
 from tickler.language.sentences.intents import Target, TaskChange
+from tickler.language.sentences.managing.breaks import read_break
 from tickler.language.sentences.managing.change_parts import LENGTH, LONGEST_TARGET, make_change, split_at, target_words
 from tickler.language.sentences.managing.edits import (
     read_added_time,
@@ -27,12 +28,15 @@ from tickler.language.sentences.text.sentence import Match, Sentence, parse_phra
 from tickler.language.sentences.text.time_split import HOUR_ONLY
 
 _OPENING = """
-    (/ (schedule (- | _))? | (i (want | need | would like) | id like) to | lets | (can | could) (i | we)
-    | you can | ((never mind | nevermind | wait | now | no (?= , | wait | make | move | change | cancel)) ,?)+)?
+    (/ (schedule (- | _))? | (i (want | need | would like) | id like) to | i wanna | lets | (can | could) (i | we | you)
+    | (you | we) can | feel free to | go ahead and | please | just | actually
+    | (never mind | nevermind) (?! about | the | my) ,?
+    | (wait | now | no (?= , | wait | make | move | change | cancel)) ,?){0,4}
 """
 _CANCEL = """
     cancel | delete | remove | clear out? | drop | unschedule | erase | kill | scrap | ditch | discard | trash
     | get rid of | forget about? | scratch | unset | call off | wipe | do away with | end | stop | unsubscribe me? from
+    | nix | axe | (never mind | nevermind) about?
 """
 _NOT_WANTED = """
     (dont | do not) (run | send) | no more | (i | we)? (no longer | dont | do not) (need | want) (?! to)
@@ -52,6 +56,8 @@ _RESUME = """
     | bring back | activate | (turn | switch) on (?= (the | my) _{1,3} $) (?! _* (timer | alarm))
 """
 _RUN = "run | trigger | fire | execute | kick off | rerun"
+_FETCH = "do | send me? | give me | get me? | have | (i (want | need) | id like)"
+_AT_ONCE = "(right? now | right away | real quick | immediately | asap | early)"
 _MOVE = """move | reschedule | postpone | push | shift | bump | delay | defer | bring | pull | put off | extend | snooze
     | change | update | edit | modify | adjust | switch | set | reset | make | have | let"""
 _REMINDING = """
@@ -60,7 +66,7 @@ _REMINDING = """
     | tracking | summarising | summarizing | posting
 """
 _REMIND = "(remind | nag | bug | ping | send | tell | wake) me"
-_ONCE = "(just | only)? (for? this (once | time) | once | next time | for once) only? $"
+_ONCE = ",? (just | only)? (for? this (once | time) | once | next time | for once) only? $"
 _MESSAGES = "mute | silence | (~ing | tell | ping | bug) me | notifications | alerts | messages | emails | pings"
 _MOST_SKIPS = 10
 _TARGET = f"(target: _{{1,{LONGEST_TARGET}}}?)"
@@ -69,20 +75,19 @@ _TARGET = f"(target: _{{1,{LONGEST_TARGET}}}?)"
 def read_change(sentence: Sentence) -> TaskChange | None:
     if sentence.match("(can | could) (i | we) _ (a | an) _? (task | reminder | job | alarm | timer) $"):
         return None  # it asks what is possible
-    opening = sentence.match(_OPENING)
     if (denial := sentence.match("((no | nope | wait) ,?)+ (time: _{1,6}) $")) and (
         change := read_second_thought(sentence, denial)
     ):
         return change if sentence.search(", | # (am | pm)") else None  # "no Friday" may be about anything
-    if opening and opening.end:
-        sentence = sentence.part(opening.end)
-    change = read_among_remarks(sentence, _read_change)
+    change = read_among_remarks(sentence.with_apostrophes(), _read_change)
     if change and change.verb in ("cancel", "pause") and sentence.search(_MESSAGES):
         return replace(change, about_messages=True)
     return change
 
 
 def _read_change(sentence: Sentence) -> TaskChange | None:
+    if (opening := sentence.match(_OPENING)) and opening.end:
+        sentence = sentence.part(opening.end)
     for pattern, read in _FORMS:
         if (found := sentence.match(pattern)) and (change := read(sentence, found)):
             return change
@@ -97,7 +102,8 @@ def _cancel(sentence: Sentence, found: Match) -> TaskChange | None:
         return make_change("skip", words.part(0, once.start))
     lasts = "for (?= (a | #) (day | days | week | weeks) $ | the next _ (days | weeks) $)"
     is_named = words.search(lasts) and not words.search("timer | alarm | forecast | set")
-    if paused := _until(words, "until | for" if stops or is_named else "until") or _for_the_rest(words):
+    links = "until | for" if stops or is_named else "until"
+    if paused := read_break(words, links):
         return paused
     if for_now := words.search(f"({_FOR_NOW}) $"):
         return make_change("pause", words.part(0, for_now.start))
@@ -124,12 +130,12 @@ def _cancel(sentence: Sentence, found: Match) -> TaskChange | None:
 
 
 def _cancel_whole(sentence: Sentence, words: Sentence) -> TaskChange | None:
-    """Unless the words name only a day of the task, a part of its job or one of its times."""
-    if (day := words.match("(days: ~day | ~days | weekends) (from | off)")) and parse_phrase(words.said(0, 1)):
-        return make_change("move", words.part(day.end), f"except {words.words[0].removesuffix('s')}s")
+    """Unless the words name only a part of the task's job or one of its times."""
     change = None if _names_part_of_a_job(words) else make_change("cancel", words)
     if change and words.match("one | the coming"):
         return replace(change, may_be_once=True)
+    if change and sentence.match(f"never | nevermind | ({_NOT_WANTED}) _+ at #"):
+        return replace(change, may_be_once=True)  # "I don't want it at 7" may ask for another hour
     if change and sentence.match("(dont | do not) (?! need | want) | (i | we)? (dont | do not) _+ now $"):
         return replace(change, may_be_once=not sentence.search("anymore | any more | again | ever"))
     return change
@@ -161,33 +167,13 @@ def _stop_doing(sentence: Sentence, found: Match) -> TaskChange | None:
     )
 
 
-def _until(words: Sentence, links: str) -> TaskChange | None:
-    for target, link, rest in split_at(words, f"{links} | through"):
-        time = rest.said(0, rest.last)
-        if rest.match("(further notice | i (say | tell you) _{0,3}) $"):
-            return make_change("pause", target)
-        if link != "for" and (phrase := as_time(time)):
-            return make_change("pause", target, f"the day after {phrase}" if link == "through" else phrase)
-        length = rest.match("(the (next | coming))? (length: _+)")
-        for amount in (rest.group(length, "length"), f"1 {rest.group(length, 'length')}") if length else ():
-            if link == "for" and (parsed := parse_phrase(f"for {amount}")) and parsed.facts.kinds() == {ForDuration}:
-                return make_change("pause", target, f"in {amount}")
-    return None
-
-
-def _for_the_rest(words: Sentence) -> TaskChange | None:
-    if not (rest := words.search("for? the rest of (the | this)? (period: day | today | week | month) $")):
-        return None
-    period = words.words[rest.groups["period"][0]]
-    until = {"week": "Monday of next week", "month": "the 1st of next month"}.get(period, "tomorrow")
-    return make_change("pause", words.part(0, rest.start), until)
-
-
 def _pause(sentence: Sentence, found: Match) -> TaskChange | None:
     words = target_words(sentence, found)
     if "target" in found.groups:
         words = sentence.with_text(f"{words.text} {sentence.said(found.end, sentence.last)}")
-    if change := _until(words, "until | for") or _for_the_rest(words):
+    if words.search("(for good | permanently | forever) $"):
+        return make_change("cancel", words)
+    if change := read_break(words):
         return change
     if weekend := words.search("(over | for) (the | this) weekend $"):
         return make_change("skip", words.part(0, weekend.start), "this weekend")
@@ -219,7 +205,7 @@ def _run(sentence: Sentence, found: Match) -> TaskChange | None:
     words = target_words(sentence, found)
     if words.match("to | into | over | out | by | for | after"):
         return None  # "run to the bank"
-    ending = words.search("(once | early | manually | one time)? (right? now)? (instead (of _+)?)? $")
+    ending = words.search(f"(once | manually | one time | for me | {_AT_ONCE})* (instead (of _+)?)? $")
     change = make_change("run", words.part(0, ending.start) if ending else words)
     if not change or any(target.several for target in change.targets) or sentence.search("<code> | /"):
         return None
@@ -231,8 +217,8 @@ def _skip(sentence: Sentence, found: Match) -> TaskChange | None:
     words = target_words(sentence, found)
     if once := words.search(_ONCE):
         words = words.part(0, once.start)
-    if paused := _until(words, "until | for") or _for_the_rest(words):
-        return None if sentence.words[0] == "no" and paused.may_be_chat else paused
+    if paused := read_break(words):
+        return paused
     several = words.match(
         "the? next (count: _) (?! days | weeks | months | hours) ((ones | times | runs) (of | for)?)?"
     )
@@ -241,7 +227,7 @@ def _skip(sentence: Sentence, found: Match) -> TaskChange | None:
         return replace(change, count=count, targets=(replace(change.targets[0], several=False),)) if change else None
     if the_next := words.match("the? next (one | time | run | occurrence)? (of | for)?"):
         words = words.part(the_next.end) if not parse_phrase(words.said(0, 2)) else words
-    if not (change := make_change("skip", words)) or (sentence.words[0] == "no" and change.may_be_chat):
+    if not (change := make_change("skip", words)):
         return None
     day = change.targets[0].when
     parsed = parse_phrase(day)
@@ -250,6 +236,18 @@ def _skip(sentence: Sentence, found: Match) -> TaskChange | None:
     if parsed and parsed.recurring and words.search("~days | weekends"):
         return None  # the days would only pick the task, and its next time would be skipped
     return _as_skip(change)
+
+
+def _do_without(sentence: Sentence, found: Match) -> TaskChange | None:
+    """ "No gym tomorrow". With no words for the task, or as a question, it could be about anything."""
+    change = None if sentence.text.endswith("?") else _skip(sentence, found)
+    return change if change and change.phrase and (change.targets[0].words or not change.may_be_chat) else None
+
+
+def _drop_days(sentence: Sentence, found: Match) -> TaskChange | None:
+    """ "Take Wednesday off the gym reminder"."""
+    days = f"{sentence.group(found, 'days').removesuffix('s')}s"
+    return make_change("move", sentence.part(found.end), f"except {days}") if parse_phrase(days) else None
 
 
 def _number(word: str) -> int:
@@ -262,13 +260,11 @@ def _undated(change: TaskChange) -> tuple[Target, ...]:
 
 _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] = (
     (f"(stop | quit) ({_REMINDING}) up? | (dont | do not) {_REMIND} up? | no need to {_REMIND}", _stop_doing),
-    (
-        f"{_NOT_WANTED} | ({_CANCEL}) now?",
-        _cancel,
-    ),
-    (f"({_RUN} | do | send me? | give me) (?= (the | my | it) _* now instead)", _run),
+    (f"(take | {_CANCEL}) (days: ~day | ~days | weekends) (from | off | out of) of?", _drop_days),
+    (f"{_NOT_WANTED} | ({_CANCEL}) now?", _cancel),
+    (f"({_RUN} | {_FETCH}) (?= (the | my | it) _* now instead)", _run),
     (f"{_INSTEAD} {_TARGET} (instead (of _+)? | from now on) $", read_instead),
-    ("no (target: _{1,4} (today | tonight | tomorrow | (this | next) (week | weekend) | on _ | for _{2,6})) $", _skip),
+    ("no (target: _{2,10}) $", _do_without),
     (f"only (tell | notify | alert | message) me (if | when) {_TARGET} fails $", read_failures_only),
     (f"take {_TARGET} off (my | the) (list | schedule | reminders) $", _cancel),
     (f"{_TARGET} (can go | can be (deleted | removed | cancelled | canceled) | is no longer needed) $", _cancel),
@@ -280,7 +276,7 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     (f"get {_TARGET} (going | running) again $", _resume),
     (f"(?! start a | start an) start (?= _+ again $) ({_REMINDING})?", _resume),
     (f"({_RESUME}) now? ({_REMINDING})?", _resume),
-    (f"({_RUN}) now? | (do | send me? | give me) (?= (the | my) _+ now $) | do (?= a _{{1,2}} now $)", _run),
+    (f"({_RUN}) now? | ({_FETCH}) (?= (the | my) _+ {_AT_ONCE} $) | do (?= a _{{1,2}} now $)", _run),
     ("skip", _skip),
     (f"(set | change) the? (field: model? timeout) (of | for | on) {_TARGET} to", read_timeouts_edit),
     ("give", read_timeouts_edit),

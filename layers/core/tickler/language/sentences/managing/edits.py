@@ -67,8 +67,12 @@ def _new_time(verb: str, words: Sentence) -> TaskChange | None:
             or (link == "for" and verb in ("set", "make") and target.last > 1 and target.words[0] != "the")
         ):
             continue
-        instead = rest.search("(instead (of _+)? | from now on | going forward) $")
-        time = rest.said(0, instead.start if instead else rest.last)
+        instead = rest.search(
+            ",? (instead (of _+)? | (rather than | and? not just?) _{1,4} | from now on | going forward) $"
+        )
+        time = rest.said(0, rest.last)
+        if instead and not as_time(time):  # "every day, not Sundays" is one phrase
+            time = rest.said(0, instead.start)
         if not (phrase := as_time(time)) or not (parsed := parse_phrase(phrase)):
             continue
         if parsed.facts.kinds() == {FromNow} and not phrase.lower().startswith("in ") and "now" not in phrase:

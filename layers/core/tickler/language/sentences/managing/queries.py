@@ -15,7 +15,8 @@ _EVERYTHING = f"""
     | whats | show me? | list | what does) on? my (schedule | agenda) (look like)?
     | anything (?= for? (today | tonight | tomorrow | this | next) ) | (whats | what is) left
     | (tell | show | remind) me (whats | what is | what i have) {_SET}* | what are you (reminding me (about | of)
-    | running | tracking)
+    | running | tracking) | ((show | tell | give) me? | list) (everything | all | what) that?
+      (ive | i have | i | you have | youve | thats)? got? {_SET}*
 """
 _LIST = """
     (list | show | display | view | see | read out? | check | (tell | give) (?= me) | what are | whats | what is
@@ -38,7 +39,8 @@ _PAUSED = """
     | what have i | is anything | (which | what) (ones | one)? (are | is)) paused (right? now)? $
 """
 _HAPPENS = """
-    (next? (run | fire | go (off | out) | come | ring | due | set for | scheduled for? | happen) (next | again)?) $
+    (next? (run | fire | go (off | out) | come | ring | due | set for | scheduled for? | happen | supposed to _)?
+    (next | again)?) $
 """
 
 

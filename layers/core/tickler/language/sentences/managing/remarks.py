@@ -1,39 +1,51 @@
-"""Remarks around a change, which say why it is wanted: "I'm away, pause it", "cancel it, I've already called"."""
+"""Remarks around a change, which say why it is wanted: "I'm away, pause it", "cancel it, I've already called".
 
-from collections.abc import Callable
+A remark is passed over only if it is a statement. What it says of the task or of the time is made part of the change.
+"""
+
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
-from tickler.language.phrases.facts import Relative
+from tickler.language.phrases.facts import Clocks, Recurs, Relative
 from tickler.language.sentences.intents import TaskChange
-from tickler.language.sentences.managing.targets import read_target
+from tickler.language.sentences.managing.targets import content_words
 from tickler.language.sentences.text.corrections import as_time
-from tickler.language.sentences.text.mentions import find_mentions
+from tickler.language.sentences.text.mentions import Mention, find_mentions, speaks_of_time
 from tickler.language.sentences.text.sentence import Sentence
+from tickler.language.sentences.text.statements import BREAK, PAST, is_statement
+from tickler.language.sentences.text.verbs import order_verb
 
 _LONGEST = 60
-_REASON = """
-    ((, | . | ; | - | ! | \\? | because | since | cause | cuz) (because | since | as)? (i | im | ive | ill | its | it
-    | we | were | they | theyre | thats | already | no need | not needed | too | (hurt | broke | lost | ~ed) my)
-    | so that? (i | we) can | its (too | so | getting | ~ing)
-    | (i | we) already | (i | we) (dont | no longer) need (it | them)) _* $
+_MOST_CUTS = 4
+_CHANGING = "cancel | delete | remove | drop | pause | resume | skip | move | push | stop | remind | keep | turn"
+_BEFORE_A_REQUEST = f"""
+    ({BREAK} | so | and so)+
+    | (?! to | ~ly | always | often | sometimes | never | just | also | i | we | you | ill | will | can | could | should
+        | must | would | dont | not | cant | wont | didnt | gonna | wanna | lets | the | a | my | and | or | please)
+      _ (?= {_CHANGING} | you can | (can | could) you | please | go ahead | get rid | no need to)
 """
-_NOT_ONLY_A_REASON = "(im | i am) in | i (mean | meant) | but | until | instead | so (?! that? (i | we) can)"
-_RETURN = "(, | . | ; | -) (im | i am | ill be | we are | were)? back (time: _{1,6}) $"
-_OPENING_REMARK = """
-    (remark: (i | im | ive | ill | we | were | its | thats | going | already) _{0,10}?
-    | (subject: _{1,5}?) (is | are | was | has been | got | comes | keeps) _{1,6}?) (,? so | , | . | ! | ; | -)+
-    (please | just | (can | could) you)*
+_BEFORE_A_REMARK = f"""
+    (apart: ({BREAK} | because | since (?= i | im | we | its | the | my) | cause | cuz | as (?= i | im | we | its))+
+    | so that? (?= i | we))
+    | (?= i | im | ive | ill | its | thats | theyre | we | he | hes | she | shes | they)
 """
-_NOT_A_REASON = """
-    if | when | once | unless | after | before | said | says | told | asked | wonder | wondering | thinking | maybe
-    | might | whether | what | how | why | (cancel | delete | pause | skip | move | remind)
+_MORE_THAN_A_REASON = (
+    f"(im | i am) in _{{1,2}} (time | timezone) | but | instead | only | rather | (and | to) ({_CHANGING})"
+)
+_A_WISH = "(i | we) (still | just)? (want | need | prefer | like) | id"
+_THAT_TIME = "(for | on)? (then | (that | those) (day | days | morning | night | week | weekend)) $"
+_RETURN = "(until | back on?) (time: _{1,6}?) ($ | , | .)"
+_ABSENCE = """
+    away | off | out | holiday | vacation | leave | closed | sick | ill | trip | travelling | traveling | busy | gone
+    | cancelled | canceled | not (going | ~ing | here | home | around) | (wont | cant) (be | go | make) | no
 """
-_NAMES_NOTHING = "its | thats | (i | ive)? (already _ (it | that | her | him | them)? | changed my mind) $"
+_ONLY_A_BEGINNING = "from | starting | leaving | after | before | as of | through"
+_NAMES_NOTHING = "it | its | thats | that | _* (it | that | them | her | him | my mind) already? $"
 _LASTING = """
     anymore | any more | no longer | never | for good | quit | sold | left | switched | (?! right) _ now | annoying
-    | useless | too (much | many | noisy) | (dont | not | no) (need | needed | want | use | read | care | like)
-    | changed my mind | mistake
+    | useless | too (much | many | noisy) | (dont | not | no) (need | needed | want | use | using | read | reading
+    | care | like | interested) | changed my mind | mistake | over | finished | ended | died | gave up | stopped
 """
 _PASSING = """
     (running | im | be) (late | behind) | stuck | sick | busy | meeting | today | tonight | tomorrow | ~day
@@ -44,51 +56,111 @@ Read = Callable[[Sentence], TaskChange | None]
 
 
 def read_among_remarks(sentence: Sentence, read: Read) -> TaskChange | None:
-    if sentence.length >= _LONGEST:
-        return read(sentence)
-    return _before_a_remark(sentence, read) or read(sentence) or _after_a_remark(sentence, read)
+    if sentence.length < _LONGEST:
+        for before, start in [*_opening_remarks(sentence), (sentence.part(0, 0), 0)]:
+            for end, after, apart in _closing_remarks(sentence, start):
+                change = _read_between(before, sentence.part(start, end), after, read)
+                # "The reminder I set on Monday" goes on to say which one.
+                if change and (apart or change.targets[0].words or sentence.words[end - 1] in ("it", "that")):
+                    return change
+    return read(sentence)
 
 
-def _before_a_remark(sentence: Sentence, read: Read) -> TaskChange | None:
-    if (back := sentence.search(_RETURN, 2)) and (until := as_time(sentence.group(back, "time"))):
-        change = read(sentence.part(0, back.start))
-        return replace(change, phrase=until) if change and change.verb == "pause" and not change.phrase else None
-    reason = sentence.search(_REASON, 2)
-    if not reason or sentence.search(_NOT_ONLY_A_REASON, reason.start):
-        return None
-    change = read(sentence.part(0, reason.start))
-    if not change or change.verb in ("reword", "append") or _may_limit(sentence.part(reason.start), change):
-        return None
-    return _with_reason(change, sentence.part(reason.start))
+def _opening_remarks(sentence: Sentence) -> Iterator[tuple[Sentence, int]]:
+    """Each remark that the sentence may open with, and where the request would begin."""
+    at = 1
+    for _ in range(_MOST_CUTS):
+        if not (gap := sentence.search_gap(_BEFORE_A_REQUEST, at)):
+            return
+        apart = sentence.match(f"{BREAK} | so | and", gap.start)
+        remark, at = sentence.part(0, gap.start if apart else gap.end), gap.end
+        if (apart or remark.last > 2) and _is_a_reason(remark):
+            yield remark, gap.end
 
 
-def _after_a_remark(sentence: Sentence, read: Read) -> TaskChange | None:
-    if not (found := sentence.match(_OPENING_REMARK)):
+def _closing_remarks(sentence: Sentence, start: int) -> Iterator[tuple[int, Sentence, bool]]:
+    """Each place where a request from `start` may end, the remark after it, and whether that is set apart."""
+    at = start + 2
+    for _ in range(_MOST_CUTS):
+        if at >= sentence.last or not (gap := sentence.search_gap(_BEFORE_A_REMARK, at)):
+            break
+        remark, at = sentence.part(gap.end), gap.end + 1
+        if _is_a_reason(remark):
+            yield gap.start, remark, "apart" in gap.groups
+    if start:
+        yield sentence.length, sentence.part(0, 0), True
+
+
+def _is_a_reason(remark: Sentence) -> bool:
+    return is_statement(remark) and not remark.search(_MORE_THAN_A_REASON)
+
+
+def _read_between(before: Sentence, request: Sentence, after: Sentence, read: Read) -> TaskChange | None:
+    remarks = before.with_text(", ".join(filter(None, [before.text, after.text])))
+    that_time = request.search(_THAT_TIME)
+    request = request.part(0, that_time.start if that_time else request.last)
+    change = read(request)
+    if not change or change.verb in ("reword", "append"):
         return None
-    remark, rest = sentence.part(*found.groups["remark"]), sentence.part(found.end)
-    change = None if remark.search(_NOT_A_REASON) else _before_a_remark(rest, read) or read(rest)
-    if not change or _may_limit(remark, change):
+    if change.verb in ("cancel", "pause", "skip"):
+        change = None if remarks.search(_A_WISH) else _limited(change, request, remarks, read, asked=bool(that_time))
+    elif that_time:
         return None
-    change = _with_reason(change, remark)
+    if not change:
+        return None
     target = change.targets[0]
-    if target.words or target.ids or target.several:
+    if before.last and not (target.words or target.ids or target.several or before.match(_NAMES_NOTHING)):
+        change = replace(
+            change, targets=(replace(target, hints=_names_in(before) or (before.text,)),), may_be_chat=True
+        )
+    return replace(change, may_be_once=True) if _may_pass(change, request, remarks) else change
+
+
+def _limited(change: TaskChange, request: Sentence, remarks: Sentence, read: Read, *, asked: bool) -> TaskChange | None:
+    """With the days of "I'm off on Friday" or "I'm back on Monday". `asked` if the request says "that day"."""
+    if change.phrase or change.targets[0].when or change.days or change.count:
         return change
-    # In "the digest is too early, make it 8:30", it is the remark that names the task.
-    subject = read_target(sentence.part(*found.groups["subject"])) if "subject" in found.groups else None
-    if subject and (subject.words or subject.is_pronoun):
-        return replace(change, targets=(subject,), may_be_chat=not subject.is_pronoun)
-    return change if remark.match(_NAMES_NOTHING) else None
+    if (back := remarks.search(_RETURN)) and (until := as_time(remarks.group(back, "time"))):
+        paused = None if remarks.search(_ONLY_A_BEGINNING) else read(request.with_text(f"{request.text} until {until}"))
+        return paused if paused and paused.verb == "pause" else None
+    times, absent = [time for time in find_mentions(remarks) if not _is_past(time)], remarks.search(_ABSENCE)
+    if not asked and not absent and remarks.search(f"already | did | {PAST}"):
+        return change
+    if not times:
+        unread = asked or (
+            absent and speaks_of_time(remarks.reader, 0, remarks.last) and remarks.search("for | all | a")
+        )
+        return None if unread else change
+    if not (asked or absent or change.verb == "skip"):
+        return change if change.verb == "cancel" else None
+    if len(times) > 1 or times[0].facts.kinds() & {Clocks, Recurs} or remarks.search(_ONLY_A_BEGINNING):
+        return None
+    limited = read(request.with_text(f"{request.text} {times[0].phrase}"))
+    return limited if limited and (limited.phrase or limited.targets[0].when) else None
 
 
-def _with_reason(change: TaskChange, remark: Sentence) -> TaskChange:
+def _is_past(time: Mention) -> bool:
+    day = time.facts.get(Relative)
+    return day is not None and day.days < 0
+
+
+def _names_in(remark: Sentence) -> tuple[str, ...]:
+    """The words that may name a task. Verbs and times are in the texts of too many."""
+    timed = {at for time in find_mentions(remark) for at in range(time.start, time.end)}
+    verbs = {
+        at
+        for at, word in enumerate(remark.words[: remark.last])
+        if remark.words[at - 1] not in ("the", "my", "that", "this")
+        and (remark.match(f"~ing | {PAST}", at) or (at and order_verb([word])))
+    }
+    return tuple(content_words(remark, frozenset(timed | verbs)))
+
+
+def _may_pass(change: TaskChange, request: Sentence, remarks: Sentence) -> bool:
     """A reason that will pass, such as "I'm sick", is no reason to cancel or move a series for good."""
-    passes = change.verb == "cancel" or (change.verb == "move" and remark.search(_PASSING))
-    return replace(change, may_be_once=True) if passes and not remark.search(_LASTING) else change
-
-
-def _may_limit(remark: Sentence, change: TaskChange) -> bool:
-    """ "I'm off on Friday" may say which times to cancel, pause or skip."""
-    if change.verb not in ("cancel", "pause", "skip") or change.phrase or change.targets[0].when:
+    if change.verb not in ("cancel", "move") or remarks.search(_LASTING) or request.search(_LASTING):
         return False
-    days = [time.facts.get(Relative) for time in find_mentions(remark)]
-    return any(not day or day.days >= 0 for day in days) and not remark.search("already | ~ed | went | did | paid")
+    if change.verb == "move":
+        return bool(remarks.search(_PASSING))
+    for_good = request.search("delete | remove | get rid | kill")
+    return not for_good or bool(remarks.search(f"{_PASSING} | already"))

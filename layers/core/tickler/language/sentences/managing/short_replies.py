@@ -10,13 +10,13 @@ from tickler.schedules import find_zone
 
 _LONGEST = 20
 _UNDO = """
-    ((no | wait | never mind | nevermind | my (bad | mistake) | (that was | thats) (a mistake | wrong) | wrong one)
-    (, | . | ! | -)*)* ((undo | revert | reverse) (it | that | this | what you just? did
+    ((no | wait | oops | never mind | nevermind | my (bad | mistake) | (that was | thats) (a mistake | wrong)
+    | wrong one) (, | . | ! | -)*)* ((undo | revert | reverse) (it | that | this | what you just? did
     | (the | my | that | this)? last? (change | one | action | thing | edit | cancel | cancellation
     | delete | move | skip | pause))?
     | (take | put | change | bring | move | set) (it | that) back
     (to? (how | the way | what | where | as) it was before?)?
-    | i didnt mean to (do | cancel | delete | move | skip | pause | change) (it | that))
+    | i didnt (mean | want) (to (do | cancel | delete | move | skip | pause | change))? (it | that))
     (,? (wrong one | my (bad | mistake) | that was a mistake))? $ | / undo $
 """
 _FINISHED = "(done | complete | completed | finished)"
@@ -39,7 +39,10 @@ _SNOOZE = f"""
     ({_NOT_NOW})? (/? snooze | (remind | ping | ask | tell | nudge) me (about (it | that | this))? again (about (it
     | that | this))?) | not now ,? $ | {_NOT_NOW} (?= _) ((remind | ping | ask) me | try me? again | give me | maybe)?
 """
-_MORE = "(give me)? (length: _{1,2}) more (unit: minutes | mins | min | hours | hour) $"
+_MORE = """
+    (give me | i need | just)? (another (?! _+ more) | (?= _+ more)) (length: _{1,2}) more?
+    (unit: minutes | mins | min | hours | hour) $ | give me another? (amount: _{1,4}) $
+"""
 
 
 def read_short_reply(sentence: Sentence) -> SignalAnswer | Undo | ZoneChange | None:
@@ -53,7 +56,7 @@ def read_short_reply(sentence: Sentence) -> SignalAnswer | Undo | ZoneChange | N
         target = read_target(sentence.part(*next(iter(found.groups.values()))))
         return SignalAnswer("done", target=target) if target else None
     if found := sentence.match(_MORE):
-        when = _delay(f"{sentence.group(found, 'length')} {sentence.group(found, 'unit')}")
+        when = _delay(" ".join(sentence.group(found, name) for name in found.groups))
         return SignalAnswer("snooze", when) if when else None
     if found := sentence.match(_SNOOZE):
         return _read_snooze(sentence.part(found.end, sentence.last), named=sentence.words[found.end - 1] == "snooze")
@@ -73,7 +76,8 @@ def _read_snooze(words: Sentence, *, named: bool) -> SignalAnswer | None:
     for at in range(words.last + 1 if named else 1):
         link = words.match("(for | until | to | by)? another?", at)
         time = words.said(link.end if link else at, words.last)
-        when = _delay(time) or as_time(time) if time.lower() not in ("", "later") else ""
+        is_a_length = words.words[at] not in ("until", "to")
+        when = (is_a_length and _delay(time)) or as_time(time) if time.lower() not in ("", "later") else ""
         if when is not None and (target := read_target(words.part(0, at)) if at else Target()):
             return SignalAnswer("snooze", when, target)
     return None

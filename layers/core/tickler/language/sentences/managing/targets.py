@@ -127,7 +127,7 @@ def _described(sentence: Sentence) -> Target | None:
     }
     skipped |= {*nouns[:1], *flags, *(at for at, word in enumerate(words) if word in ("both", "anything", "list"))}
     named = words[nouns[0]] if nouns else ""
-    everything = "everything" in flags.values() or words == ["all"]
+    everything = "everything" in flags.values() or words == ["all"] or words[:2] == ["my", "schedule"]
     return Target(
         words=tuple(content_words(sentence, frozenset(skipped))),
         noun=_NOUNS[named.removesuffix("s")] if named else "task" if everything else "",
@@ -145,11 +145,12 @@ def _times(sentence: Sentence) -> list[Mention]:
     found = [time for time in found if ForDuration not in time.facts and time.phrase.lower() not in ADVERBS]
     for at in range(sentence.last):
         leads = sentence.words[at] in ("for", "my", "the") or sentence.words[at + 1] in ("this", "next")
-        if leads and not any(time.start <= at + 1 < time.end for time in found):
+        if leads and sentence.words[at + 1] != "one" and not any(time.start <= at + 1 < time.end for time in found):
             time = time_at(sentence, at + 1, bare_hour=True)  # "my alarm for 7", "for next week"
-            found += [time] if time and time.facts.kinds() & {Clocks, Period} else []
+            found += [time] if time and time.facts.kinds() & {Clocks, Period, Month} else []
     return [
         time._replace(end=time.end + (sentence.words[time.end] == POSSESSIVE))
         for time in sorted(found, key=lambda time: time.start)
-        if not time.facts.kinds() <= {DayParts, Holiday, Month, Year, ForDuration} and time.facts.kinds() != {FromNow}
+        if time.facts.kinds() != {FromNow}
+        and (not time.facts.kinds() <= {DayParts, Holiday, Month, Year, ForDuration} or "month" in time.phrase.lower())
     ]

@@ -5,6 +5,10 @@ from tickler.language.phrases.meaning.hours import with_meridiem
 from tickler.language.sentences.text.sentence import parse_phrase
 from tickler.language.sentences.text.time_split import DAY_KINDS, HOUR_ONLY, without_hour
 
+_NEAR_HOURS = 3
+_SMALL_HOURS = range(1, 6)
+_DAYTIME = range(9, 20)
+
 
 def as_time(words: str) -> str | None:
     """`words` as a phrase, if all of them are one. A number alone is an hour."""
@@ -56,3 +60,30 @@ def _with_hour(when: str, old: Facts, correction: str, new: Facts) -> str | None
 def _nearest(bare: Clock, to: Clock) -> str:
     """After "9am", "10" is 10am. After "11am", "1" is 1pm."""
     return with_meridiem(bare, min((0, 12), key=lambda half: abs(bare.hour % 12 + half - to.hour)))[1]
+
+
+def with_hour_near(phrase: str, hour: int) -> str:
+    """For the new time of something that is due at `hour`: from 3pm, "4:30" is in the afternoon."""
+    if not (clock := _bare_clock(phrase)):
+        return phrase
+    near = [half for half in (0, 12) if (clock.hour % 12 + half - hour + _NEAR_HOURS) % 24 <= 2 * _NEAR_HOURS]
+    by_day = [12] if clock.hour in _SMALL_HOURS and hour in _DAYTIME else []
+    return _with_half(phrase, clock, (near or by_day)[0]) if near or by_day else phrase
+
+
+def with_hour_after(phrase: str, hour: int) -> str:
+    """For a snooze at `hour`: at 10 in the morning, "until 3" is this afternoon."""
+    clock, parsed = _bare_clock(phrase), parse_phrase(phrase)
+    later_today = clock and parsed and len(parsed.facts) == 1 and clock.hour < hour < clock.hour + 12
+    return _with_half(phrase, clock, 12) if clock and later_today else phrase
+
+
+def _bare_clock(phrase: str) -> Clock | None:
+    parsed = parse_phrase(phrase)
+    clocks = parsed.facts.get(Clocks) if parsed and not parsed.facts.kinds() & {DayParts, Zone} else None
+    return clocks.each[0] if clocks and [clock.form for clock in clocks.each] == ["bare"] else None
+
+
+def _with_half(phrase: str, clock: Clock, half: int) -> str:
+    (start, end), words = with_meridiem(clock, half)
+    return phrase[:start] + words + phrase[end:]

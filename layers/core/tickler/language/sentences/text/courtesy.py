@@ -29,6 +29,9 @@ _CLOSING = re.compile(
             ,? \s+ (?: {_THANKS} | lol | ok(?:ay)?(?=\?) | if\ (?:you\ (?:can|could|don'?t\ mind)|possible|that'?s\ ok)
                      | [🙏👍🙂😊]+ )
           | ,\s+(?:ok|okay|will\ you|would\ you|can\ you|tickler)
+          | [,.!]?\s+(?: (?:that|it)(?:\ would|'?d)\ be\ (?:great|nice|awesome|helpful|amazing|perfect)
+                       | if\ (?:that|it)'?s\ not\ too\ much(?:\ trouble)? | (?<=[,.!]\ ) you(?:'re|\ are)\ the\ best
+                       | (?<=[,.!]\ ) (?:much\ appreciated|appreciate\ it) )
           | (?<!\ say)(?<!\ to) [,.]?\s+(?:please|pls|plz) ) [.!?]*\Z""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -201,6 +201,8 @@ def _readable(sentence: Sentence, at: int) -> Mention | None:
     end = next((end for end in range(at + 1, found.end) if reader.words[end] in _FRESH_STARTS), found.end)
     if end < found.end and (found.facts.kinds() & {Holiday, Month} or reader.words[at] in ("the", *ORDINALS)):
         return Mention(at, end, found.facts, owner=owner)
+    if reader.words[end] == "every" and end < found.end and (day := parse_phrase(said := sentence.said(at, end))):
+        return Mention(at, end, day.facts, said, _is_whole(day), owner)  # "my diary for tomorrow every night"
     return mention._replace(owner=owner)
 
 

@@ -38,6 +38,7 @@ _SPELLINGS = {
     "snoze": "snooze",
     "u": "you",
 }
+_RUN_TOGETHER = {"gimme": "give", "lemme": "let"}
 _WITH_A_POSSESSIVE = frozenset({*WEEKDAYS, *PARTS_OF_DAY, "today", "tonight", "tomorrow", "week", "weekend", "month"})
 _AFTER_A_PLURAL = ("", ",", ".", "and", "at", "from", "only", "time", "to")  # "on Monday's at 9", "in a week's time"
 _AFTER_DAYS = word_set("for in of off on or please too")
@@ -94,6 +95,25 @@ class Sentence:
 
     def with_text(self, text: str) -> "Sentence":
         return Sentence(text, self.timezone, self.now)
+
+    def with_apostrophes(self) -> "Sentence":
+        """So that a part of it, which lacks the words around, keeps its possessives."""
+        bare = [one.start for one in self.reader.tokens if one.word == POSSESSIVE and one.end == one.start + 1]
+        pieces = (self.text[start:end] for start, end in pairwise([0, *bare, len(self.text)]))
+        return self.with_text("'".join(pieces)) if bare else self
+
+    def joins_words(self, at: int) -> bool:
+        """Whether it is the sign in "follow-up" or "backup.sh", which parts no clauses."""
+        if self.words[at] not in ("-", ".", ":") or not 0 < at < self.length - 1:
+            return False
+        before, sign, after = self.reader.tokens[at - 1 : at + 2]
+        return before.end == sign.start and sign.end == after.start
+
+    def search_gap(self, pattern: str, start: int = 0, end: int | None = None) -> Match | None:
+        """Like `search`, for what stands between two clauses."""
+        while (found := self.search(pattern, start, end)) and self.joins_words(found.start):
+            start = found.start + 1
+        return found
 
     def part(self, start: int, end: int | None = None) -> "Sentence":
         return self.with_text(self.said(start, self.length if end is None else end))
@@ -159,7 +179,11 @@ def _tokenize(text: str) -> list[Token]:
     at = 0
     for match in [*_ONE_WORD.finditer(plain(text)), None]:
         between = tokenize(text[at : match.start() if match else None])
-        tokens += [Token(_SPELLINGS.get(word, word), kind, start + at, end + at) for word, kind, start, end in between]
+        for word, kind, start, end in between:
+            if word in _RUN_TOGETHER:
+                tokens.append(Token(_RUN_TOGETHER[word], kind, start + at, end + at - 2))
+                word, start = "me", end - 2
+            tokens.append(Token(_SPELLINGS.get(word, word), kind, start + at, end + at))
         if match:
             tokens.append(Token(f"<{match.lastgroup}>", "word", *match.span()))
             at = match.end()

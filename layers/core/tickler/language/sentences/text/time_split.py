@@ -94,10 +94,10 @@ def split_around_time(sentence: Sentence, start: int, found: list[Mention], time
     if sentence.match("(or | except | unless | but not | to #) (?! i | you | we) | (before | after) ($ | #)", time.end):
         raise unclear_time(sentence, time.start)
     split = _Splitter(sentence, start, form, time.phrase, time).split(others)
-    place = sentence.said(time.end + 1, sentence.last) if sentence.match("in _{1,2} $", time.end) else ""
+    place = sentence.said(time.end + 1, sentence.last) if sentence.match("(in | ,) _{1,2} $", time.end) else ""
     there = f"{split.when} {place} time"  # "the weather at 8 in London"
     if place and form == "order" and parse_phrase(there) and differ(sentence, split.when, there):
-        return split._replace(readings=(there, split.when), doubt=f"in {place}")
+        return split._replace(readings=(there, split.when), doubt=sentence.said(time.end, sentence.last).lstrip(", "))
     return split
 
 

@@ -37,6 +37,13 @@ TIMED_THINGS = word_set(
 )
 """A time after one of these is likely to be its own: "the weather at 5pm"."""
 
+ERRAND = """
+    call (?! the? _? (api | endpoint | webhook | function | tool))
+    | take (?! a | an | _? (snapshot | screenshot | stock))
+    | pay | water | feed the | pick up | drink | eat | walk | stretch | meditate | practice | practise | wash
+"""
+"""A pattern for the start of an order that no model could carry out."""
+
 _OTHERS = word_set(
     """
     alert announce answer apply approve archive ask assess assign audit back backup benchmark browse build bump buy
@@ -71,18 +78,23 @@ _AFTER_NEWS = word_set(". ! , again around at every in last on this today tonigh
 _CHECKING = word_set("check confirm ensure make note say see test verify") | ASKING
 
 
+PAST_FORMS = word_set(
+    """
+    ate bought broke brought came caught drank drove felt flew forgot found gave got heard hurt kept left lost made met
+    paid quit ran said sat saw sent slept sold spent spoke told took went woke won wore wrote
+    """
+)
 _OBJECTS = word_set("a all an any me my our the")
 _NOT_VERBS = (
     CLAUSE_WORDS
     | _AFTER_A_NOUN
+    | PAST_FORMS
     | word_set(
         """
     about after all almost am and around at be before both but by can could did do during even for from half have in
     into it like may maybe might must near not now of off on once only or out over should since so such then there
     though through to under until up with without yet
     again just never often quite rather same still today tomorrow tonight
-    ate bought brought caught drank drove felt flew forgot found gave heard kept left lost made met paid ran
-    said sat saw sent slept sold spent told took woke won wore wrote
     dread enjoy feel hate hope love miss need want wish
     """
     )

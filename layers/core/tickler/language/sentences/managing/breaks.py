@@ -1,0 +1,52 @@
+"""How long a task is to rest: "until Monday", "for two weeks", "from the 20th to the 25th"."""
+
+from tickler.language.phrases.facts import End, ForDuration, Start
+from tickler.language.phrases.words import MONTHS
+from tickler.language.sentences.intents import TaskChange
+from tickler.language.sentences.managing.change_parts import make_change, split_at
+from tickler.language.sentences.text.corrections import as_time
+from tickler.language.sentences.text.sentence import Sentence, parse_phrase
+
+_AFTER_THE_REST = {
+    "day": "tomorrow",
+    "today": "tomorrow",
+    "week": "Monday of next week",
+    "month": "the 1st of next month",
+}
+
+
+def read_break(words: Sentence, links: str = "until | for") -> TaskChange | None:
+    """A pause, or a skip if the break has not begun. `words` follow the verb, and `links` may come before its end."""
+    return _between(words) or _until(words, links) or _for_the_rest(words)
+
+
+def _between(words: Sentence) -> TaskChange | None:
+    for target, _, rest in split_at(words, "(?= from | between | starting | for | _{1,3} (through | to | -))"):
+        said = rest.said(0, rest.last)
+        for span in (said, f"from {said}"):
+            parsed = parse_phrase(span)
+            if parsed and parsed.facts.kinds() in ({Start, End}, {Start, ForDuration}):
+                return make_change("skip", target, span)
+    return None
+
+
+def _until(words: Sentence, links: str) -> TaskChange | None:
+    for target, link, rest in split_at(words, f"({links} | through) ((im | i am | i get | were | we get) back)?"):
+        time = rest.said(0, rest.last)
+        if rest.match("(further notice | i (say | tell you) _{0,3}) $"):
+            return make_change("pause", target)
+        if link != "for" and (phrase := as_time(time)):
+            return make_change("pause", target, f"the day after {phrase}" if link == "through" else phrase)
+        length = rest.match("(the (next | coming))? (length: _+)")
+        for amount in (rest.group(length, "length"), f"1 {rest.group(length, 'length')}") if length else ():
+            if link == "for" and (parsed := parse_phrase(f"for {amount}")) and parsed.facts.kinds() == {ForDuration}:
+                return make_change("pause", target, f"in {amount}")
+    return None
+
+
+def _for_the_rest(words: Sentence) -> TaskChange | None:
+    if not (rest := words.search("for? the rest of (the | this)? (period: _) $")):
+        return None
+    period = words.words[rest.groups["period"][0]]
+    until = f"the day after the last day of {period}" if period in MONTHS else _AFTER_THE_REST.get(period)
+    return make_change("pause", words.part(0, rest.start), until) if until else None
