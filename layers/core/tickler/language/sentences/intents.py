@@ -110,6 +110,8 @@ class SignalAnswer(Struct, frozen=True, tag=True, omit_defaults=True):
     """Set once the signal has been found."""
     only_a_time: bool = False
     """The message was no more than "in 3 hours", which is a snooze only just after a reminder."""
+    may_be_chat: bool = False
+    """The message only says what was done, which is an answer only if a reminder asked for that."""
 
 
 class ZoneChange(Struct, frozen=True, tag=True, omit_defaults=True):

@@ -10,7 +10,7 @@ from tickler.language.sentences.creating.new_tasks import read_new_task
 from tickler.language.sentences.intents import Intent, TaskChange
 from tickler.language.sentences.managing.changes import read_change
 from tickler.language.sentences.managing.queries import read_query
-from tickler.language.sentences.managing.short_replies import read_short_reply
+from tickler.language.sentences.managing.short_replies import read_correction, read_report, read_short_reply
 from tickler.language.sentences.second_requests import refuse_second_request
 from tickler.language.sentences.text.courtesy import without_courtesy, without_full_stop
 from tickler.language.sentences.text.sentence import Sentence
@@ -29,10 +29,11 @@ def read_intent(text: str, *, timezone: str, now: datetime) -> Intent | None:
     sentence = Sentence(without_full_stop(without_courtesy(text)), timezone, now)
     if not sentence.last:
         return None
-    if found := read_short_reply(sentence) or read_query(sentence):
+    correction = len(text) < _END and read_correction(sentence.with_text(text))
+    if found := correction or read_short_reply(sentence) or read_query(sentence):
         return found
     refuse_second_request(sentence, _read_request)
-    return _read_request(sentence)
+    return _read_request(sentence) or read_report(sentence)
 
 
 def _read_request(sentence: Sentence) -> Intent | None:

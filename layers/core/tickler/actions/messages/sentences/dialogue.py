@@ -1,9 +1,11 @@
 """One message of a dialogue: it may answer the open question, and it decides what the next one can refer to."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 import msgspec
 
+from tickler import limits
 from tickler.actions.caller import Caller
 from tickler.actions.messages.chat_turns import can_chat
 from tickler.actions.messages.dialogue_state import change_conversation, load_conversation
@@ -15,13 +17,15 @@ from tickler.errors import Conflict, Refusal
 from tickler.language.sentences.dialogue.follow_ups import Dropped, read_follow_up
 from tickler.language.sentences.dialogue.questions import OpenQuestion, Question
 from tickler.language.sentences.dialogue.resolution import resolve
-from tickler.language.sentences.intents import ChatMessage, Intent, TaskChange, Undo
-from tickler.language.sentences.managing.short_replies import takes_back
+from tickler.language.sentences.intents import ChatMessage, Intent, SignalAnswer, TaskChange, Undo
+from tickler.language.sentences.managing.queries import read_further_query
+from tickler.language.sentences.managing.short_replies import read_afterthought, takes_back
 from tickler.language.sentences.reading import read_intent
 from tickler.language.sentences.text.courtesy import is_thanks, without_courtesy
 from tickler.language.sentences.text.sentence import Sentence
 from tickler.records.dialogue_state import QUESTION_KEPT, AskedQuestion, Context, Conversation, Plan
 
+_FOLLOWS_ON = timedelta(minutes=2)
 _DROPPED = "OK, I'll leave it."
 _WELCOME = "Any time."
 _TOO_LATE = "That button is out of date, so I changed nothing. Tell me again what you want."
@@ -85,8 +89,8 @@ def _read(caller: Caller, message: Message, context: Context) -> Intent:
         if answer := read_follow_up(question, message.text, timezone=timezone, now=now):
             return answer
     intent = read_intent(message.text, timezone=timezone, now=now)
-    if isinstance(intent, TaskChange) and _has_just_edited(context) and not (message.signal_id or message.task_id):
-        intent = Undo() if takes_back(Sentence(without_courtesy(message.text), timezone, now)) else intent
+    if len(message.text) <= limits.WHEN_CHARACTERS and not (message.signal_id or message.task_id):
+        intent = _in_context(intent, Sentence(without_courtesy(message.text), timezone, now), context)
     if message.after is not None:
         undoes_it = context.last_change and context.last_change.request_id == message.after
         if not (isinstance(intent, Undo) and undoes_it):
@@ -94,9 +98,17 @@ def _read(caller: Caller, message: Message, context: Context) -> Intent:
     return intent or ChatMessage(message.text)
 
 
-def _has_just_edited(context: Context) -> bool:
-    changed = context.last_change.tasks if context.last_change else ()
-    return any(one.change != "create" and one.task_id in context.topic for one in changed)
+def _in_context(intent: Intent | None, sentence: Sentence, context: Context) -> Intent | None:
+    """Short messages whose meaning depends on the last answer."""
+    tasks = context.last_change.tasks if context.last_change else ()
+    changes = {one.change for one in tasks if one.task_id in context.topic}
+    if isinstance(intent, TaskChange):
+        return Undo() if changes - {"create"} and takes_back(sentence) else intent
+    if not context.topic_at or sentence.now - context.topic_at > _FOLLOWS_ON:
+        return intent
+    if context.topic == context.listed and (intent is None or isinstance(intent, SignalAnswer)):
+        return read_further_query(sentence) or intent
+    return intent or (read_afterthought(sentence) if changes else None)
 
 
 def _finish(caller: Caller, conversation: Conversation, plan: Plan, outcome: Outcome) -> MessageResult:

@@ -101,8 +101,10 @@ def clock(reader: Reader) -> Clock | None:
 def unmistakable_clock(reader: Reader) -> Clock | None:
     """A time of day that could be nothing else: 9am, 9:30, noon, 1730, "8 tonight"."""
     start = reader.at
-    if not (found := clock(reader)) or reader.peek() in UNITS:
+    if not (found := clock(reader)):
         return None
+    if reader.peek() in UNITS and not (reader.peek() == "weekdays" and reader.kinds[reader.at - 1] != "number"):
+        return None  # "7 weekdays" is a length, and "7am weekdays" is not
     first = reader.words[start]
     if reader.kinds[start] == "clock" or first in ("noon", "noonish", "midnight"):
         return found

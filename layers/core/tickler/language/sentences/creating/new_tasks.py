@@ -24,7 +24,7 @@ from tickler.language.sentences.text.corrections import amend
 from tickler.language.sentences.text.courtesy import without_full_stop
 from tickler.language.sentences.text.mentions import find_mentions
 from tickler.language.sentences.text.sentence import Sentence, parse_phrase
-from tickler.language.sentences.text.time_split import two_tasks
+from tickler.language.sentences.text.time_split import HOUR_ONLY, two_tasks
 
 _OPTION = re.compile(r"--?[a-zA-Z][\w-]*+")
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9]+")
@@ -121,11 +121,12 @@ def _read_work(sentence: Sentence, adjustments: Adjustments) -> NewTask | None:
 def _read_work_after_remark(sentence: Sentence, adjustments: Adjustments) -> NewTask | None:
     """The remark stays in the prompt, which is run with no history."""
     remark, request = split_remark(sentence) or (None, sentence)
-    if not remark or find_mentions(remark) or not request.search("me | my", 0, 12):
-        return None
-    task = _read_work(request, adjustments)
+    task = _read_work(as_plain_order(request), adjustments) if remark else None
     parsed = parse_phrase(task.when) if task and task.certainty == "sure" else None
-    if not (task and parsed and parsed.recurring):
+    if not (remark and task and parsed):
+        return None
+    # A time in the remark may bound a series, or be the day of an hour.
+    if find_mentions(remark) and (parsed.recurring or parsed.facts.kinds() <= HOUR_ONLY):
         return None
     return replace(task, job=f"{remark.text}. {task.job[0].upper()}{task.job[1:]}") if task.kind == "prompt" else task
 

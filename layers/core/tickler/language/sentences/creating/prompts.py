@@ -79,11 +79,12 @@ _WORK = word_set(
     archive audit back backup build check clean compile deploy download draft email execute export fetch generate merge
     message monitor ping poll post prune publish pull purge push reboot rebuild recheck refresh rerun restart retry
     review rotate run scan scrape see send summarise summarize sync test text triage upload verify
+    analyse analyze brainstorm compare prepare proofread reconcile research update write
     """
 )
 """A time that ends one of these orders says when to do it, unless the job names something with a time of its own."""
-_LASTING_WORK = word_set("keep track watch write")
-_WRITING = word_set("draft email message ping post send text")
+_LASTING_WORK = word_set("keep track watch")
+_WRITING = word_set("draft email message ping post send text write")
 _AFTER_A_MIDDLE_TIME = """
     , | . | ; | : | - | <open> | and | but | then | with | to | for | about | on | of | if | whether | so | that
     | what | whats | which | how | who | a | an | the | my | only | using | from | in | covering
@@ -114,7 +115,8 @@ def read_bare_order(sentence: Sentence) -> str | None:
     wished = _as_an_order(sentence, 0) if wishes_for_words(sentence) else None
     job = sentence.with_text(wished or as_a_check(sentence))
     words = job.words[: job.last]
-    if order_verb(words[:8]) not in ASKING | _WORK | _LASTING_WORK or len(words) < 3 or needs_the_conversation(words):
+    is_short = len(words) < 3 and "<code>" not in words
+    if order_verb(words[:8]) not in ASKING | _WORK | _LASTING_WORK or is_short or needs_the_conversation(words):
         return None
     timed = any(time.owner != "noun" for time in find_mentions(job))
     return None if timed or job.search("now | every | tasks | reminders | show me the _ $") else job.said(0, job.last)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from tickler.language.phrases.facts import Clocks, Recurs
 from tickler.language.sentences.creating.conditions import as_a_check
 from tickler.language.sentences.creating.deliverables import names_a_report
+from tickler.language.sentences.text.courtesy import without_courtesy
 from tickler.language.sentences.text.mentions import find_mentions, time_at
 from tickler.language.sentences.text.sentence import Match, Sentence
 from tickler.language.sentences.text.statements import BREAK, is_statement
@@ -15,11 +16,19 @@ _STARTING = "start (sending | giving | telling | checking | summarising | summar
 _HOW_OFTEN = "every | hourly | daily | nightly | weekly | monthly | once a | twice a"
 _IT = "(it | this | that | them)"
 _TIME_APART = f"""
-    ({BREAK}+ and? | and (?= do | run | check | repeat) | (?= do {_IT} | i (want | need) {_IT} | id like {_IT})) please?
+    ({BREAK}+ and? | and (?= do | run | check | repeat | have)
+    | (?= do {_IT} | i (want | need) {_IT} | id like {_IT})) please?
     ((do | run | repeat | schedule | have it run) {_IT}? | (check | checking | look) (it | again)?
-    | (send | deliver) (me | {_IT} (to me)?) | (i (want | need) | id like) {_IT})
+    | (send | deliver) (me | {_IT} (to me)?) | (i (want | need) | id like) {_IT}
+    | have it (ready | done)? (for me)?)
 """
-_LONGEST_REMARK = 24
+_COMMAND = """
+    (schedule | set up | add | create | kick off | fire off | launch | trigger)? (a | the | this)? (shell | bash)?
+    (command | script | cron job) (to run | that runs)? | schedule | kick off | fire off | launch | trigger
+"""
+_ASKING = "(can | could | would | will) you | please"
+_LONGEST_REMARK = 30
+_WORDS_FOR_WHOM = 12
 
 
 def as_plain_order(sentence: Sentence) -> Sentence:
@@ -30,10 +39,30 @@ def as_plain_order(sentence: Sentence) -> Sentence:
 
 
 def split_remark(sentence: Sentence) -> tuple[Sentence, Sentence] | None:
-    """ "I'm learning French" and "send me a phrase every morning"."""
-    gap = sentence.search_gap(f",? so | {BREAK}", 2, min(sentence.last, _LONGEST_REMARK))
-    remark = sentence.part(0, gap.start) if gap else None
-    return (remark, sentence.part(gap.end)) if gap and remark and is_statement(remark) else None
+    """ "I'm learning French" and "send me a phrase every morning". The order must be plainly for the listener."""
+    at, end = 2, min(sentence.last, _LONGEST_REMARK)
+    while gap := sentence.search_gap(f"({BREAK} | so)+ | (?= {_ASKING}) _", at, end):
+        start = gap.start if sentence.match(_ASKING, gap.start) else gap.end
+        remark, rest, at = sentence.part(0, gap.start), sentence.part(start), gap.end
+        if (rest.match(_ASKING) or rest.search("me | my | our", 0, _WORDS_FOR_WHOM)) and not is_statement(
+            rest.part(0, 3)
+        ):
+            return (remark, rest.with_text(without_courtesy(rest.text))) if is_statement(remark) else None
+    return None
+
+
+def _as_a_command(sentence: Sentence, found: Match) -> str | None:
+    """ "Kick off `make` at 5pm" and "shell command for Friday: `make`", in which no other words are left."""
+    rest = sentence.with_text(sentence.without((found.start, found.end)))
+    naming = rest.match(f"({_COMMAND}) for?") if found.start else None
+    time = time_at(rest, naming.end if naming else int(rest.words[0] == "for"))
+    if not time or not time.whole:
+        return None
+    if time.end < rest.last and (found.start or not rest.match(f"{BREAK} | and | but", time.end)):
+        return None
+    if not (naming or found.end - found.start > 1 or Recurs in time.facts) or sentence.text.endswith("?"):
+        return None
+    return f"run {sentence.said(found.end - 1, found.end)} {rest.said(time.start, rest.length)}"
 
 
 def _without_gerund(sentence: Sentence, found: Match) -> str | None:
@@ -69,7 +98,11 @@ def _with_every(sentence: Sentence, found: Match) -> str | None:
 
 _FORMS: tuple[tuple[str, Callable[[Sentence, Match], str | None]], ...] = (
     (f"mind ~ing | {_STARTING} (?= _* ({_HOW_OFTEN}))", _without_gerund),
-    (f"{_TIME_APART} (?= {_HOW_OFTEN} | at | on | in | tomorrow | tonight | ~days | #)", _with_time_first),
+    (
+        f"{_TIME_APART} (?= {_HOW_OFTEN} | at | on | in | tomorrow | tonight | ~day | ~days | this | next | #)",
+        _with_time_first,
+    ),
+    (f"({_COMMAND})? :? <code>", _as_a_command),
     ("(schedule | set up | setup) me? (?= a | an)", _with_time_for_a_report),
     ("me (one | a | an) ((?! once | twice | times) _){1,4} (each: a | per) (day | week) (?= at | on)", _with_every),
 )

@@ -8,21 +8,24 @@ from tickler.language.sentences.text.sentence import Sentence, parse_phrase
 
 _LONGEST = 40
 _PAGE = "((the | this) (page | site | website | feed) (at | :)?)? <url>"
-_CHANGES = "(changes | has changed | is updated | gets updated | updates | changed | is different)"
+_CHANGES = "(changes | has changed | is updated | gets updated | updates | changed | is different | updated)"
 _WATCH = f"""
     ({TELL_ME} (when | whenever | if) (anything | something) {_CHANGES} (on | at) {_PAGE}
+    | (when | whenever | if) {_PAGE} {_CHANGES} ,? {TELL_ME}
     | {TELL_ME} (when | whenever | if) {_PAGE} (has | gets) a? new (post | posts | entry | entries | item | items)
     | {TELL_ME} (when | whenever | if | every time | as soon as) ((anything | something) (on
     | at))? {_PAGE} {_CHANGES} | {TELL_ME} (of | about) any? (changes | updates) (to | on | at) {_PAGE}
     | {TELL_ME} (when | whenever | if) (theres | there is | there are) (a | any)? (change | changes) (to | on
     | at) {_PAGE} | (watch | monitor | track | keep an eye on) {_PAGE} $ | (watch | monitor | track | check
     | poll | keep an eye on) {_PAGE} (for any? (changes | updates) (,? and {TELL_ME})? | ,? (and
-    | but)? only? {TELL_ME} only? ((when | whenever | if) (it | the page | anything | something) {_CHANGES}
+    | but)? only? {TELL_ME} only? ((when | whenever | if) (it | its | the page | anything | something) {_CHANGES}
     | (of | about) any? changes))) $
 """
 _WATCH_FOR = f"""
     (watch | monitor | keep an eye on) {_PAGE} (for | ,? and only? {TELL_ME}) | {TELL_ME} (when | whenever
-    | as soon as) {_PAGE} _
+    | as soon as) {_PAGE} _ | (when | whenever | if | every time) {_PAGE} {_CHANGES} ,? (summarise | summarize | tell
+    | send
+    | explain | give | show | list | let)
 """
 
 

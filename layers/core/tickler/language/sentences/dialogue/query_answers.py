@@ -34,9 +34,11 @@ def answer_query(target: Target, tasks: Sequence[Task], repeats: Sequence[Signal
 def _listing(target: Target, tasks: Sequence[Task], times: LocalTimes) -> str:
     if len(tasks) == 1 and not target.several and (due := tasks[0].next_run_at):
         title, when = confirmations.task_title(tasks[0]), f"{times.moment(due)} ({times.distance(due)})"
-        return (
-            f"Next is {title}, {when}.\n{tasks[0].id}" if target.upcoming else f"{title} is due {when}.\n{tasks[0].id}"
-        )
+        if target.upcoming:
+            return f"Next is {title}, {when}.\n{tasks[0].id}"
+        series = tasks[0].description.replace(f" ({times.timezone})", "")
+        repeats = f" It repeats {series}." if tasks[0].schedule.type != "once" else ""
+        return f"{title} is due {when}.{repeats}\n{tasks[0].id}"
     if not target.when:
         return confirmations.listed(tasks, times)
     lines = [f"You have {confirmations.count_of(tasks)}:"]

@@ -51,6 +51,7 @@ from tickler.records.task import Task
 from tickler.schedules import to_wall
 
 DEFAULT_SNOOZE = "in 10 minutes"
+_FOR_GOOD = "from now on | going forward | always | permanently | in the? future"
 _VERBS = {"done": "mark as done", "snooze": "snooze"}
 
 
@@ -292,7 +293,8 @@ def _as_signal_answer(change: TaskChange, situation: Situation) -> Intent | None
     else:
         waiting = [one for one in _signals_named(target, situation) if _is_waiting(one)]
         fired = waiting[0] if waiting and not target.when and not _find(target, situation) else None
-    if not fired or any(task.id == fired.task_id and task.next_time for task in situation.tasks):
+    repeats = fired and any(task.id == fired.task_id and task.next_time for task in situation.tasks)
+    if not fired or (repeats and not _puts_off_one_time(change, fired, situation)):
         return None
     if change.verb in ("cancel", "skip") and _is_waiting(fired):
         return SignalAnswer("done", signal_id=fired.id)
@@ -306,6 +308,14 @@ def _as_signal_answer(change: TaskChange, situation: Situation) -> Intent | None
     return _snooze(SignalAnswer("snooze", when), fired, situation)
 
 
+def _puts_off_one_time(change: TaskChange, fired: Signal, situation: Situation) -> bool:
+    """Just after a series' reminder, "push it to 6pm" is a snooze, and "change it to 6pm" is about the series."""
+    parsed, said = parse_phrase(change.phrase), Sentence(situation.message, situation.timezone, situation.now)
+    if change.verb != "move" or not _is_waiting(fired) or not parsed or parsed.recurring or said.search(_FOR_GOOD):
+        return False
+    return fired.snoozed_until is not None or not said.search("change | make | set | switch")
+
+
 def _resolve_answer(answer: SignalAnswer, situation: Situation) -> tuple[Intent, ...]:
     if answer.signal_id:
         return (answer,)
@@ -313,6 +323,8 @@ def _resolve_answer(answer: SignalAnswer, situation: Situation) -> tuple[Intent,
     if answer.only_a_time and not (fired and fired.is_reminder and (situation.is_a_reply or fired.status == "open")):
         return (ChatMessage(situation.message),)
     signals = _signals_named(target, situation)
+    if answer.may_be_chat and not any(map(_is_waiting, signals)):
+        return (ChatMessage(situation.message),)
     unanswered = [one for one in signals if one.status == "open"]
     if target.several and unanswered:
         return tuple(replace(answer, signal_id=one.id) for one in unanswered)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
+from itertools import pairwise
 
 from tickler.cpu_budget import require_budget
 from tickler.language.phrases.facts import Clock, Clocks, DayParts, Days, Facts, Recurs, Weekday
@@ -20,7 +21,10 @@ ALARM_WORDS = ("alarm", "wake")
 _TEXT_SEARCHED = 600  # people name a task by its first words
 _TIMES_SEARCHED = 50
 _NIGHT_ENDS = timedelta(hours=5)
-_ENDINGS = ("ations", "ation", "ising", "izing", "ings", "ing", "ise", "ize", "ies", "ed", "es", "s", "e", "y")
+_ENDINGS = sorted(
+    word_set("ations ation ising izing ments ment ison ings ing ise ize ies al ed es s e y"), key=lambda end: -len(end)
+)
+_SHORTEST_CUT = 4  # "cert" for "certificate", but not "plan" for "plants"
 _NOT_SHORTENED = {"news": "news", "note": "note", "notes": "note"}  # or they would be "new" and "not"
 _SAME_MEANING = (
     ("digest", "summary", "summarise", "summarize", "briefing", "brief", "recap", "roundup", "overview"),
@@ -29,6 +33,8 @@ _SAME_MEANING = (
     ("bin", "trash", "garbage", "rubbish"),
     ("mum", "mom", "mother"),
     ("weather", "forecast"),
+    ("db", "database"),
+    ("gym", "workout"),
 )
 _OCCASIONS = word_set("appointment appt session stuff visit")
 _PART_HOURS = {"morning": range(4, 12), "afternoon": range(12, 18), "evening": range(17, 24), "night": range(20, 29)}
@@ -80,7 +86,11 @@ def soonest_first(tasks: Sequence[Task]) -> list[Task]:
 def has_word(text: str, word: str, now: datetime) -> bool:
     stems = _stems(text[:_TEXT_SEARCHED], now)
     alike = next((group for group in _SAME_MEANING if _stem(word) in map(_stem, group)), (word,))
-    return any(_stem(one) in stems for one in alike)
+    if any(_stem(one) in stems for one in alike):
+        return True
+    return len(word) >= _SHORTEST_CUT and any(
+        one.startswith(word) and len(one) >= len(word) + _SHORTEST_CUT for one in stems
+    )
 
 
 def times_in(task: Task, when: str, timezone: str, now: datetime) -> list[datetime]:
@@ -203,7 +213,9 @@ def _text_of(task: Task) -> str:
 
 @lru_cache(maxsize=1024)
 def _stems(text: str, now: datetime) -> frozenset[str]:
-    return frozenset(map(_stem, content_words(Sentence(text, "UTC", now))))
+    sentence = Sentence(text, "UTC", now)
+    joined = [first + second for first, second in pairwise(sentence.words) if second in ("up", "out", "in")]
+    return frozenset(map(_stem, [*content_words(sentence), *joined]))  # "back up" is also "backup"
 
 
 def _stem(word: str) -> str:

@@ -20,6 +20,7 @@ from tickler.language.sentences.managing.edits import (
     read_second_thought,
     read_stated_time,
     read_timeouts_edit,
+    read_wish,
 )
 from tickler.language.sentences.managing.remarks import read_among_remarks
 from tickler.language.sentences.managing.targets import names_a_task, read_target
@@ -285,6 +286,7 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     ("add (more: _{1,8}?) to (?= the | my)", read_addition),
     (f"keep {_TARGET} (going | running)", read_new_end),
     (_MOVE, read_edit),
+    (f"(can | could) (?= the | my | it) {_TARGET} (come | run | be | go (off | out) | arrive | happen)", read_wish),
     ("(time: _{1,5}?) ,? not (old: _{1,4}) $", read_second_thought),
     ("(do it? | how about | try)? (time: _{1,8}) instead $ | i (mean | meant) (meant: _{1,8}) $", read_second_thought),
     (

@@ -76,7 +76,9 @@ def _new_time(verb: str, words: Sentence) -> TaskChange | None:
         if not (phrase := as_time(time)) or not (parsed := parse_phrase(phrase)):
             continue
         if parsed.facts.kinds() == {FromNow} and not phrase.lower().startswith("in ") and "now" not in phrase:
-            continue  # a shift, such as "an hour later"
+            if verb in _DELAYING or link == "for" or not parse_phrase(f"for {phrase}"):
+                continue  # a shift, such as "an hour later"
+            phrase = f"in {phrase}"  # "make it 20 minutes"
         if (verb == "extend" and not parsed.facts.kinds() & {End, ForDuration, Endless}) or (
             link == "until" and verb in ("make", "have", "let", "change") and End not in parsed.facts
         ):
@@ -193,6 +195,14 @@ def read_stated_time(sentence: Sentence, found: Match) -> TaskChange | None:
         return None
     # "Ana should come at 5pm" is about Ana.
     return None if change.may_be_chat and sentence.search("come") and not target.match("the | my") else change
+
+
+def read_wish(sentence: Sentence, found: Match) -> TaskChange | None:
+    """ "Can the digest come an hour earlier?"."""
+    target, time = sentence.group(found, "target"), sentence.said(found.end, sentence.last)
+    return _new_time("move", sentence.with_text(f"{target} to {time}")) or (
+        _shift("move", sentence.with_text(f"{target} {time}")) if sentence.search("earlier | later | sooner") else None
+    )
 
 
 def read_instead(sentence: Sentence, found: Match) -> TaskChange | None:

@@ -31,7 +31,9 @@ _ANY = f"""
     | on | $ | to | about | today | tomorrow | this | next)
 """
 _WHEN = """
-    (when | what time | how often | what day | which days | what days) (is | does | will | do | are) | whens
+    (remind me)? (when | what time | how often | what day | which days | what days)
+    ((am | was) i (supposed | meant) to | do i (need | have) to | did i (set | schedule) | is | does | will | do | are)
+    | whens
     | how (long | much time | much longer) (is)? (left | remaining)? (on | until | before)
 """
 _PAUSED = """
@@ -70,6 +72,15 @@ def read_query(sentence: Sentence) -> TaskQuery | None:
         target = read_target(words.part(0, ending.start) if ending else words)
         return TaskQuery(target, may_be_chat=not names_a_task(target)) if target and words.last else None
     return _read_list(sentence)
+
+
+def read_further_query(sentence: Sentence) -> TaskQuery | None:
+    """ "And Monday?", just after a list."""
+    found = sentence.match("(what about | how about)? (?= _)")
+    target = read_target(sentence.part(found.end)) if found and (found.end or sentence.text.endswith("?")) else None
+    return (
+        TaskQuery(replace(target, noun="task", several=True)) if target and target.when and not target.words else None
+    )
 
 
 def _read_list(sentence: Sentence) -> TaskQuery | None:

@@ -1,14 +1,18 @@
 """Short messages about what has just happened: "done", "snooze 10 min", "undo", "I'm in London"."""
 
-from tickler.language.phrases.facts import FromNow, Zone
+from tickler.language.phrases.facts import Clocks, DayParts, FromNow, Zone
 from tickler.language.sentences.creating.options import ZONE, find_zone_named
-from tickler.language.sentences.intents import SignalAnswer, Target, Undo, ZoneChange
-from tickler.language.sentences.managing.targets import read_target
+from tickler.language.sentences.intents import SignalAnswer, Target, TaskChange, Undo, ZoneChange
+from tickler.language.sentences.managing.targets import content_words, read_target
 from tickler.language.sentences.text.corrections import as_time
+from tickler.language.sentences.text.mentions import find_mentions
 from tickler.language.sentences.text.sentence import Sentence, parse_phrase
+from tickler.language.sentences.text.statements import BREAK, PAST
+from tickler.language.sentences.text.verbs import PAST_FORMS
 from tickler.schedules import find_zone
 
 _LONGEST = 20
+_LONGEST_EXCUSE = 9
 _UNDO = """
     ((no | wait | oops | never mind | nevermind | my (bad | mistake) | (that was | thats) (a mistake | wrong)
     | wrong one) (, | . | ! | -)*)* ((undo | revert | reverse) (it | that | this | what you just? did
@@ -30,6 +34,11 @@ _DONE = f"""
 _DONE_WITH = f"""
     (mark (target: _+?) as? {_FINISHED} | (im | i am)? (done | finished) with (other: _+) | dismiss (named: _+)
     | (i | ive)? just? finished (object: (the | my) _{{1,3}})) $
+"""
+_REPORT = f"""
+    ((yes | yep | yeah | done) ,?)? ((i | ive | i have)? (just | already)? (verb: did | {PAST})
+    (object: (the | my | it | them | mom | mum | dad) _{{0,3}}?) already?
+    | (subject: _{{1,3}}?) (is | are | s) all? (done | sorted | finished | taken care of)) $
 """
 _NOT_NOW = """
     (not (right? now | yet) | i? (cant | cannot) (right? now | yet)
@@ -58,12 +67,40 @@ def read_short_reply(sentence: Sentence) -> SignalAnswer | Undo | ZoneChange | N
     if found := sentence.match(_MORE):
         when = _delay(" ".join(sentence.group(found, name) for name in found.groups))
         return SignalAnswer("snooze", when) if when else None
-    if found := sentence.match(_SNOOZE):
+    excuse = sentence.search_gap(f"{BREAK}+ (?= snooze)", 1, _LONGEST_EXCUSE)
+    if found := sentence.match(_SNOOZE, excuse.end if excuse and not sentence.search("if | dont | unless") else 0):
         return _read_snooze(sentence.part(found.end, sentence.last), named=sentence.words[found.end - 1] == "snooze")
     time = parse_phrase(sentence.text) if sentence.match("in | at | tomorrow | tonight") else None
     if time and not time.recurring:
         return SignalAnswer("snooze", sentence.said(0, sentence.last), only_a_time=True)
     return _read_zone(sentence)
+
+
+def read_report(sentence: Sentence) -> SignalAnswer | None:
+    """ "I took the bins out" and "the bins are done", which answer a reminder with those words."""
+    found = sentence.match(_REPORT)
+    if not found or find_mentions(sentence) or sentence.search("not | no | but") or sentence.text.endswith("?"):
+        return None
+    verb = sentence.group(found, "verb").lower()
+    words = content_words(sentence.part(*(found.groups.get("object") or found.groups["subject"])))
+    verbs = [PAST_FORMS.get(verb, verb)] if verb not in ("", "did") else []
+    return SignalAnswer("done", target=Target(words=(*verbs, *words)), may_be_chat=True) if words or verbs else None
+
+
+def read_correction(message: Sentence) -> TaskChange | None:
+    """ "Sorry, Saturday at 8pm", with the words before it that are otherwise a courtesy."""
+    found = message.match("(oh | ok | hmm | wait | ,)* ((sorry | oops | whoops | actually | my bad) (, | . | !)?)+")
+    phrase = as_time(message.said(found.end, message.last)) if found and message.length <= _LONGEST else None
+    return TaskChange("move", (Target(),), phrase) if phrase else None
+
+
+def read_afterthought(sentence: Sentence) -> TaskChange | Undo | None:
+    """ "7am" or "never mind", just after a task was made or changed."""
+    if sentence.match("((no | wait) ,?)* (never mind | nevermind | go back) $"):
+        return Undo()
+    time = parse_phrase(sentence.text)
+    is_an_hour = time is not None and Clocks in time.facts and time.facts.kinds() <= {Clocks, DayParts, Zone}
+    return TaskChange("move", (Target(),), sentence.said(0, sentence.last)) if is_an_hour else None
 
 
 def takes_back(sentence: Sentence) -> bool:

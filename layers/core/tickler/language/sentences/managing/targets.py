@@ -31,7 +31,7 @@ STOP_WORDS = word_set(
     """
     a about active all an and any are as at be called coming created current currently do every existing for from had
     has have i in is it its ive just live made me my named now of on one ones our please pending re regarding s say
-    says scheduled set that the their them these this those titled to up us was we which with you your
+    says scheduled set that the their them these this those titled to up ups us was we which with you your
     """
 )
 _PRONOUN = """
@@ -42,6 +42,7 @@ _POSITION = (
     "(the? (nth: ~th | first | second | third | last | #) (one | task | reminder)? | (number | no . | task) (n: _)) $"
 )
 _EXCEPT = ",? (except for? | but not? | apart from | other than | besides)"
+_THINGS = ("stuff", "things")
 _LONGEST = 24
 
 
@@ -128,9 +129,10 @@ def _described(sentence: Sentence) -> Target | None:
     skipped |= {*nouns[:1], *flags, *(at for at, word in enumerate(words) if word in ("both", "anything", "list"))}
     named = words[nouns[0]] if nouns else ""
     everything = "everything" in flags.values() or words == ["all"] or words[:2] == ["my", "schedule"]
+    everything |= bool(sentence.match("all of? (my | the) scheduled? (stuff | things) $"))
     return Target(
-        words=tuple(content_words(sentence, frozenset(skipped))),
-        noun=_NOUNS[named.removesuffix("s")] if named else "task" if everything else "",
+        words=() if everything and words[-1] in _THINGS else tuple(content_words(sentence, frozenset(skipped))),
+        noun=_NOUNS[named.removesuffix("s")] if named else "task" if everything or words[-1] == "one" else "",
         when=when,
         several=everything or named.endswith("s") or (words[0] in ("all", "every", "both", "any") and 0 not in skipped),
         upcoming="next" in flags.values(),

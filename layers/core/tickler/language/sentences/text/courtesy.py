@@ -15,7 +15,9 @@ _OPENING = re.compile(
           | (?: it(?:'?d|\s++would)\s++be\s++(?:great|nice|helpful)
               | i(?:'?d|\s++would)\s++(?:love|like|appreciate)\s++it )
             \s++ if \s++ you \s++ (?:could|would)
-          | (?:is\s++it\s++possible\s++for\s++you|are\s++you\s++able)\s++to | alright | hmm | ugh | whoops
+          | (?:is\s++it\s++possible\s++for\s++you|are\s++you\s++able)\s++to | alright | hmm | ugh | whoops | uh | umm+
+    | hiya
+          | (?:have|get|ask|tell) \s++ (?:the|an|my) \s++ (?:ai\s++)? (?:agent|assistant|ai|bot) (?:\s++to)?
         ) [\s,:!.]++ (?<![.])){0,6}""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -26,7 +28,8 @@ _CLOSING = re.compile(
     rf"""(?: [,.!?] \s+ {_THANKS}
           | (?P<kept> [0-9]\ ?[ap]m | [0-9] | day | days | \b(?: please | tomorrow | tonight | morning | evening | night
                     | noon | hours? | minutes | mins? | weeks? | months? | daily | hourly | now | done | reminders? ) )
-            ,? \s+ (?: {_THANKS} | lol | ok(?:ay)?(?=\?) | if\ (?:you\ (?:can|could|don'?t\ mind)|possible|that'?s\ ok)
+            ,? \s+ (?: {_THANKS} | lol | (?:is|would\ be)\ (?:fine|good|great) | ok(?:ay)?(?=\?)
+    | if\ (?:you\ (?:can|could|don'?t\ mind)|possible|that'?s\ ok)
                      | [🙏👍🙂😊]+ )
           | ,\s+(?:ok|okay|will\ you|would\ you|can\ you|tickler)
           | [,.!]?\s+(?: (?:that|it)(?:\ would|'?d)\ be\ (?:great|nice|awesome|helpful|amazing|perfect)

@@ -62,6 +62,7 @@ _OTHERS = word_set(
     ingest optimise optimize parse prioritise prioritize proofread rebase recalculate redeploy render resend resolve
     advise challenge cheer coach crunch curate dig encourage peek pester proof quote rate recite skim spin tail
     brainstorm critique inventory lookup pitch rehearse revise scour sketch spell total trawl
+    round comb condense distill narrate paraphrase reword shortlist spot
     retrain score select surface sum transcribe trim unsubscribe vacuum
     """
 )
@@ -78,17 +79,20 @@ _AFTER_NEWS = word_set(". ! , again around at every in last on this today tonigh
 _CHECKING = word_set("check confirm ensure make note say see test verify") | ASKING
 
 
-PAST_FORMS = word_set(
-    """
-    ate bought broke brought came caught drank drove felt flew forgot found gave got heard hurt kept left lost made met
-    paid quit ran said sat saw sent slept sold spent spoke told took went woke won wore wrote
-    """
-)
+_IRREGULAR = """
+    ate:eat bought:buy broke:break brought:bring came:come caught:catch drank:drink drove:drive fed:feed felt:feel
+    flew:fly forgot:forget found:find gave:give got:get heard:hear hurt:hurt kept:keep left:leave lost:lose made:make
+    met:meet paid:pay quit:quit ran:run rang:ring said:say sat:sit saw:see sent:send slept:sleep sold:sell spent:spend
+    spoke:speak told:tell took:take went:go woke:wake won:win wore:wear wrote:write
+"""
+PAST_FORMS = dict(pair.split(":") for pair in _IRREGULAR.split())
+"""With the plain form of each."""
 _OBJECTS = word_set("a all an any me my our the")
+_AFTER_A_VERB = _OBJECTS | {"some", "through"}
 _NOT_VERBS = (
     CLAUSE_WORDS
     | _AFTER_A_NOUN
-    | PAST_FORMS
+    | set(PAST_FORMS)
     | word_set(
         """
     about after all almost am and around at be before both but by can could did do during even for from half have in
@@ -104,7 +108,7 @@ _NOT_VERBS = (
 def seems_an_order(first: str, second: str) -> bool:
     """For a verb that is not listed: "vacuum the database". `first` is as it was written."""
     inflected = first.endswith(("s", "ed", "ing", "ly")) and not first.endswith("ss")
-    return first.isalpha() and first.islower() and not inflected and first not in _NOT_VERBS and second in _OBJECTS
+    return first.isalpha() and first.islower() and not inflected and first not in _NOT_VERBS and second in _AFTER_A_VERB
 
 
 def plain_verb(gerund: str) -> str | None:
