@@ -23,7 +23,7 @@ def api():
     [
         (["remind me on Monday to pay Ana at 2 or 3pm", "3pm"], "pay Ana", "01-18T15:00"),
         (["remind me on Monday to pay Ana at 9 or 10", "10am"], "pay Ana", "01-18T10:00"),
-        (["remind me at 1pm, sorry 2pm, to eat", "the second one"], "eat", "01-13T14:00"),
+        (["remind me at 1pm, sorry 2pm, to eat"], "eat", "01-13T14:00"),
         (["remind me at 5pm to buy 4 or 5 pears"], "buy 4 or 5 pears", "01-13T17:00"),
         (["mon and thu at 8pm quiz me on verbs", "yes"], "quiz me on verbs", "01-14T20:00"),
         (["would you mind sending me a riddle every day at 6pm thanks a lot"], "send me a riddle", "01-13T18:00"),

@@ -27,6 +27,8 @@ class NewTask(Struct, frozen=True, tag=True, omit_defaults=True):
     certainty: Certainty = "sure"
     link: str = ""
     """The "to" or "about" before a reminder's text, for the confirmation."""
+    asks_for_text: bool = False
+    """It is "remind me at 6pm", with nothing to be reminded of."""
     may_be_snooze: bool = False
     """Its text is an excuse, as in "I'm driving, remind me in an hour", and a reminder may just have fired."""
     may_mean: "Target | None" = None

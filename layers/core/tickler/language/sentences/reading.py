@@ -9,10 +9,16 @@ from tickler.errors import Invalid
 from tickler.language.sentences.creating.new_tasks import read_new_task
 from tickler.language.sentences.intents import Intent, TaskChange
 from tickler.language.sentences.managing.changes import read_change
-from tickler.language.sentences.managing.queries import read_query
-from tickler.language.sentences.managing.short_replies import read_correction, read_report, read_short_reply
+from tickler.language.sentences.managing.queries import read_loose_query, read_query
+from tickler.language.sentences.managing.short_replies import (
+    read_correction,
+    read_excuse,
+    read_report,
+    read_short_reply,
+)
 from tickler.language.sentences.second_requests import refuse_second_request
 from tickler.language.sentences.text.courtesy import without_courtesy, without_full_stop
+from tickler.language.sentences.text.dictation import as_written
 from tickler.language.sentences.text.sentence import Sentence
 
 _END = 2 * limits.WHEN_CHARACTERS  # room for a time and the words around it
@@ -26,21 +32,26 @@ def read_intent(text: str, *, timezone: str, now: datetime) -> Intent | None:
         if read_intent(f"{text[:_END]} {text[-_END:]}", timezone=timezone, now=now):
             raise Invalid("too_long", f"The job is over the limit of {limits.JOB_CHARACTERS:,} characters.")
         return None
-    sentence = Sentence(without_full_stop(without_courtesy(text)), timezone, now)
+    sentence = as_written(Sentence(without_full_stop(without_courtesy(text)), timezone, now))
     if not sentence.last:
         return None
     correction = len(text) < _END and read_correction(sentence.with_text(text))
     if found := correction or read_short_reply(sentence) or read_query(sentence):
         return found
     refuse_second_request(sentence, _read_request)
-    return _read_request(sentence) or read_report(sentence)
+    return _read_request(sentence) or read_report(sentence) or read_excuse(sentence) or read_loose_query(sentence)
 
 
 def _read_request(sentence: Sentence) -> Intent | None:
     change = read_change(sentence)
     if change and not _may_be_an_order(sentence, change):
         return change
-    task = read_new_task(sentence)
+    try:
+        task = read_new_task(sentence)
+    except Invalid:
+        if not change or change.verb != "move":
+            raise
+        return change
     if not (change and task):
         return change or task
     if task.certainty == "sure":

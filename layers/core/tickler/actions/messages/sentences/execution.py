@@ -16,9 +16,9 @@ from tickler.errors import Invalid, Refusal
 from tickler.language import confirmations
 from tickler.language.local_times import count
 from tickler.language.phrases import read_when
+from tickler.language.sentences.dialogue.fired_reminders import DEFAULT_SNOOZE
 from tickler.language.sentences.dialogue.query_answers import answer_query
 from tickler.language.sentences.dialogue.questions import OpenQuestion, ask_to_move_tasks, ask_which_time
-from tickler.language.sentences.dialogue.resolution import DEFAULT_SNOOZE
 from tickler.language.sentences.direct_requests import change_request, create_request
 from tickler.language.sentences.intents import Intent, NewTask, SignalAnswer, TaskChange, TaskQuery, Undo, ZoneChange
 from tickler.records.dialogue_state import Context, LastChange, Plan, TaskBefore

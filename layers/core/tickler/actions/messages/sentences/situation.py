@@ -10,7 +10,7 @@ from tickler.actions.signals.answers import find_signal
 from tickler.actions.signals.repeats import list_repeats, newest_nag
 from tickler.actions.tasks.lookup import list_tasks
 from tickler.errors import Invalid, NotFound
-from tickler.language.sentences.dialogue.resolution import Situation
+from tickler.language.sentences.dialogue.situation import Situation
 from tickler.language.sentences.intents import ChatMessage, Intent, NewTask, Undo
 from tickler.records.dialogue_state import TOPIC_KEPT, Context
 from tickler.records.signal import Signal

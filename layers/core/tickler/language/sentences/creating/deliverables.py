@@ -15,6 +15,8 @@ _CONTENT = word_set(
     affirmation article challenge email fact haiku headlines horoscope idea ideas joke lesson list message news poem
     price prices prompt puzzle question quote recipe riddle scores stats status stories story suggestion tip
     tips verse weather word
+    agenda draft exercise facts jokes outline phrase plan problem questions quotes recipes recommendation
+    recommendations suggestions trivia words workout
     """
 )
 _A_STATEMENT = """
@@ -38,4 +40,7 @@ def names_content(sentence: Sentence, at: int) -> bool:
 def wishes_for_words(sentence: Sentence) -> bool:
     """ "I want a joke every day" asks for something that can be sent. "I need coffee every day" does not."""
     to_be_told = sentence.search("to (know | receive | be (sent | told)) | (sent | delivered) (to me)?")
-    return bool(to_be_told) or not (REPORTS | _CONTENT).isdisjoint(sentence.words[:WORDS_IN_A_PHRASE])
+    ordered = sentence.search("(id (like | love) | i would (like | love) | (can | could) i get) (a | an | some | #)")
+    return bool(to_be_told or (ordered and sentence.search("# (am | pm) | at #"))) or not (
+        REPORTS | _CONTENT
+    ).isdisjoint(sentence.words[:WORDS_IN_A_PHRASE])

@@ -12,6 +12,7 @@ from tickler.language.sentences.creating.afterthoughts import refuse_afterthough
 from tickler.language.sentences.creating.conditions import CHECKS, speaks_only_if
 from tickler.language.sentences.creating.options import Adjustments, interval_of, take_adjustments
 from tickler.language.sentences.creating.prompts import read_bare_order, read_order
+from tickler.language.sentences.creating.reminder_times import is_daily_for_a_while
 from tickler.language.sentences.creating.reminders import read_reminder
 from tickler.language.sentences.creating.rephrasings import as_plain_order, split_remark
 from tickler.language.sentences.creating.rival_times import read_rival_times
@@ -24,11 +25,14 @@ from tickler.language.sentences.text.corrections import amend
 from tickler.language.sentences.text.courtesy import without_full_stop
 from tickler.language.sentences.text.mentions import find_mentions
 from tickler.language.sentences.text.sentence import Sentence, parse_phrase
+from tickler.language.sentences.text.statements import BREAK, is_statement
 from tickler.language.sentences.text.time_split import HOUR_ONLY, two_tasks
+from tickler.language.sentences.text.verbs import CHANGING
 
 _OPTION = re.compile(r"--?[a-zA-Z][\w-]*+")
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9]+")
 _DAY_OF_THE_MONTH = re.compile(r"(?:\w|business |working )day of the month\b", re.IGNORECASE)
+_NAMED_DAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)day of", re.IGNORECASE)
 _LONGEST_NAME = 64
 _TWO_TIMETABLES = """
     (daily | every (day | ~ing | night)) (at? # _?)? (, | and)+
@@ -66,7 +70,10 @@ def read_new_task(sentence: Sentence) -> NewTask | None:
         task = replace(task, may_mean=_task_named_in(sentence.with_text(task.job))) if task.kind == "prompt" else task
     if len(task.job) > limits.JOB_CHARACTERS:
         raise Invalid("too_long", f"The job is over the limit of {limits.JOB_CHARACTERS:,} characters.")
-    return _once_or_monthly(_adjusted(task, adjustments))
+    task = _adjusted(task, adjustments)
+    if task.kind != "reminder" and (parsed := parse_phrase(task.when)) and is_daily_for_a_while(parsed.facts):
+        task = replace(task, when=f"daily {task.when}")
+    return _once_or_monthly(task)
 
 
 def read_timeless_order(sentence: Sentence) -> NewTask | None:
@@ -78,6 +85,11 @@ def read_timeless_order(sentence: Sentence) -> NewTask | None:
 
 
 def _task_named_in(job: Sentence) -> Target | None:
+    if changing := job.match(
+        f"{CHANGING} (object: _{{1,4}}?) (to | so | back | up | until | for | by | from | and | $)"
+    ):
+        target = read_target(job.part(*changing.groups["object"]))
+        return target if target and target.words else None
     found = job.match(
         "((runs: run | rerun | trigger | execute | kick off) | do | (send | give) me?) (?= (the | my) _{1,4} $)"
     )
@@ -90,7 +102,10 @@ def _once_or_monthly(task: NewTask) -> NewTask:
     parsed = parse_phrase(task.when) if _DAY_OF_THE_MONTH.search(task.when) else None
     if not parsed or parsed.recurring or task.readings or task.needs_time:
         return task
-    return replace(task, readings=(task.when, re.sub("(?i)of the month", "of every month", task.when)))
+    monthly = re.sub("(?i)of the month", "of every month", task.when)
+    if task.kind == "prompt" and _NAMED_DAY.search(task.when):
+        return replace(task, when=monthly)  # work is seldom planned once for "the first Monday"
+    return replace(task, readings=(task.when, monthly))
 
 
 def _read_work(sentence: Sentence, adjustments: Adjustments) -> NewTask | None:
@@ -101,7 +116,7 @@ def _read_work(sentence: Sentence, adjustments: Adjustments) -> NewTask | None:
     job, inner_timeouts = split_timeouts(split.job)
     options: Options = {**inner_timeouts, **timeouts}
     task = NewTask("prompt", job, split.when, split.needs_time, split.readings, split.doubt, options, order.certainty)
-    if (command := command_in(job)) is not None:
+    if (command := command_in(_without_reason(sentence.with_text(job)))) is not None:
         if _takes_the_time(sentence, job, split.when):
             raise unclear_command(f"{command} {split.when}")
         return replace(task, kind="command", job=command, certainty="sure")
@@ -126,9 +141,16 @@ def _read_work_after_remark(sentence: Sentence, adjustments: Adjustments) -> New
     if not (remark and task and parsed):
         return None
     # A time in the remark may bound a series, or be the day of an hour.
-    if find_mentions(remark) and (parsed.recurring or parsed.facts.kinds() <= HOUR_ONLY):
+    times = find_mentions(remark)
+    if times and (parsed.recurring or (parsed.facts.kinds() <= HOUR_ONLY and any(time.facts for time in times))):
         return None
     return replace(task, job=f"{remark.text}. {task.job[0].upper()}{task.job[1:]}") if task.kind == "prompt" else task
+
+
+def _without_reason(job: Sentence) -> str:
+    """A command has no use for the end of "run `make`, so that it is ready"."""
+    reason = job.match(f"_{{1,3}} <code> (gap: ({BREAK} | so that? | because | since)+)")
+    return job.said(0, reason.groups["gap"][0]) if reason and is_statement(job.part(reason.end)) else job.text
 
 
 def _takes_the_time(sentence: Sentence, job: str, when: str) -> bool:

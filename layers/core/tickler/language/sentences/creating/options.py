@@ -20,7 +20,7 @@ _BREAK = r"(, | . | ; | ! | \? | - | <open>)"
 _JOIN = f"{_BREAK}* (and | but)? (then | please | also)?"
 _APART = f"({_BREAK}+ (and | but)? | and | but) (then | please | also)?"
 TELL_ME = """((tell | notify | alert | ping | message | text | email | warn | bother | bug | wake | page | update) me
-    | let me know | report back? | say something | speak up)"""
+    | let me know | report back? | say something | speak up | shout)"""
 _UNTIL_DONE = """
     until ((i | ive | i have) (mark | marked | tick | ticked | check | say | tell you | do | did | done
     | confirm | acknowledge | respond | reply | answer | dismiss | take | taken | finish | finished | complete
@@ -194,7 +194,10 @@ _CLAUSES: tuple[tuple[str, _Apply], ...] = (
     (f"{_JOIN} ({NAG})", _nag),
     (f"{_JOIN} {NOTIFY}", _notify),
     (f"{_APART} {ZONE}", _zone),
-    (f"{_BREAK}* (time: _ times | (for | until) _{{1,4}}) ,? and? then (stop | quit | give up)", _bound("{}")),
+    (
+        f"{_BREAK}* (time: _ (times | days | weeks) | (for | until) _{{1,4}}) ,? and? then (stop | quit)",
+        _bound("{}", "for {}"),
+    ),
     (f"{_JOIN} ((including | even on) (~days | weekends) | weekends included)", _every_day),
     (f"{_APART} (time: ~days | weekends) (excluded | off)", _bound("except {}")),
     (

@@ -35,6 +35,7 @@ from tickler.language.sentences.text.mentions import (
 )
 from tickler.language.sentences.text.sentence import SEPARATORS, Sentence
 from tickler.language.sentences.text.time_split import (
+    DAY_KINDS,
     HOUR_ONLY,
     Split,
     first_clause,
@@ -56,9 +57,10 @@ from tickler.language.sentences.text.verbs import (
 _PLAIN_OPENINGS = word_set("after at every from in next on once starting this today tomorrow tonight twice weekdays")
 _REQUEST = """((can | could | would | will) you | i (want | need | would like) you to | id like you to | you should
     | make sure (to | you) | be sure to | go ahead and) please?"""
-_WISH = """
-    (i (want | need | would like | would love) | id (like | love) | (can | could | may) i (get | have)
-    | lets have | (is it | would it be) possible (?= to)) (to (get | receive | have | see | hear | be sent))?
+WISH = """
+    (i? (want | need | would like | would love) | id (like | love) | (can | could | may) i (get | have)
+    | lets (have | do (?= a | an)) | what i (want | need) is | how about (?= a | an)
+    | (is it | would it be) possible (?= to)) (to (get | receive | have | see | hear | be sent))?
     (?! to | you | it)
 """
 _WISH_TO_KNOW = "(i (want | need | would like) | id like) to (know | be told)"
@@ -68,7 +70,7 @@ _NEW_TASK = """
     | recurring | scheduled | repeating | cron | background)* (when: _{0,3}?) (task | job | automation
     | routine | prompt | cron) (that runs | to run (?= every | at | daily) | for)?
 """
-_NEW_REPORT = "(schedule | set up | setup) me? (?= a | an)"
+_NEW_REPORT = "lets? (schedule | set up | setup) me? (?= a | an)"
 _CONTINUATIONS = word_set("after and around at before but except for from in not on only or sharp to unless until (")
 _PARTICIPLES = word_set("built got held left made paid ran said seen sent sold taken written wrote")
 _TIMED_STATES = word_set(
@@ -85,6 +87,10 @@ _WORK = word_set(
 """A time that ends one of these orders says when to do it, unless the job names something with a time of its own."""
 _LASTING_WORK = word_set("keep track watch")
 _WRITING = word_set("draft email message ping post send text write")
+_NOT_ARRANGING = "keep (an eye | me | track | watch | tabs | ~ing) | add up | plan (my | our | out | me)"
+_HANDS_OVER = """
+    (give | get | make | read) me | put together | come up with | (create | make) (a | an) _? (list | summary | report)
+"""
 _AFTER_A_MIDDLE_TIME = """
     , | . | ; | : | - | <open> | and | but | then | with | to | for | about | on | of | if | whether | so | that
     | what | whats | which | how | who | a | an | the | my | only | using | from | in | covering
@@ -119,7 +125,11 @@ def read_bare_order(sentence: Sentence) -> str | None:
     if order_verb(words[:8]) not in ASKING | _WORK | _LASTING_WORK or is_short or needs_the_conversation(words):
         return None
     timed = any(time.owner != "noun" for time in find_mentions(job))
-    return None if timed or job.search("now | every | tasks | reminders | show me the _ $") else job.said(0, job.last)
+    return (
+        None
+        if timed or job.search("now | every | tasks | reminders | show me the _ $ | on hold | back $")
+        else job.said(0, job.last)
+    )
 
 
 def _named_report(sentence: Sentence) -> Order | None:
@@ -138,7 +148,7 @@ def _as_an_order(sentence: Sentence, at: int) -> str | None:
     """ "I want a briefing" as "Give me a briefing", which a model can act on by itself."""
     if wish := sentence.match(_WISH_TO_KNOW, at):
         return f"Tell me {sentence.said(wish.end, sentence.length)}"
-    wish = sentence.match(_WISH, at) or (sentence.match(_NEW_REPORT, at) if names_a_report(sentence, at) else None)
+    wish = sentence.match(WISH, at) or (sentence.match(_NEW_REPORT, at) if names_a_report(sentence, at) else None)
     return f"Give me {sentence.said(wish.end, sentence.length).removesuffix('?')}" if wish else None
 
 
@@ -176,7 +186,8 @@ def _time_then_order(sentence: Sentence, lead: Mention) -> Split | None:
     apart = apart or (Recurs in lead.facts and words[start + 1] in ("me", "the", "my", "<url>", "<code>", "."))
     request = sentence.match(_REQUEST, start)
     job = sentence.skip(request.end if request else start, ("please",))
-    if Recurs in lead.facts and (wished := _as_an_order(sentence, job)) is not None:
+    is_exact = lead.facts.kinds() & {Recurs, Clocks, FromNow}
+    if is_exact and (wished := _as_an_order(sentence, job)) is not None:
         return (
             split_after_time(sentence.with_text(wished), lead.phrase, 0, "order")
             if wishes_for_words(sentence)
@@ -186,12 +197,12 @@ def _time_then_order(sentence: Sentence, lead: Mention) -> Split | None:
         if _names_no_moment(lead) or needs_the_conversation(words[job : sentence.length]):
             return None
         return split_after_time(sentence, lead.phrase, job, "order")
-    if {Recurs, Clocks} <= lead.facts.kinds() and start > lead.end and names_content(sentence, start):
+    # The time may go on in words that cannot be read. If an order follows them, that is worth saying.
+    goes_on = words[start] in _CONTINUATIONS or (start == lead.end and words[start + 1] in ("time", ","))
+    if {Recurs, Clocks} <= lead.facts.kinds() and names_content(sentence, start) and not goes_on:
         return split_after_time(
             sentence.with_text(f"Give me: {sentence.said(start, sentence.length)}"), lead.phrase, 0, "order"
         )
-    # The time may go on in words that cannot be read. If an order follows them, that is worth saying.
-    goes_on = words[start] in _CONTINUATIONS or (start == lead.end and words[start + 1] in ("time", ","))
     if goes_on and (order := _order_after_a_comma(sentence, start)):
         sentence.schedule(sentence.said(0, order - 1))
     return None
@@ -303,12 +314,14 @@ def _certainty(sentence: Sentence, verb: str | None, time: Mention) -> Certainty
     passes_words_on = ": " in sentence.said(0, time.start + 1) or "\n" in sentence.text
     if (passes_words_on and Recurs not in kinds) or (verb == "remind" and not _reminds_with_news(sentence, time)):
         return None
-    if verb in ARRANGING - MAKING and not sentence.match("keep (an eye | me | track | watch | tabs | ~ing)"):
+    if verb in ARRANGING - MAKING and not sentence.match(_NOT_ARRANGING):
         return "unlikely" if kinds & {Clocks, Recurs, FromNow} else None
     if Recurs in kinds:
         if _may_describe_the_job(sentence, verb, time):
             return "likely" if Clocks in kinds or "every" in sentence.words[time.start : time.end] else "unlikely"
         said = set(sentence.words[time.start : time.end])
+        if sentence.words[1] == "me" and names_a_report(sentence, 2):
+            return "sure"
         return "sure" if Clocks in kinds or said & {"every", "nightly", "once", "twice", *ADVERBS} else "unlikely"
     return _certainty_of_one_time(sentence, verb, time)
 
@@ -341,6 +354,9 @@ def _certainty_of_one_time(sentence: Sentence, verb: str, time: Mention) -> Cert
         return None
     if not in_a_clause and last in _TIMED_STATES:  # "a shop open at 11pm"
         return None
+    names_its_day = Clocks in time.facts and bool(time.facts.kinds() & DAY_KINDS)
+    if names_its_day and not (in_a_clause or job & TIMED_THINGS) and sentence.match(_HANDS_OVER):
+        return "sure"
     if verb in MAKING or last in TIMED_THINGS:
         return "unlikely" if Clocks in time.facts or FromNow in time.facts else None
     is_work = (verb in _WORK or bool(sentence.match("let me know | tell me (if | whether)"))) and not job & TIMED_THINGS

@@ -59,7 +59,10 @@ NEWS = """
     | prices | headlines | <url>
 """
 """What has to be looked up, so that being told of it is work and not a reminder."""
-TO_BE_LOOKED_UP = "with (a | an | the) (?! alarm | reminder) | whats | what (is | i have)"
+TO_BE_LOOKED_UP = """
+    with (a | an | the) (?! alarm | reminder) | whats | what (is | i have)
+    | (of | about) the (weather | forecast | news)
+"""
 _WITH_AN_ALARM = "(with | using) (an | the | my) alarm"
 
 

@@ -182,7 +182,7 @@ def _ends_the_request(sentence: Sentence, opening: Opening, start: int, time: Me
     if time.facts.kinds() == {ForDuration}:
         return opening.style == "timer" or (opening.style == "alarm" and form == "event")
     if not time.whole:
-        return _is_daily_for_a_while(time.facts)
+        return is_daily_for_a_while(time.facts)
     if time.owner == "verb":
         return before not in TIMED_VERBS and form == "event"
     if time.owner and before == "for" and Holiday not in time.facts:
@@ -217,7 +217,7 @@ def is_an_interval(when: str) -> bool:
     return cadence is not None and cadence.unit == "second"
 
 
-def _is_daily_for_a_while(facts: Facts) -> bool:
+def is_daily_for_a_while(facts: Facts) -> bool:
     """As in "at 7am for the next 3 days"."""
     lasting = facts.get(ForDuration)
     return facts.kinds() == {Clocks, ForDuration} and lasting is not None and not lasting.span.seconds
@@ -226,7 +226,7 @@ def _is_daily_for_a_while(facts: Facts) -> bool:
 def with_cadence(split: Split, cadence: str) -> Split:
     """Applies the "weekly" of "a weekly reminder" to a time that does not say so itself."""
     parsed = parse_phrase(split.when)
-    if parsed and _is_daily_for_a_while(parsed.facts):
+    if parsed and is_daily_for_a_while(parsed.facts):
         cadence = "daily"
     if not cadence:
         return split

@@ -67,9 +67,12 @@ _NO_TEXT = """
 """
 _PREAMBLE_IS_NO_REQUEST = """
     if | unless | when | whenever | once | why | did | didnt | dont | not | never | stop | cancel | delete
-    | remove | how | what | said | says | asked | told
+    | remove | how | what | said | says | asked | told | instead
 """
-_EXCUSE = "i? (cant | cannot | havent) | not | still | busy | im | i am | in a | on a | on the | at | ~ing | sorry"
+_EXCUSE = """
+    i? (cant | cannot | havent) | not | still | busy | im | i am | in a | on a | on the | at | ~ing | sorry | no
+    | nope | out | stuck | almost
+"""
 _FILLER_LABEL = """
     (new | second | third | additional | extra | quick | simple | little | single | one -? (time | off)
     | recurring | repeating | regular | calendar)+
@@ -100,7 +103,9 @@ def read_reminder(sentence: Sentence) -> NewTask | None:
     link = next((word for word in ("to", "about") if f" {word} {job.partition(' ')[0]}" in sentence.text), "")
     is_an_excuse = preamble.match(_EXCUSE) and not find_mentions(preamble)
     may_be_snooze = bool(job and job in preamble.text and (is_an_excuse or sentence.search("again", opening.start)))
-    return replace(task, job=job, link=link, may_be_snooze=may_be_snooze)
+    return replace(
+        task, job=job, link=link, may_be_snooze=may_be_snooze, asks_for_text=not job and opening.style == "remind"
+    )
 
 
 def _with_start_only(sentence: Sentence, span: Match) -> Sentence:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from tickler.language.phrases.facts import Clocks, Recurs
 from tickler.language.sentences.creating.conditions import as_a_check
 from tickler.language.sentences.creating.deliverables import names_a_report
+from tickler.language.sentences.creating.prompts import WISH
 from tickler.language.sentences.text.courtesy import without_courtesy
 from tickler.language.sentences.text.mentions import find_mentions, time_at
 from tickler.language.sentences.text.sentence import Match, Sentence
@@ -53,6 +54,8 @@ def split_remark(sentence: Sentence) -> tuple[Sentence, Sentence] | None:
 
 def _as_a_command(sentence: Sentence, found: Match) -> str | None:
     """ "Kick off `make` at 5pm" and "shell command for Friday: `make`", in which no other words are left."""
+    if not found.start and found.end > 1 and time_at(sentence, found.end):
+        return f"run {sentence.said(found.end - 1, sentence.length)}"
     rest = sentence.with_text(sentence.without((found.start, found.end)))
     naming = rest.match(f"({_COMMAND}) for?") if found.start else None
     time = time_at(rest, naming.end if naming else int(rest.words[0] == "for"))
@@ -74,12 +77,15 @@ def _without_gerund(sentence: Sentence, found: Match) -> str | None:
 def _with_time_first(sentence: Sentence, found: Match) -> str | None:
     """ "Look for flats in Leeds, and do it every morning", where the last clause is there only to hold the time."""
     time, order = time_at(sentence, found.end), sentence.part(0, found.start)
-    if not time or not time.whole or not order_verb(order.words[:8]) or order.match("remind | wake | nag"):
+    is_an_order = order_verb(order.words[:8]) or order.match(WISH)
+    if not time or not time.whole or not is_an_order or order.match("remind | wake | nag"):
         return None
     if any(one.facts.kinds() & {Recurs, Clocks} and not one.owner for one in find_mentions(order)):
         return None
     if time.end < sentence.last and not sentence.match(f"{BREAK} | and | but | until", time.end):
         return None
+    if wish := order.match(WISH):
+        order = order.with_text(f"give me {order.said(wish.end, order.last)}")
     return f"{time.phrase}, {as_a_check(order)}{sentence.text[sentence.reader.tokens[time.end - 1].end :]}"
 
 

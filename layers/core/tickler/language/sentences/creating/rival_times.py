@@ -1,4 +1,4 @@
-"""A request that names two times where one is wanted: "at 5pm or 6pm", "on Monday, sorry, Tuesday"."""
+"""A request that names two times where one is wanted: "at 5pm or 6pm", "at 9am, sorry, 10"."""
 
 from collections.abc import Callable
 

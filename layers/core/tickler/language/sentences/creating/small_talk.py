@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from tickler.language.phrases.words import word_set
-from tickler.language.sentences.text.verbs import ASKING, CLAUSE_WORDS
+from tickler.language.sentences.text.verbs import ASKING, CLAUSE_WORDS, order_verb
 
 _PRONOUNS = word_set("it so that them these this those")
 _AFTER_A_PRONOUN = word_set(", . ! ? again for")
@@ -46,7 +46,7 @@ def owns_the_time(job: Sequence[str]) -> bool:
         return True
     if job[0] in _TELLING and "me" not in job[:2] and not _WHAT_IS_TOLD.isdisjoint(job[2:4]):  # "tell Mum to come"
         return True
-    if len(job) > 3 and job[-2] == "to" and job[0] in ASKING and job[-1] not in ("me", "us"):  # "find a film to watch"
+    if len(job) > 3 and job[-2] == "to" and job[0] in ASKING and order_verb(job[-1:]):  # "find a film to watch"
         return True
     if len(job) > 3 and job[-2] in ("that", "which", "who") and not job[-1].endswith("ed"):  # "the jobs that run"
         return True

@@ -1,6 +1,7 @@
 """Requests to watch a page: "tell me when URL changes"."""
 
 from tickler.language.phrases.facts import Recurs
+from tickler.language.phrases.words import word_set
 from tickler.language.sentences.creating.options import TELL_ME
 from tickler.language.sentences.intents import NewTask
 from tickler.language.sentences.text.mentions import find_mentions
@@ -8,24 +9,24 @@ from tickler.language.sentences.text.sentence import Sentence, parse_phrase
 
 _LONGEST = 40
 _PAGE = "((the | this) (page | site | website | feed) (at | :)?)? <url>"
-_CHANGES = "(changes | has changed | is updated | gets updated | updates | changed | is different | updated)"
-_WATCH = f"""
-    ({TELL_ME} (when | whenever | if) (anything | something) {_CHANGES} (on | at) {_PAGE}
-    | (when | whenever | if) {_PAGE} {_CHANGES} ,? {TELL_ME}
-    | {TELL_ME} (when | whenever | if) {_PAGE} (has | gets) a? new (post | posts | entry | entries | item | items)
-    | {TELL_ME} (when | whenever | if | every time | as soon as) ((anything | something) (on
-    | at))? {_PAGE} {_CHANGES} | {TELL_ME} (of | about) any? (changes | updates) (to | on | at) {_PAGE}
-    | {TELL_ME} (when | whenever | if) (theres | there is | there are) (a | any)? (change | changes) (to | on
-    | at) {_PAGE} | (watch | monitor | track | keep an eye on) {_PAGE} $ | (watch | monitor | track | check
-    | poll | keep an eye on) {_PAGE} (for any? (changes | updates) (,? and {TELL_ME})? | ,? (and
-    | but)? only? {TELL_ME} only? ((when | whenever | if) (it | its | the page | anything | something) {_CHANGES}
-    | (of | about) any? changes))) $
+_WATCHING = "watch | monitor | track | keep (an eye | tabs) on"
+_A_CHANGE = """
+    change | changes | changed | updated | updates | different | new (post | posts | entry | entries | item | items)
 """
+_ANY_CHANGE = word_set(
+    """
+    <url> a about alert an and any anything anythings as at been but change changed changes check checking content
+    different do email enough entries entry ever every eye feed fine for gets good has if is it item items its keep know
+    let link look me message moment monitor new notify of on only page ping please plenty poll post posts shout site
+    something somethings soon tabs tell text that the there theres this time to track updated updates warn watch website
+    when whenever will
+    """
+)
+"""With no other words than these, any change will do, and no model has to judge it."""
 _WATCH_FOR = f"""
-    (watch | monitor | keep an eye on) {_PAGE} (for | ,? and only? {TELL_ME}) | {TELL_ME} (when | whenever
-    | as soon as) {_PAGE} _ | (when | whenever | if | every time) {_PAGE} {_CHANGES} ,? (summarise | summarize | tell
-    | send
-    | explain | give | show | list | let)
+    ({_WATCHING}) {_PAGE} (for | ,? and only? {TELL_ME}) | {TELL_ME} (when | whenever | as soon as) {_PAGE} _
+    | (when | whenever | if | every time) {_PAGE} _? ({_A_CHANGE}) ,?
+      (summarise | summarize | tell | send | explain | give | show | list | let)
 """
 
 
@@ -33,14 +34,9 @@ def read_watch(sentence: Sentence) -> NewTask | None:
     """A reminder if any change will do, and else a prompt."""
     if "<url>" not in sentence.words or sentence.length > _LONGEST:
         return None
-    request = sentence
-    if checking := sentence.search(
-        "(, | . | ; | -)* (check | checking) it? (?= every | hourly | daily | once | twice)"
-    ):
-        request = sentence.with_text(sentence.without((checking.start, checking.end)))
-    times = [time for time in find_mentions(request) if time.facts]
-    rest = request.with_text(request.without(*((time.start, time.end) for time in times)))
-    any_change = rest.match(_WATCH)
+    times = [time for time in find_mentions(sentence) if time.facts]
+    rest = sentence.with_text(sentence.without(*((time.start, time.end) for time in times)))
+    any_change = _asks_for_any_change(rest)
     if not any_change and (times or not rest.match(_WATCH_FOR)):
         return None
     when = " ".join(time.phrase for time in times)
@@ -51,8 +47,15 @@ def read_watch(sentence: Sentence) -> NewTask | None:
     url = rest.said(at, at + 1).strip("<>")
     url = url if "://" in url else f"https://{url}"
     when = when if parsed and Recurs in parsed.facts else f"every hour {when}".strip()
-    if not any_change:  # a model has to judge each change
-        return NewTask(
-            "prompt", rest.text, when, options={"watch": {"url": url}, "memory": True, "context": "isolated"}
-        )
-    return NewTask("reminder", f"{url} has changed", when, options={"watch": {"url": url}})
+    if any_change:
+        return NewTask("reminder", f"{url} has changed", when, options={"watch": {"url": url}})
+    return NewTask("prompt", rest.text, when, options={"watch": {"url": url}, "memory": True, "context": "isolated"})
+
+
+def _asks_for_any_change(request: Sentence) -> bool:
+    words = [token.word for token in request.reader.tokens if token.kind != "sign"]
+    if words.count("<url>") > 1 or not _ANY_CHANGE.issuperset(words):
+        return False
+    is_told = request.search(f"{TELL_ME} | {_WATCHING} | (check | poll) _+ for")
+    on_a_change = request.search(f"(if | when | whenever | time | soon | moment | of | about | for) _* ({_A_CHANGE})")
+    return bool(request.match(f"({_WATCHING}) {_PAGE} $") or (is_told and on_a_change))

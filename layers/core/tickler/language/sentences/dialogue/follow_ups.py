@@ -22,6 +22,7 @@ from tickler.language.sentences.managing.targets import content_words, read_targ
 from tickler.language.sentences.reading import read_intent
 from tickler.language.sentences.text.corrections import amend, as_time
 from tickler.language.sentences.text.courtesy import without_courtesy
+from tickler.language.sentences.text.mentions import find_mentions
 from tickler.language.sentences.text.sentence import Sentence, parse_phrase
 from tickler.schedules import to_wall, upcoming
 
@@ -66,8 +67,27 @@ def read_follow_up(question: OpenQuestion, text: str, *, timezone: str, now: dat
     sentence = sentence.part(lead_in.end if lead_in else 0, trailer.start if trailer else sentence.last)
     if question.about == "time":
         return _answer_time(question, sentence)
-    is_a_new_request = question.about != "task" or read_intent(text, timezone=timezone, now=now)
-    return None if is_a_new_request else _answer_task(question, sentence)
+    if question.about == "consent":
+        return _consent_with_hour(question.intent, sentence)
+    if read_intent(text, timezone=timezone, now=now):
+        return None  # a new request
+    return _answer_task(question, sentence) if question.about == "task" else _answer_text(question.intent, sentence)
+
+
+def _consent_with_hour(task: Intent, sentence: Sentence) -> Intent | None:
+    """To "Should I schedule it on Mondays?", "7am" says yes."""
+    hour = as_time(sentence.text) if isinstance(task, NewTask) and sentence.search("# | noon") else None
+    when = amend(task.when, hour) if isinstance(task, NewTask) and hour else None
+    return replace(task, when=when, certainty="sure") if isinstance(task, NewTask) and when else None
+
+
+def _answer_text(task: Intent, sentence: Sentence) -> Intent | None:
+    link = sentence.match("to | about")
+    if not isinstance(task, NewTask) or not sentence.last or any(not one.owner for one in find_mentions(sentence)):
+        return None
+    return replace(
+        task, job=sentence.said(link.end if link else 0, sentence.last), link=sentence.words[0] if link else ""
+    )
 
 
 def _apply(question: OpenQuestion, choice: Choice) -> Intent:

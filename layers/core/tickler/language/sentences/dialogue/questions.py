@@ -31,7 +31,7 @@ class Choice(Struct, frozen=True):
 
 
 class OpenQuestion(Struct, frozen=True):
-    about: Literal["time", "task", "consent"]
+    about: Literal["time", "task", "consent", "text"]
     intent: Intent
     """The request so far, which an answer in other words than a choice's may complete."""
     choices: tuple[Choice, ...] = ()
@@ -147,6 +147,21 @@ def ask_to_schedule(task: NewTask, message: str) -> Question:
         choices.append(Choice("Do it now", "now", "chat"))
         detail += ', or "now" if the time is part of what to do'
     return Question("needs_confirmation", f"{detail}.", OpenQuestion("consent", task, (*choices, NO), message=message))
+
+
+def ask_for_text(task: NewTask) -> Question:
+    detail = 'What should I remind you about? Say "nothing" for a reminder with no text.'
+    question = OpenQuestion("text", replace(task, asks_for_text=False), (Choice("No text", "nothing", "yes"), NO))
+    return Question("needs_confirmation", detail, question)
+
+
+def ask_to_run(command: NewTask) -> Question:
+    detail = (
+        f"Should I run {quoted(command.job, 200)} as a shell command {_with_preposition(command.when)}? Say yes or no."
+    )
+    return Question(
+        "needs_confirmation", detail, OpenQuestion("consent", command, (Choice("Run it", "yes", "yes"), NO))
+    )
 
 
 def ask_to_repeat_task(new: NewTask, meant: list[Task], times: LocalTimes) -> Invalid:

@@ -21,9 +21,8 @@ ALARM_WORDS = ("alarm", "wake")
 _TEXT_SEARCHED = 600  # people name a task by its first words
 _TIMES_SEARCHED = 50
 _NIGHT_ENDS = timedelta(hours=5)
-_ENDINGS = sorted(
-    word_set("ations ation ising izing ments ment ison ings ing ise ize ies al ed es s e y"), key=lambda end: -len(end)
-)
+_ENDINGS = (("s",), ("ation", "ising", "izing", "ment", "ison", "ing", "ise", "ize", "al", "ed"), ("ie", "e", "y", "i"))
+"""One of each group is taken off in turn."""
 _SHORTEST_CUT = 4  # "cert" for "certificate", but not "plan" for "plants"
 _NOT_SHORTENED = {"news": "news", "note": "note", "notes": "note"}  # or they would be "new" and "not"
 _SAME_MEANING = (
@@ -35,6 +34,9 @@ _SAME_MEANING = (
     ("weather", "forecast"),
     ("db", "database"),
     ("gym", "workout"),
+    ("call", "ring", "phone"),
+    ("dad", "father"),
+    ("doctor", "dr", "doc"),
 )
 _OCCASIONS = word_set("appointment appt session stuff visit")
 _PART_HOURS = {"morning": range(4, 12), "afternoon": range(12, 18), "evening": range(17, 24), "night": range(20, 29)}
@@ -215,11 +217,14 @@ def _text_of(task: Task) -> str:
 def _stems(text: str, now: datetime) -> frozenset[str]:
     sentence = Sentence(text, "UTC", now)
     joined = [first + second for first, second in pairwise(sentence.words) if second in ("up", "out", "in")]
+    joined += ["pr", "prs"] if sentence.search("pull (request | requests)") else []
     return frozenset(map(_stem, [*content_words(sentence), *joined]))  # "back up" is also "backup"
 
 
 def _stem(word: str) -> str:
-    """Enough to make "stretching" find "stretch", and "summary" find "summarise"."""
-    stem = next((word[: -len(end)] for end in _ENDINGS if word.endswith(end) and len(word) - len(end) > 2), word)
-    stem = _NOT_SHORTENED.get(word, stem)
-    return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] else stem
+    """Enough to make "stretching" find "stretch", "summary" find "summarise" and "Rosie" find "Rosie's"."""
+    if word in _NOT_SHORTENED:
+        return _NOT_SHORTENED[word]
+    for endings in _ENDINGS:
+        word = next((word[: -len(end)] for end in endings if word.endswith(end) and len(word) - len(end) > 2), word)
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word

@@ -12,6 +12,7 @@ from tickler.language.sentences.managing.change_parts import LENGTH, LONGEST_TAR
 from tickler.language.sentences.managing.edits import (
     read_added_time,
     read_addition,
+    read_bare_shift,
     read_edit,
     read_failures_only,
     read_instead,
@@ -41,8 +42,10 @@ _CANCEL = """
 """
 _NOT_WANTED = """
     (dont | do not) (run | send) | no more | (i | we)? (no longer | dont | do not) (need | want) (?! to)
-    | enough (with | of) | no need for
+    | enough (with | of) | no need for | dont (bother with | worry about)
+    | (you (dont | do not) (need | have) to | no need to) (run | send | do)
 """
+_NO_LONGER = ",? (instead (of _+)? | rather than _+ | from now on | going forward)"
 _FOR_NOW = "for (now | the moment | the time being | a (while | bit)) | temporarily"
 _INSTEAD = """
     ((run | do | send me? | give me | i want | id like | id (rather | prefer) (get | have)? | can) (?= the | my | it)
@@ -50,7 +53,7 @@ _INSTEAD = """
 """
 _PAUSE = """
     pause | suspend | disable | deactivate | mute | silence | hold off on | hold (?! (on | up) $) | freeze
-    | (turn | switch | shut) off | take a break from
+    | (turn | switch | shut) off | take a break from | put a (hold | pause) on
 """
 _RESUME = """
     resume | unpause | continue | (re -?)? enable | reenable | reactivate | unmute | (turn | switch) back on | restart
@@ -60,13 +63,15 @@ _RUN = "run | trigger | fire | execute | kick off | rerun"
 _FETCH = "do | send me? | give me | get me? | have | (i (want | need) | id like)"
 _AT_ONCE = "(right? now | right away | real quick | immediately | asap | early)"
 _MOVE = """move | reschedule | postpone | push | shift | bump | delay | defer | bring | pull | put off | extend | snooze
-    | change | update | edit | modify | adjust | switch | set | reset | make | have | let"""
+    | change | update | edit | modify | adjust | switch | set | reset | make | have | let | reduce | increase | slow"""
 _REMINDING = """
     (reminding | nagging | bugging | pinging | telling | sending | giving | texting | emailing | messaging
     | asking | notifying | alerting | waking) me | checking | watching | monitoring | sending | running
-    | tracking | summarising | summarizing | posting
+    | tracking | summarising | summarizing | posting | getting | receiving
 """
 _REMIND = "(remind | nag | bug | ping | send | tell | wake) me"
+_NEED_NOT = "(dont | do not | no need to | (i | you)? (dont | do not | no longer) (need | want | have) you? to)"
+_VAGUELY = "(a (bit | little) bit?)? (later | earlier) (in the day)? ,? (like | say | maybe) (?= _)"
 _ONCE = ",? (just | only)? (for? this (once | time) | once | next time | for once) only? $"
 _MESSAGES = "mute | silence | (~ing | tell | ping | bug) me | notifications | alerts | messages | emails | pings"
 _MOST_SKIPS = 10
@@ -80,6 +85,8 @@ def read_change(sentence: Sentence) -> TaskChange | None:
         change := read_second_thought(sentence, denial)
     ):
         return change if sentence.search(", | # (am | pm)") else None  # "no Friday" may be about anything
+    if vague := sentence.search(_VAGUELY):  # "a bit later, say 7pm"
+        sentence = sentence.with_text(sentence.without((vague.start, vague.end)))
     change = read_among_remarks(sentence.with_apostrophes(), _read_change)
     if change and change.verb in ("cancel", "pause") and sentence.search(_MESSAGES):
         return replace(change, about_messages=True)
@@ -98,7 +105,8 @@ def _read_change(sentence: Sentence) -> TaskChange | None:
 def _cancel(sentence: Sentence, found: Match) -> TaskChange | None:
     """Also "stop it on Friday", which ends a series, and "stop it until Friday", which pauses it."""
     words = target_words(sentence, found)
-    stops = sentence.words[0] in ("stop", "end", "dont", "do", "quit", "no")
+    refuses = bool(sentence.search("dont | do not | no", 0, found.end))
+    stops = refuses or sentence.words[0] in ("stop", "end", "quit")
     if once := words.search(_ONCE, 1):
         return make_change("skip", words.part(0, once.start))
     lasts = "for (?= (a | #) (day | days | week | weeks) $ | the next _ (days | weeks) $)"
@@ -117,7 +125,7 @@ def _cancel(sentence: Sentence, found: Match) -> TaskChange | None:
             return make_change("move", target, f"except {time}")
         if parsed and target.search("for $"):  # "stop it for tomorrow"
             return make_change("skip", target.part(0, target.last - 1), time)
-        if parsed and sentence.words[0] in ("dont", "do", "no") and link not in ("after", "from"):
+        if parsed and refuses and link not in ("after", "from"):
             return make_change("skip", target, time)
         if parsed and link == "from" and not parsed.facts.kinds() <= HOUR_ONLY:
             time = f"the day before {time}"
@@ -137,7 +145,7 @@ def _cancel_whole(sentence: Sentence, words: Sentence) -> TaskChange | None:
         return replace(change, may_be_once=True)
     if change and sentence.match(f"never | nevermind | ({_NOT_WANTED}) _+ at #"):
         return replace(change, may_be_once=True)  # "I don't want it at 7" may ask for another hour
-    if change and sentence.match("(dont | do not) (?! need | want) | (i | we)? (dont | do not) _+ now $"):
+    if change and sentence.match("(dont | do not) (?! need | want | worry) | (i | we)? (dont | do not) _+ now $"):
         return replace(change, may_be_once=not sentence.search("anymore | any more | again | ever"))
     return change
 
@@ -206,7 +214,7 @@ def _run(sentence: Sentence, found: Match) -> TaskChange | None:
     words = target_words(sentence, found)
     if words.match("to | into | over | out | by | for | after"):
         return None  # "run to the bank"
-    ending = words.search(f"(once | manually | one time | for me | {_AT_ONCE})* (instead (of _+)?)? $")
+    ending = words.search(f"(once | manually | one more? time | for me | {_AT_ONCE})* (instead (of _+)?)? $")
     change = make_change("run", words.part(0, ending.start) if ending else words)
     if not change or any(target.several for target in change.targets) or sentence.search("<code> | /"):
         return None
@@ -245,6 +253,11 @@ def _do_without(sentence: Sentence, found: Match) -> TaskChange | None:
     return change if change and change.phrase and (change.targets[0].words or not change.may_be_chat) else None
 
 
+def _put_off(sentence: Sentence, found: Match) -> TaskChange | None:
+    words = sentence.with_text(f"postpone {sentence.group(found, 'target')} {sentence.said(found.end, sentence.last)}")
+    return _read_change(words)
+
+
 def _drop_days(sentence: Sentence, found: Match) -> TaskChange | None:
     """ "Take Wednesday off the gym reminder"."""
     days = f"{sentence.group(found, 'days').removesuffix('s')}s"
@@ -260,25 +273,30 @@ def _undated(change: TaskChange) -> tuple[Target, ...]:
 
 
 _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] = (
-    (f"(stop | quit) ({_REMINDING}) up? | (dont | do not) {_REMIND} up? | no need to {_REMIND}", _stop_doing),
+    (f"(stop | quit) ({_REMINDING}) up? | {_NEED_NOT} ({_REMIND} up? | be reminded)", _stop_doing),
     (f"(take | {_CANCEL}) (days: ~day | ~days | weekends) (from | off | out of) of?", _drop_days),
     (f"{_NOT_WANTED} | ({_CANCEL}) now?", _cancel),
     (f"({_RUN} | {_FETCH}) (?= (the | my | it) _* now instead)", _run),
-    (f"{_INSTEAD} {_TARGET} (instead (of _+)? | from now on) $", read_instead),
+    (f"{_INSTEAD} {_TARGET} {_NO_LONGER} $", read_instead),
     ("no (target: _{2,10}) $", _do_without),
     (f"only (tell | notify | alert | message) me (if | when) {_TARGET} fails $", read_failures_only),
     (f"take {_TARGET} off (my | the) (list | schedule | reminders) $", _cancel),
+    ("take off (?= _+ (reminder | task))", _cancel),
+    ("take (target: it | that | (the | my | that) _{0,4} (reminder | one | task)) (off | out) $", _cancel),
     (f"{_TARGET} (can go | can be (deleted | removed | cancelled | canceled) | is no longer needed) $", _cancel),
     (f"give {_TARGET} a (rest | break)", _pause),
     (f"temporarily (stop | {_PAUSE}) ({_REMINDING})?", _pause),
+    (f"put {_TARGET} off (?= until | to)", _put_off),
+    (f"take {_TARGET} off (pause | hold) $", _resume),
+    (f"i (want | need) (?= the | my) {_TARGET} back $", _resume),
     (f"(turn | switch | put) {_TARGET} (off | on (hold | pause))", _pause),
     (f"({_PAUSE}) now? ({_REMINDING})?", _pause),
-    (f"(turn | switch) {_TARGET} back? on $", _resume),
+    (f"(turn | switch | put (?= _+ back on)) {_TARGET} back? on again? $", _resume),
     (f"get {_TARGET} (going | running) again $", _resume),
     (f"(?! start a | start an) start (?= _+ again $) ({_REMINDING})?", _resume),
     (f"({_RESUME}) now? ({_REMINDING})?", _resume),
     (f"({_RUN}) now? | ({_FETCH}) (?= (the | my) _+ {_AT_ONCE} $) | do (?= a _{{1,2}} now $)", _run),
-    ("skip", _skip),
+    ("skip | leave out (?= _ 's | the next)", _skip),
     (f"(set | change) the? (field: model? timeout) (of | for | on) {_TARGET} to", read_timeouts_edit),
     ("give", read_timeouts_edit),
     (f"rename {_TARGET} (to | as)", read_rename),
@@ -298,5 +316,6 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     ("(target: _{1,4} (reminder | alarm | task | job)) (to | - >) (time: _+) $", read_stated_time),
     (f"only (send me? | run | do) (?= the | my | it) {_TARGET} (time: (on | at) _+) $", read_stated_time),
     (f"id (rather | prefer) (get | have)? (?= the | my | it) {_TARGET} $", read_instead),
-    (f"(?! i | im | we | you | lets) {_TARGET} instead (of _+)? $", read_instead),
+    (f"(?! i | im | we | you | lets) {_TARGET} {_NO_LONGER} $", read_instead),
+    ("(?! i | im | we | you | lets) _{3,9} (earlier | later) $", read_bare_shift),
 )

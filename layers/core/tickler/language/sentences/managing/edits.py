@@ -18,6 +18,7 @@ from tickler.language.sentences.text.commands import read_timeouts, unquoted
 from tickler.language.sentences.text.corrections import as_time
 from tickler.language.sentences.text.mentions import find_mentions, only_of_time
 from tickler.language.sentences.text.sentence import Match, Sentence, parse_phrase
+from tickler.language.sentences.text.statements import is_statement
 from tickler.language.sentences.text.verbs import order_verb, seems_an_order
 
 _ADDITION = """
@@ -28,6 +29,8 @@ _SHIFT = f"""
     (back | later | out | off | forward | forwards | earlier | up | sooner | ahead)? (by | for)? {LENGTH}
     (later | back | earlier | sooner | forward | early)? $
 """
+_ASKS_FOR_IT = "(run | do | send me? | give me) (the | my | it) | remind | wake | ping"
+_HAPPENING = "(run | runs | fire | fires | repeat | repeats | (go | goes) (off | out)? | come | comes | be | is)"
 _PUTTING_OFF = ("postpone", "delay", "defer", "put")
 _DELAYING = (*_PUTTING_OFF, "push", "snooze", "bump", "extend")
 
@@ -57,9 +60,9 @@ def _move_with_no_time(words: Sentence) -> TaskChange | None:
 
 
 def _new_time(verb: str, words: Sentence) -> TaskChange | None:
-    links = "((back | forward | up | out | over)? (to | until) | for | :) (run | fire | repeat | go off | be)?"
+    links = f"((back | forward | up | down | out | over)? (to | until) | for | : | so that? it) {_HAPPENING}?"
     if verb in ("make", "have", "let"):
-        links = "(run | fire | repeat | go off | go) | (?= _)"
+        links = f"{_HAPPENING} | (?= _)"
     for target, link, rest in split_at(words, links):
         if (
             not target.length
@@ -205,6 +208,12 @@ def read_wish(sentence: Sentence, found: Match) -> TaskChange | None:
     )
 
 
+def read_bare_shift(sentence: Sentence, found: Match) -> TaskChange | None:
+    """ "The digest 30 minutes earlier"."""
+    change = None if is_statement(sentence) or order_verb(sentence.words[:8]) else _shift("move", sentence)
+    return change if change and change.targets[0].words else None
+
+
 def read_instead(sentence: Sentence, found: Match) -> TaskChange | None:
     """ "Send the digest at 7 instead", "remind me at 6pm instead"."""
     words = target_words(sentence, found)
@@ -215,6 +224,12 @@ def read_instead(sentence: Sentence, found: Match) -> TaskChange | None:
             target = words.part(0, at)
             named = target.search("(come | run | go off | be | arrive) $")
             change = make_change("move", target.part(0, named.start) if named else target, phrase)
+            if (
+                change
+                and sentence.match(f"(?! {_ASKS_FOR_IT}) _+ (from now on | going forward) $")
+                and order_verb(sentence.words[:8])
+            ):
+                return None  # "check the logs at 8am from now on" may be a new task
             return (
                 replace(change, may_be_chat=change.may_be_chat and "remind" not in sentence.words) if change else None
             )

@@ -2,8 +2,11 @@
 
 from msgspec.structs import replace
 
+from tickler.language.phrases.facts import FromNow, Recurs
+from tickler.language.phrases.words import word_set
 from tickler.language.sentences.intents import Target, TaskQuery
 from tickler.language.sentences.managing.targets import names_a_task, read_target
+from tickler.language.sentences.text.mentions import find_mentions
 from tickler.language.sentences.text.sentence import Sentence
 
 _LONGEST = 24
@@ -15,12 +18,13 @@ _EVERYTHING = f"""
     | whats | show me? | list | what does) on? my (schedule | agenda) (look like)?
     | anything (?= for? (today | tonight | tomorrow | this | next) ) | (whats | what is) left
     | (tell | show | remind) me (whats | what is | what i have) {_SET}* | what are you (reminding me (about | of)
-    | running | tracking) | ((show | tell | give) me? | list) (everything | all | what) that?
+    | running | tracking | doing for me) | ((show | tell | give) me? | list) (everything | all | what) that?
       (ive | i have | i | you have | youve | thats)? got? {_SET}*
 """
 _LIST = """
     (list | show | display | view | see | read out? | check | (tell | give) (?= me) | what are | whats | what is
-    | which are) me? (a list of | about)? | (i want | id like | i would like) to see | let me see | (can | could) i see
+    | which are) me? (a (list | rundown) of | about)? | (i want | id like | i would like) to see | let me see
+    | (can | could) i see
 """
 _WHICH = f"""
     (what | which | how many) (target: _{{1,5}}?) (do i have | have i got? | did i | are there | are | is | have you
@@ -32,24 +36,40 @@ _ANY = f"""
 """
 _WHEN = """
     (remind me)? (when | what time | how often | what day | which days | what days)
-    ((am | was) i (supposed | meant) to | do i (need | have) to | did i (set | schedule) | is | does | will | do | are)
+    ((am | was) i (supposed | meant) to | do i (need | have) to | did i (set | schedule)
+    | am i | (will | are) you (remind | reminding) me | is | does | will | do | are)
     | whens
     | how (long | much time | much longer) (is)? (left | remaining)? (on | until | before)
 """
+_WHEN_IT_IS = """
+    (tell me | do you know | remind me | i forget) (when | what time) (?= the | my) (target: _+?) (is | runs | goes off)
+    (set for | due)? $
+"""
 _PAUSED = """
     ((show | list | tell) me?)? ((everything | anything | all) (thats | that is)? | whats
-    | what have i | is anything | (which | what) (ones | one)? (are | is)) paused (right? now)? $
+    | what have i | is anything | (which | what) (ones | one)? (are | is)) (paused | on hold) (right? now)? $
 """
 _HAPPENS = """
     (next? (run | fire | go (off | out) | come | ring | due | set for | scheduled for? | happen | supposed to _)?
     (next | again)?) $
 """
+_ASKS = """
+    what | whats | hows | how | anything | any | do | is | are | have | am | got | show | tell | give | read | list
+"""
+_PLANNED = word_set(
+    "agenda anything coming deck due got happening have jobs left lined look looking on planned reminders runs running "
+    "schedule scheduled tap tasks"
+)
+_AROUND_PLANS = word_set(
+    "all am any are day do does else everything for give going how hows i is ive like list me my of out read rest set "
+    "show still stuff tell that the there things to up we what whats you"
+)
 
 
 def read_query(sentence: Sentence) -> TaskQuery | None:
     if sentence.length > _LONGEST or sentence.match("what (time | day) is it"):
         return None
-    if sentence.match("(whats | what is | what comes) (up | coming up | due)? next $"):
+    if sentence.match("(whats | what is | what comes) (up | coming up | due | the)? next thing? $"):
         return TaskQuery(Target(noun="task", upcoming=True))
     if sentence.match(_PAUSED):
         return TaskQuery(Target(noun="task", several=True, status="paused"))
@@ -66,12 +86,30 @@ def read_query(sentence: Sentence) -> TaskQuery | None:
         target = read_target(sentence.part(found.end))
         if target and not target.words and not target.position:
             return TaskQuery(replace(target, noun=target.noun or "task", several=True))
+    if found := sentence.match(_WHEN_IT_IS):
+        return _ask_when(sentence.part(*found.groups["target"]))
     if found := sentence.match(_WHEN):
         words = sentence.part(found.end)
         ending = words.search(_HAPPENS)
-        target = read_target(words.part(0, ending.start) if ending else words)
-        return TaskQuery(target, may_be_chat=not names_a_task(target)) if target and words.last else None
+        return _ask_when(words.part(0, ending.start) if ending else words) if words.last else None
     return _read_list(sentence)
+
+
+def _ask_when(words: Sentence) -> TaskQuery | None:
+    target = read_target(words)
+    return TaskQuery(target, may_be_chat=not names_a_task(target)) if target else None
+
+
+def read_loose_query(sentence: Sentence) -> TaskQuery | None:
+    """A question that has only a day and words about what is planned: "anything left for me today?"."""
+    times = [time for time in find_mentions(sentence) if time.whole] if sentence.length <= _LONGEST else []
+    if len(times) != 1 or times[0].facts.kinds() & {Recurs, FromNow} or not sentence.match(_ASKS):
+        return None
+    rest = sentence.with_text(sentence.without((times[0].start, times[0].end)))
+    words = {token.word for token in rest.reader.tokens if token.kind != "sign"}
+    if not words & _PLANNED or not words <= _PLANNED | _AROUND_PLANS:
+        return None
+    return TaskQuery(Target(noun="reminder" if "reminders" in words else "task", when=times[0].phrase, several=True))
 
 
 def read_further_query(sentence: Sentence) -> TaskQuery | None:

@@ -13,7 +13,7 @@ from tickler.language.sentences.managing.targets import content_words
 from tickler.language.sentences.text.corrections import as_time
 from tickler.language.sentences.text.mentions import Mention, find_mentions, speaks_of_time
 from tickler.language.sentences.text.sentence import Sentence
-from tickler.language.sentences.text.statements import BREAK, PAST, is_statement
+from tickler.language.sentences.text.statements import BREAK, PAST, is_harmless, is_statement
 from tickler.language.sentences.text.verbs import order_verb
 
 _LONGEST = 60
@@ -44,8 +44,10 @@ _ONLY_A_BEGINNING = "from | starting | leaving | after | before | as of | throug
 _NAMES_NOTHING = "it | its | thats | that | _* (it | that | them | her | him | my mind) already? $"
 _LASTING = """
     anymore | any more | no longer | never | for good | quit | sold | left | switched | (?! right) _ now | annoying
-    | useless | too (much | many | noisy) | (dont | not | no) (need | needed | want | use | using | read | reading
-    | care | like | interested) | changed my mind | mistake | over | finished | ended | died | gave up | stopped
+    | useless | too (much | many | noisy) | (sick | tired) of
+    | (dont | not | no) (need | needed | want | use | using | read | reading
+    | care | like | interested) | changed my mind | mistake | over | is off | finished | ended | died | gave up
+    | stopped
 """
 _PASSING = """
     (running | im | be) (late | behind) | stuck | sick | busy | meeting | today | tonight | tomorrow | ~day
@@ -74,8 +76,20 @@ def _opening_remarks(sentence: Sentence) -> Iterator[tuple[Sentence, int]]:
             return
         apart = sentence.match(f"{BREAK} | so | and", gap.start)
         remark, at = sentence.part(0, gap.start if apart else gap.end), gap.end
-        if (apart or remark.last > 2) and _is_a_reason(remark):
+        passes = is_harmless(remark) if apart else _stands_alone(remark)
+        if passes and not remark.search(_MORE_THAN_A_REASON):
             yield remark, gap.end
+
+
+def _stands_alone(remark: Sentence) -> bool:
+    """With no punctuation after it, it must be a whole statement, or name the task first: "the gym one cancel that"."""
+    if remark.match("(you know | about)? (the | that | my) _{0,3} (reminder | task | thing | one) (about _{1,3})? $"):
+        return True
+    return (
+        (remark.last > 2 or bool(remark.match("im _")))
+        and is_statement(remark)
+        and not remark.search("im (~ing | gonna) $")
+    )
 
 
 def _closing_remarks(sentence: Sentence, start: int) -> Iterator[tuple[int, Sentence, bool]]:
@@ -85,14 +99,10 @@ def _closing_remarks(sentence: Sentence, start: int) -> Iterator[tuple[int, Sent
         if at >= sentence.last or not (gap := sentence.search_gap(_BEFORE_A_REMARK, at)):
             break
         remark, at = sentence.part(gap.end), gap.end + 1
-        if _is_a_reason(remark):
+        if is_statement(remark) and not remark.search(_MORE_THAN_A_REASON):
             yield gap.start, remark, "apart" in gap.groups
     if start:
         yield sentence.length, sentence.part(0, 0), True
-
-
-def _is_a_reason(remark: Sentence) -> bool:
-    return is_statement(remark) and not remark.search(_MORE_THAN_A_REASON)
 
 
 def _read_between(before: Sentence, request: Sentence, after: Sentence, read: Read) -> TaskChange | None:
@@ -109,7 +119,9 @@ def _read_between(before: Sentence, request: Sentence, after: Sentence, read: Re
     if not change:
         return None
     target = change.targets[0]
-    if before.last and not (target.words or target.ids or target.several or before.match(_NAMES_NOTHING)):
+    if before.last and not (
+        target.words or target.ids or (target.several and target.noun) or before.match(_NAMES_NOTHING)
+    ):
         change = replace(
             change, targets=(replace(target, hints=_names_in(before) or (before.text,)),), may_be_chat=True
         )

@@ -1,5 +1,7 @@
 """Short messages about what has just happened: "done", "snooze 10 min", "undo", "I'm in London"."""
 
+from msgspec.structs import replace
+
 from tickler.language.phrases.facts import Clocks, DayParts, FromNow, Zone
 from tickler.language.sentences.creating.options import ZONE, find_zone_named
 from tickler.language.sentences.intents import SignalAnswer, Target, TaskChange, Undo, ZoneChange
@@ -32,20 +34,22 @@ _DONE = f"""
     | dismiss (it | that)? | (tick | check) (it | that) off | mark as? {_FINISHED}) $
 """
 _DONE_WITH = f"""
-    (mark (target: _+?) as? {_FINISHED} | (im | i am)? (done | finished) with (other: _+) | dismiss (named: _+)
+    (mark (target: _+?) as? {_FINISHED} | (im | i am)? (done | finished) with (other: _+)
+    | (dismiss | cross off | tick off) (named: _+)
     | (i | ive)? just? finished (object: (the | my) _{{1,3}})) $
 """
 _REPORT = f"""
     ((yes | yep | yeah | done) ,?)? ((i | ive | i have)? (just | already)? (verb: did | {PAST})
     (object: (the | my | it | them | mom | mum | dad) _{{0,3}}?) already?
-    | (subject: _{{1,3}}?) (is | are | s) all? (done | sorted | finished | taken care of)) $
+    | (subject: _{{1,3}}? (?= is | are) | _? ~s) (is | are)? all? (done | sorted | finished | out | taken care of)) $
 """
 _NOT_NOW = """
     (not (right? now | yet) | i? (cant | cannot) (right? now | yet)
     | (im | i am)? (busy | driving | in a meeting) (right? now)?) (, | . | -)?
 """
 _SNOOZE = f"""
-    ({_NOT_NOW})? (/? snooze | (remind | ping | ask | tell | nudge) me (about (it | that | this))? again (about (it
+    ({_NOT_NOW})? (/? snooze | try me? again | check back | (remind | ping | ask | tell
+    | nudge) me (about (it | that | this))? again (about (it
     | that | this))?) | not now ,? $ | {_NOT_NOW} (?= _) ((remind | ping | ask) me | try me? again | give me | maybe)?
 """
 _MORE = """
@@ -67,8 +71,7 @@ def read_short_reply(sentence: Sentence) -> SignalAnswer | Undo | ZoneChange | N
     if found := sentence.match(_MORE):
         when = _delay(" ".join(sentence.group(found, name) for name in found.groups))
         return SignalAnswer("snooze", when) if when else None
-    excuse = sentence.search_gap(f"{BREAK}+ (?= snooze)", 1, _LONGEST_EXCUSE)
-    if found := sentence.match(_SNOOZE, excuse.end if excuse and not sentence.search("if | dont | unless") else 0):
+    if found := sentence.match(_SNOOZE):
         return _read_snooze(sentence.part(found.end, sentence.last), named=sentence.words[found.end - 1] == "snooze")
     time = parse_phrase(sentence.text) if sentence.match("in | at | tomorrow | tonight") else None
     if time and not time.recurring:
@@ -87,9 +90,27 @@ def read_report(sentence: Sentence) -> SignalAnswer | None:
     return SignalAnswer("done", target=Target(words=(*verbs, *words)), may_be_chat=True) if words or verbs else None
 
 
+def read_excuse(sentence: Sentence) -> SignalAnswer | None:
+    """ "Feeding the baby, give me 20 minutes"."""
+    gap = sentence.search_gap(
+        f"({BREAK} | so)+ | (?= snooze | give me | (try | ask | ping) me? again) _", 1, _LONGEST_EXCUSE
+    )
+    if not gap or sentence.length > _LONGEST or sentence.search("if | unless | dont _ $", 0, gap.start):
+        return None
+    rest = sentence.part(gap.end if sentence.match(f"{BREAK} | so", gap.start) else gap.start)
+    asking = rest.match("((can | could) you | please | maybe)* ((ping | ask | nudge | bug) me (?! again))?")
+    answer = read_short_reply(rest.part(asking.end if asking else 0))
+    is_a_snooze = isinstance(answer, SignalAnswer) and answer.verb == "snooze"
+    if not is_a_snooze or any(Clocks in time.facts for time in find_mentions(sentence.part(0, gap.start))):
+        return None
+    return replace(answer, may_be_chat=True) if isinstance(answer, SignalAnswer) else None
+
+
 def read_correction(message: Sentence) -> TaskChange | None:
     """ "Sorry, Saturday at 8pm", with the words before it that are otherwise a courtesy."""
-    found = message.match("(oh | ok | hmm | wait | ,)* ((sorry | oops | whoops | actually | my bad) (, | . | !)?)+")
+    found = message.match(
+        "(oh | ok | hmm | wait | ,)* ((sorry | oops | whoops | actually | my bad) (, | . | !)?)+ (remind me)?"
+    )
     phrase = as_time(message.said(found.end, message.last)) if found and message.length <= _LONGEST else None
     return TaskChange("move", (Target(),), phrase) if phrase else None
 

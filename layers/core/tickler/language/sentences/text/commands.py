@@ -22,6 +22,11 @@ _ENGLISH = re.compile(
              | or | so | to | using | via | with | without ) \s++ [^\s&|;<>-]""",
     re.VERBOSE | re.IGNORECASE,
 )
+_SHELL_LIKE = re.compile(
+    r"""\A (?: bash | cargo | curl | docker | git | kubectl | make | node | npm | pytest | python3? | rsync | sh ) \b
+      | \A [\w./-]++ (?: \s [^\s`]++ )*? \s (?: --?[a-z] | [|>] ) | \A [\w/-]++ \.(?:py|sh) \b""",
+    re.VERBOSE,
+)
 _WITH = re.compile(r"\swith\s", re.IGNORECASE)
 _LONGEST_TIMEOUTS = 160  # "with a timeout of one hour and a model timeout of twenty-five minutes" has room to spare
 
@@ -39,6 +44,13 @@ def command_in(job: str, *, verb_needed: bool = True) -> str | None:
     if _ENGLISH.search(_SHELL_QUOTES.sub("''", command) + " "):
         raise unclear_command(command)
     return command
+
+
+def seeming_command(job: str) -> str | None:
+    """The command of "run python train.py --fast", which only its backticks would make sure."""
+    run = _RUN.match(job)
+    command = job[run.end() :] if run else ""
+    return command if _SHELL_LIKE.search(command) and not _ENGLISH.search(f" {command} ") else None
 
 
 def unclear_command(command: str) -> Invalid:

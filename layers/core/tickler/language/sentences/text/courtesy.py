@@ -13,23 +13,32 @@ _OPENING = re.compile(
           | i (?:'?d|\s++would) \s++ (?:like|love) \s++ (?:for\s++)? you \s++ to
           | i \s++ (?:want|need) \s++ (?:for\s++)? you \s++ to | do\s++me\s++a\s++favou?r(?:\s++and)?
           | (?: it(?:'?d|\s++would)\s++be\s++(?:great|nice|helpful)
-              | i(?:'?d|\s++would)\s++(?:love|like|appreciate)\s++it )
+              | i(?:'?d|\s++would)\s++(?:really\s++)?(?:love|like|appreciate)\s++it )
             \s++ if \s++ you \s++ (?:could|would)
-          | (?:is\s++it\s++possible\s++for\s++you|are\s++you\s++able)\s++to | alright | hmm | ugh | whoops | uh | umm+
+          | (?:is\s++it\s++possible\s++for\s++you|are\s++you\s++able)\s++to
+    | i\s++was\s++(?:just\s++)?(?:thinking|wondering|hoping) (?:\s++(?:if\s++)?you\s++could)?
+    | would\s++it\s++be\s++ok\s++to
+          | (?:is\s++there\s++any\s++way|any\s++chance|do\s++you\s++think) \s++ (?:you|u) \s++ (?:can|could|would)
+          | (?:one\s++more|another|last)\s++thing | quick\s++one | while\s++you'?re\s++at\s++it | yeah(?=,?\s++so)
+    | right(?=,)
+          | alright | hmm | ugh | whoops | uh | umm+
     | hiya
           | (?:have|get|ask|tell) \s++ (?:the|an|my) \s++ (?:ai\s++)? (?:agent|assistant|ai|bot) (?:\s++to)?
-        ) [\s,:!.]++ (?<![.])){0,6}""",
+        ) [\s,:!.]++ (?<![.])){0,8}""",
     re.VERBOSE | re.IGNORECASE,
 )
 # "Remind me to say thanks" keeps its last word: thanks are a courtesy after punctuation, "please" or a time,
 # or if nothing in the sentence could pass them on.
-_THANKS = r"(?:and\s+)?(?:(?:many\s+)?thanks|thank\ (?:you|u)|thx|ty|cheers)(?:\s+(?:so\ much|very\ much|a\ lot))?"
+_THANKS = (
+    r"(?:and\s+)?(?:(?:many\s+)?thanks|thank\ (?:you|u)|thx|ty|tysm|ta|cheers)(?:\s+(?:so\ much|very\ much|a\ lot))?"
+)
 _CLOSING = re.compile(
     rf"""(?: [,.!?] \s+ {_THANKS}
           | (?P<kept> [0-9]\ ?[ap]m | [0-9] | day | days | \b(?: please | tomorrow | tonight | morning | evening | night
+                    | six | seven | eight | nine | ten | eleven | thirty | o'?clock | [ap]\.m\.
                     | noon | hours? | minutes | mins? | weeks? | months? | daily | hourly | now | done | reminders? ) )
             ,? \s+ (?: {_THANKS} | lol | (?:is|would\ be)\ (?:fine|good|great) | ok(?:ay)?(?=\?)
-    | if\ (?:you\ (?:can|could|don'?t\ mind)|possible|that'?s\ ok)
+    | if\ (?:you\ (?:can|could|would|don'?t\ mind)|possible|that'?s\ ok)
                      | [🙏👍🙂😊]+ )
           | ,\s+(?:ok|okay|will\ you|would\ you|can\ you|tickler)
           | [,.!]?\s+(?: (?:that|it)(?:\ would|'?d)\ be\ (?:great|nice|awesome|helpful|amazing|perfect)
@@ -58,7 +67,7 @@ def without_courtesy(text: str) -> str:
         text = text[1:].removesuffix('"').removesuffix("”")
     opening = _OPENING.match(plain(text))
     text = text[opening.end() if opening else 0 :].rstrip()
-    text = text.rstrip(" 🙏") or text
+    text = text.rstrip(" 🙏👍👌🙌🙂😊😀😁😅✅") or text
     thanks = _BARE_THANKS.search(text, max(0, len(text) - _LONGEST_CLOSING))
     if thanks and not _PASSES_THANKS_ON.search(text):
         text = text[: thanks.start()].rstrip(" ,")

@@ -1,5 +1,6 @@
 """Tells a statement ("I've already called", "too noisy") from an order, a condition or one more name in a list."""
 
+from tickler.language.sentences.text.mentions import speaks_of_time
 from tickler.language.sentences.text.sentence import Sentence
 from tickler.language.sentences.text.verbs import PAST_FORMS, order_verb
 
@@ -8,6 +9,7 @@ PAST = f"(~ed | {' | '.join(sorted(PAST_FORMS))})"
 _FINITE = f"""
     i am | is | are | isnt | arent | was | wasnt | were | has | hasnt | have | havent | had | does | doesnt | dont | did
     | didnt | will | wont | cant | im | ive | ill | its | thats | theres | hes | shes | theyre | weve | 's (a | an)
+    | (~s | 's) (~ing _ | back | off | out | over | done | not | away | fine)
     | comes | keeps | starting | ends | {PAST}
 """
 _SUBJECT = "(i | we | he | she | they | it | nobody | no one) _"
@@ -20,6 +22,9 @@ _ELLIPSIS = f"""
 _INTERJECTION = """
     (ok | okay | oh | hey | hi | ugh | lol | haha | sorry | thanks | thank you | please | my bad | good news | yeah
     | anyway | you know what | one more thing | heads up | fyi)+ $
+"""
+_A_QUESTION = """
+    (am | are | is | was | did | didnt | do | does | have | has | can | should | will | would) (i | we | you | it)
 """
 _HEDGE = """
     if | unless | whether | maybe | might | perhaps | wonder | wondering | thinking | said | says | told | asked
@@ -39,9 +44,19 @@ def is_statement(words: Sentence) -> bool:
     return True
 
 
+def is_harmless(words: Sentence) -> bool:
+    """For words that are set apart before a request, where even "bad week" or a name asks for nothing more."""
+    if is_statement(words):
+        return True
+    limits = speaks_of_time(words.reader, 0, words.last) or words.search(f"{_HEDGE} | # | now | once | time | while")
+    return not (limits or order_verb(words.words[:8]) or words.search("dont | do not | never | not | except | all"))
+
+
 def _is_one_statement(clause: Sentence) -> bool:
     if clause.match(_INTERJECTION):
         return True
+    if clause.match(_A_QUESTION):
+        return False
     if clause.search(_HEDGE) or clause.match("but | and | or | except | only | not (the | my) | dont | do not"):
         return bool(clause.match("(dont | do not) (need | use | want) (it | them | that) _{0,2} $"))
     if clause.match(f"{_SUBJECT} | {_ELLIPSIS}"):

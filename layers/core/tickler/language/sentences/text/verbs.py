@@ -37,6 +37,11 @@ TIMED_THINGS = word_set(
 )
 """A time after one of these is likely to be its own: "the weather at 5pm"."""
 
+CHANGING = """
+    (bump | change | delay | move | pause | postpone | push | reschedule | resume | shift | skip | snooze | switch)
+"""
+"""A pattern for the verbs that are more likely to be about a task than to be its work, if one has those words."""
+
 ERRAND = """
     call (?! the? _? (api | endpoint | webhook | function | tool))
     | take (?! a | an | _? (snapshot | screenshot | stock))
@@ -62,7 +67,7 @@ _OTHERS = word_set(
     ingest optimise optimize parse prioritise prioritize proofread rebase recalculate redeploy render resend resolve
     advise challenge cheer coach crunch curate dig encourage peek pester proof quote rate recite skim spin tail
     brainstorm critique inventory lookup pitch rehearse revise scour sketch spell total trawl
-    round comb condense distill narrate paraphrase reword shortlist spot
+    hunt round comb condense distill narrate paraphrase reword shortlist spot
     retrain score select surface sum transcribe trim unsubscribe vacuum
     """
 )

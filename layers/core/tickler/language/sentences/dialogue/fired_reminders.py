@@ -1,0 +1,75 @@
+"""Reminders that have fired and wait for an answer, which a change to "it" may be about."""
+
+from msgspec.structs import replace
+
+from tickler.language.sentences.dialogue.references import find_meant
+from tickler.language.sentences.dialogue.situation import Situation
+from tickler.language.sentences.dialogue.task_search import (
+    ALARM_WORDS,
+    has_word,
+)
+from tickler.language.sentences.intents import (
+    Intent,
+    NewTask,
+    SignalAnswer,
+    Target,
+    TaskChange,
+)
+from tickler.language.sentences.text.corrections import with_hour_after
+from tickler.language.sentences.text.sentence import parse_phrase
+from tickler.records.signal import Signal
+from tickler.schedules import to_wall
+
+DEFAULT_SNOOZE = "in 10 minutes"
+_FOR_GOOD = "from now on | going forward | always | permanently | in the? future"
+
+
+def as_signal_answer(change: TaskChange, situation: Situation) -> Intent | None:
+    """ "Move it to 8" and "cancel the dentist reminder", about a one-shot that has fired or is snoozed."""
+    target = change.targets[0]
+    if target.is_pronoun:
+        fired = situation.just_fired
+    else:
+        waiting = [one for one in signals_named(target, situation) if is_waiting(one)]
+        fired = waiting[0] if waiting and not target.when and not find_meant(target, situation) else None
+    repeats = fired and any(task.id == fired.task_id and task.next_time for task in situation.tasks)
+    if not fired or (repeats and not _puts_off_one_time(change, fired, situation)):
+        return None
+    if change.verb in ("cancel", "skip") and is_waiting(fired):
+        return SignalAnswer("done", signal_id=fired.id)
+    if change.verb != "move" or change.phrase.endswith("earlier"):
+        return None
+    length = change.phrase.removesuffix(" later")
+    if length == change.phrase:
+        return snooze(SignalAnswer("snooze", change.phrase), fired, situation)
+    start = to_wall(fired.snoozed_until, situation.timezone) if fired.snoozed_until and is_waiting(fired) else None
+    when = f"{length} after {start:%Y-%m-%d %H:%M}" if start else f"in {length}"
+    return snooze(SignalAnswer("snooze", when), fired, situation)
+
+
+def _puts_off_one_time(change: TaskChange, fired: Signal, situation: Situation) -> bool:
+    """Just after a series' reminder, "push it to 6pm" is a snooze, and "change it to 6pm" is about the series."""
+    parsed, said = parse_phrase(change.phrase), situation.sentence(situation.message)
+    if change.verb != "move" or not is_waiting(fired) or not parsed or parsed.recurring or said.search(_FOR_GOOD):
+        return False
+    return fired.snoozed_until is not None or not said.search("change | make | set | switch")
+
+
+def signals_named(target: Target, situation: Situation) -> list[Signal]:
+    words = [*target.words, *(["timer"] if target.noun == "timer" else [])]
+    named = [one for one in situation.signals if all(has_word(one.text, word, situation.now) for word in words)]
+    if target.noun == "alarm":
+        named = [one for one in named if one.text.lower().startswith(ALARM_WORDS)]
+    return [one for one in named if not target.ids or one.task_id in target.ids]
+
+
+def is_waiting(signal: Signal) -> bool:
+    return signal.status == "open" or signal.repeat_pending
+
+
+def snooze(answer: SignalAnswer, signal: Signal, situation: Situation) -> Intent:
+    """A reminder that has been answered cannot be snoozed, so it is asked for anew."""
+    answer = replace(answer, when=with_hour_after(answer.when, to_wall(situation.now, situation.timezone).hour))
+    if is_waiting(signal) or not signal.is_reminder:
+        return replace(answer, signal_id=signal.id)
+    return NewTask("reminder", signal.text, answer.when or DEFAULT_SNOOZE)

@@ -1,0 +1,75 @@
+"""What must be settled before a new task is made."""
+
+from msgspec.structs import replace
+
+from tickler.errors import Invalid
+from tickler.language.confirmations import task_title
+from tickler.language.sentences.dialogue.fired_reminders import (
+    snooze,
+)
+from tickler.language.sentences.dialogue.questions import (
+    ask_for_text,
+    ask_to_repeat_task,
+    ask_to_run,
+    ask_to_schedule,
+    check_time,
+)
+from tickler.language.sentences.dialogue.references import find_meant
+from tickler.language.sentences.dialogue.situation import Situation
+from tickler.language.sentences.intents import (
+    ChatMessage,
+    Intent,
+    NewTask,
+    SignalAnswer,
+)
+from tickler.language.sentences.text.commands import seeming_command
+from tickler.language.sentences.text.sentence import parse_phrase
+from tickler.language.sentences.text.verbs import CHANGING, ERRAND
+from tickler.records.task import Task
+
+
+def resolve_new_task(task: NewTask, situation: Situation) -> Intent:
+    fired = situation.just_fired
+    if (
+        (task.may_be_snooze or not task.job)
+        and fired
+        and fired.status == "open"
+        and not task.needs_time
+        and not task.options
+    ):
+        parsed = parse_phrase(task.when)
+        if parsed and not parsed.recurring:  # "remind me in 10 minutes", as a reminder comes
+            return snooze(SignalAnswer("snooze", task.when), fired, situation)
+    if task.may_mean and not task.needs_time:
+        meant = [one for one in find_meant(task.may_mean, situation) if task.job.lower() not in one.job.text.lower()]
+        if meant and situation.sentence(task.job).match(CHANGING):
+            return _hand_over(meant[0], situation)
+        if meant:
+            raise ask_to_repeat_task(task, meant, situation.times)
+    if situation.interactive and task.kind == "prompt" and _is_an_errand(task, situation):
+        task = replace(task, kind="reminder", options={}, link="to")
+    if task.certainty != "sure" and situation.interactive:
+        raise ask_to_schedule(task, situation.message if situation.has_model else "")
+    if task.certainty == "unlikely":
+        return ChatMessage(situation.message)
+    check_time(task, situation.timezone, situation.now)
+    if situation.interactive and task.asks_for_text:
+        raise ask_for_text(task)
+    if situation.interactive and task.kind == "prompt" and (command := seeming_command(task.job)):
+        options = {name: value for name, value in task.options.items() if name not in ("context", "memory")}
+        raise ask_to_run(replace(task, kind="command", job=command, options=options))
+    return task
+
+
+def _hand_over(task: Task, situation: Situation) -> Intent:
+    """For words that seem to change a task, in a way that could not be read."""
+    if situation.has_model:
+        return ChatMessage(situation.message)
+    detail = f'That seems to be about {task_title(task)}, but was not understood. Try "move {task.id} to 5pm".'
+    raise Invalid("not_understood", detail)
+
+
+def _is_an_errand(task: NewTask, situation: Situation) -> bool:
+    """ "Call Mum every Sunday at 5pm" is for the person to do."""
+    job = situation.sentence(task.job)
+    return bool(job.match(ERRAND)) and not job.search("me | <url> | <code>") and "name" not in task.options
