@@ -41,7 +41,7 @@ _ABSENCE = """
     | cancelled | canceled | not (going | ~ing | here | home | around) | (wont | cant) (be | go | make) | no
 """
 _ONLY_A_BEGINNING = "from | starting | leaving | after | before | as of | through"
-_NAMES_NOTHING = "it | its | thats | that | _* (it | that | them | her | him | my mind) already? $"
+_NAMES_NOTHING = "it | its | thats | that (is | was) | _* (it | that | them | her | him | my mind) already? $"
 _LASTING = """
     anymore | any more | no longer | never | for good | quit | sold | left | switched | (?! right) _ now | annoying
     | useless | too (much | many | noisy) | (sick | tired) of

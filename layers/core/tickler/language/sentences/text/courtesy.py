@@ -37,7 +37,8 @@ _CLOSING = re.compile(
           | (?P<kept> [0-9]\ ?[ap]m | [0-9] | day | days | \b(?: please | tomorrow | tonight | morning | evening | night
                     | six | seven | eight | nine | ten | eleven | thirty | o'?clock | [ap]\.m\.
                     | noon | hours? | minutes | mins? | weeks? | months? | daily | hourly | now | done | reminders? ) )
-            ,? \s+ (?: {_THANKS} | lol | (?:is|would\ be)\ (?:fine|good|great) | ok(?:ay)?(?=\?)
+            ,? \s+ (?: {_THANKS} | lol | okay | that'?s\ all | you\ know
+                     | (?:is|would\ be)\ (?:fine|good|great) | ok(?:ay)?(?=\?)
     | if\ (?:you\ (?:can|could|would|don'?t\ mind)|possible|that'?s\ ok)
                      | [🙏👍🙂😊]+ )
           | ,\s+(?:ok|okay|will\ you|would\ you|can\ you|tickler)
