@@ -18,7 +18,7 @@ from tickler.language.phrases.facts import (
     Start,
     Year,
 )
-from tickler.language.phrases.grammar import longest_phrase, series_clauses
+from tickler.language.phrases.grammar import longest_phrase, read_span
 from tickler.language.phrases.meaning.dates import DateRange, add_duration
 from tickler.language.phrases.meaning.errors import NotUnderstood
 from tickler.language.phrases.meaning.instants import ReferenceTime, resolve_days, resolve_instant
@@ -34,7 +34,7 @@ def read_day(phrase: str, *, timezone: str, now: datetime) -> tuple[datetime, da
     """When the local day that `phrase` names begins, and when the next one does. "Next week" gives all seven days."""
 
     def read(text: str) -> tuple[datetime, datetime]:
-        if span := _read_span(text, ReferenceTime(now, timezone)):
+        if span := _days_spanned(text, ReferenceTime(now, timezone)):
             return span
         facts, present = _read_moment(text, timezone, now)
         if _has_time(facts):
@@ -72,19 +72,18 @@ def read_until(phrase: str, *, timezone: str, now: datetime) -> datetime:
     return read_phrase(phrase, read, field="until", examples='"Monday", "tomorrow at 9am" or "for 2 hours"')
 
 
-def _read_span(text: str, present: ReferenceTime) -> tuple[datetime, datetime] | None:
+def _days_spanned(text: str, present: ReferenceTime) -> tuple[datetime, datetime] | None:
     """The whole days of "from Monday to Thursday" or "for a week starting Monday"."""
-    reader = Reader(tokenize(text.rstrip(".?")))
-    facts, read_to, _ = series_clauses(reader, 0)
-    start, end, length = facts.get(Start), facts.get(End), facts.get(ForDuration)
-    if read_to < len(reader.tokens) or len(facts) != 2 or not start:
+    facts = read_span(text)
+    if not facts or not (start := facts.get(Start)):
         return None
+    end, length = facts.get(End), facts.get(ForDuration)
     first = resolve_days(start.moment, present).first
     if end:
-        after = resolve_days(end.moment, present).last + timedelta(1)
-        if after <= first:  # "Friday to Wednesday", said on a Wednesday
-            then = ReferenceTime(resolve(first, present.timezone), present.timezone)
-            after = resolve_days(end.moment, then).last + timedelta(1)
+        days = resolve_days(end.moment, present)
+        if days.last < first:  # "Friday to Wednesday", said on a Wednesday
+            days = resolve_days(end.moment, ReferenceTime(resolve(first, present.timezone), present.timezone))
+        after = days.last + timedelta(1) if end.through else days.first  # "until" is as in a pause
     elif length and not length.span.seconds:
         after = add_duration(first, length.span)
     else:

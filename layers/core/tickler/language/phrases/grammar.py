@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from tickler.language.phrases.facts import ClauseFacts, Facts, Recurs
+from tickler.language.phrases.facts import ClauseFacts, End, Facts, ForDuration, Recurs, Start
 from tickler.language.phrases.reader import Reader, Rule
 from tickler.language.phrases.rules import bounds, cadences, clocks, day_sets, days, exceptions, zones
 from tickler.language.phrases.rules.moments import MOMENT, clauses
+from tickler.language.phrases.tokens import tokenize
 
 _ONE_TIME: tuple[Rule[ClauseFacts], ...] = (*MOMENT, zones.zone, days.once, clocks.top_of_the_hour)
 BOUNDS: tuple[Rule[ClauseFacts], ...] = (
@@ -66,3 +67,10 @@ def longest_phrase(reader: Reader, start: int = 0) -> Parsed:
 def series_clauses(reader: Reader, start: int) -> Parsed:
     reader.at = start
     return Parsed(clauses(reader, _SERIES), reader.at, recurring=True)
+
+
+def read_span(text: str) -> Facts | None:
+    """The start, and the end or length, of "from Monday to Thursday" or "for a week starting Monday"."""
+    reader = Reader(tokenize(text.rstrip(".?")))
+    facts = clauses(reader, BOUNDS)
+    return facts if reader.done and facts.kinds() in ({Start, End}, {Start, ForDuration}) else None

@@ -42,7 +42,7 @@ def _are_two(earlier: NewTask | TaskChange, later: NewTask | TaskChange) -> bool
     """After a new task, more words are likely to be more of its job: "back up the files and delete the old ones"."""
     if isinstance(earlier, TaskChange):
         return isinstance(later, TaskChange) or not earlier.may_be_chat or later.kind == "reminder"
-    if not earlier.when or "watch" in earlier.options:
+    if not (earlier.when and earlier.job) or "watch" in earlier.options:
         return False
     if isinstance(later, NewTask):
         return bool(later.when) and (" " in later.job or later.kind != "prompt") and later.certainty == "sure"

@@ -28,7 +28,9 @@ from tickler.language.phrases.rules.clocks import plain_clock
 from tickler.language.phrases.rules.durations import duration, duration_of, unit
 from tickler.language.phrases.rules.moments import moment
 from tickler.language.phrases.rules.numbers import cardinal
-from tickler.language.phrases.words import MONTHS, PLURAL_PARTS_OF_DAY, PLURAL_WEEKDAYS
+from tickler.language.phrases.words import MONTHS, PLURAL_PARTS_OF_DAY, PLURAL_WEEKDAYS, WEEKDAYS
+
+_WORDS_NEAR = 10
 
 
 @rule
@@ -49,6 +51,8 @@ def start(reader: Reader) -> ClauseFacts | None:
     lead = reader.take_words("starting from", "starting", "beginning", "start", "from", "as of", "between")
     if not lead or not (first := moment(reader)):
         return None
+    if first.kinds() == {Weekday} and reader.peek() in ("until", "through", "to") and _is_weekly(reader):
+        return None  # "every week from Monday until Thursday" names the days of each week
     reader.take_words("onwards", "onward")
     if reader.peek(-1) == "now" and reader.peek(1) in ("", ",", "every"):
         reader.take("on")
@@ -57,6 +61,11 @@ def start(reader: Reader) -> ClauseFacts | None:
         return [Start(first), End(last, through=True)]
     reader.at = joined_at
     return None if lead == "between" else [Start(first)]
+
+
+def _is_weekly(reader: Reader) -> bool:
+    near = " ".join(reader.words[max(reader.at - _WORDS_NEAR, 0) : reader.at + _WORDS_NEAR])
+    return reader.peek(1) in WEEKDAYS and ("weekly" in near or "every week " in f"{near} ")
 
 
 @rule

@@ -58,7 +58,8 @@ _LIMITS_OF_A_SERIES = f"""
     | except (when | while) (i | im | we | were) | (during | in | outside of?) _? (business | work | working
     | office) hours
     | (also on? (~days | weekends) | (~days | weekends) off | x # | # in? total | at # or _{{1,2}}
-    | (for | during | through | throughout | over) (all of?)? (the rest of)? (the | this | my | a)? ({_SEASON})) $
+    | (for (?! my) | during | through | throughout | over) (all of?)? (the rest of)? (the | this | my
+    | a)? ({_SEASON})) $
 """
 _HOURS_OF_AN_INTERVAL = """
     (during _{1,4} | while _{1,5} | overnight | # (- | to) # | (?! ~ed) _ (today | tonight) | all (day | night)) $
@@ -122,7 +123,9 @@ def _is_about_the_request(clause: Sentence, link: str) -> bool:
         return False
     words = {token.word for token in others if token.kind != "number"}
     if timed:  # "a workout, 20 minutes max" and "a meal plan, lunch and dinner" describe the job
-        return bool(find_mentions(clause) or clause.search("days | weeks | months | ~days | weekends | _ hours only?"))
+        return not clause.match("(last | past) #") and bool(
+            find_mentions(clause) or clause.search("days | weeks | months | ~days | weekends | _ hours only?")
+        )
     has_a_number = any(token.kind == "number" for token in others)
     return (has_a_number and bool(words - {"and", "max", "total"})) or (
         link != "then" and bool(words & _CHANGES_THE_REQUEST or (link == "and" and "again" in words))

@@ -12,7 +12,7 @@ from tickler.language.sentences.creating.afterthoughts import refuse_afterthough
 from tickler.language.sentences.creating.conditions import CHECKS, speaks_only_if
 from tickler.language.sentences.creating.options import Adjustments, interval_of, take_adjustments
 from tickler.language.sentences.creating.prompts import read_bare_order, read_order
-from tickler.language.sentences.creating.reminder_times import is_daily_for_a_while
+from tickler.language.sentences.creating.reminder_times import SOME_TIME, is_daily_for_a_while
 from tickler.language.sentences.creating.reminders import read_reminder
 from tickler.language.sentences.creating.rephrasings import as_plain_order, split_remark
 from tickler.language.sentences.creating.rival_times import read_rival_times
@@ -37,10 +37,6 @@ _LONGEST_NAME = 64
 _TWO_TIMETABLES = """
     (daily | every (day | ~ing | night)) (at? # _?)? (, | and)+
     (other: (on? (weekends | ~days) at | at? # _? on? (weekends | ~days)) _*)
-"""
-_SOME_TIME = """
-    (sometime | some time | at some point | later on? | regularly | periodically | occasionally | every so often
-    | (every)? (now and then | once in a while) | on a (regular | recurring)? (schedule | basis) | from time to time) $
 """
 _NEEDS_MEMORY = """
     only (if | when) | only _{1,3} (if | when) | changed | changes | new (?! york | zealand | jersey | delhi
@@ -78,7 +74,7 @@ def read_new_task(sentence: Sentence) -> NewTask | None:
 
 def read_timeless_order(sentence: Sentence) -> NewTask | None:
     """ "Send me a digest of the news", for when no model can do it now, and so a time must follow."""
-    vague = sentence.search(_SOME_TIME)
+    vague = sentence.search(f"({SOME_TIME} | later on?) $")
     job = read_bare_order(sentence.part(0, vague.start) if vague else sentence)
     task = _read_work(sentence.with_text(f"every day at 9am, {job}"), Adjustments()) if job else None
     return replace(task, when="", needs_time=True) if task and not task.readings else None
@@ -141,6 +137,8 @@ def _read_work_after_remark(sentence: Sentence, adjustments: Adjustments) -> New
     if not (remark and task and parsed):
         return None
     # A time in the remark may bound a series, or be the day of an hour.
+    if remark.search("until | only | except | unless"):
+        return None
     times = find_mentions(remark)
     if times and (parsed.recurring or (parsed.facts.kinds() <= HOUR_ONLY and any(time.facts for time in times))):
         return None

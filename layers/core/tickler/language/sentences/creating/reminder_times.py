@@ -46,8 +46,13 @@ LINK = """
     | (called | named | name | titled | labeled | labelled | label) (it | as)? | with the? (label | name
     | title | text | message))
 """
-_VAGUE_TIME = """
-    after | before | around | between | early | late | later | soon | sometime | some time | when | once
+SOME_TIME = """
+    sometime | after? some time | at some point | one of these days | regularly | periodically | occasionally
+    | every so often | every? (now and then | once in a while) | on a (regular | recurring)? (schedule | basis)
+    | from time to time
+"""
+_VAGUE_TIME = f"""
+    {SOME_TIME} | after | before | around | between | early | late | later | soon | when | once
     | while | during | by | first thing | at (breakfast | lunch | lunchtime | dinner | dinnertime | bedtime
     | sunset | sunrise) | in a (bit | while | little | few) | on (my | the) way
 """
@@ -239,7 +244,7 @@ def with_cadence(split: Split, cadence: str) -> Split:
     def repeated(when: str) -> str:
         facts = found.facts if (found := parse_phrase(when)) else None
         if facts and Recurs in facts:
-            alone = cadence in ("daily", "weekly", "weekdays", "nightly") or Cadence in facts
+            alone = cadence in ("daily", "weekly", "weekdays", "weekends", "nightly") or Cadence in facts
             return when if alone else f"{cadence} {when}"
         starts = facts and facts.kinds() & {Relative, FromNow, Period}
         day = without_hour(when) if starts else ""

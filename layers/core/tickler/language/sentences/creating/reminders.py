@@ -23,6 +23,7 @@ from tickler.language.sentences.creating.reminder_openings import (
 )
 from tickler.language.sentences.creating.reminder_times import (
     LINK,
+    SOME_TIME,
     as_delay,
     find_time,
     is_an_interval,
@@ -51,6 +52,7 @@ from tickler.language.sentences.text.vague_times import is_misspelt_day
 from tickler.language.sentences.text.verbs import order_verb
 
 _LONGEST_PREAMBLE = 40
+_LONGEST_TIME_LABEL = 4
 _RECALLING = """(of | about)? (what | whats | how | why | who | whos | where | which | whether | if)
     | (of | about) _{0,3} (alarms | reminders | timers | schedule | agenda | calendar | events | things | list)
       (i | that | for | on | set | today | tomorrow | this | next | $)"""
@@ -73,6 +75,7 @@ _EXCUSE = """
     i? (cant | cannot | havent) | not | still | busy | im | i am | in a | on a | on the | at | ~ing | sorry | no
     | nope | out | stuck | almost
 """
+_CADENCES = {"weekday": "weekdays", "weekend": "weekends", "weeknight": "weeknights", "repeating": "recurring"}
 _FILLER_LABEL = """
     (new | second | third | additional | extra | quick | simple | little | single | one -? (time | off)
     | recurring | repeating | regular | calendar)+
@@ -99,6 +102,8 @@ def read_reminder(sentence: Sentence) -> NewTask | None:
     split = split._replace(needs_time=split.needs_time or lacks_its_time(opening, split.when))
     options = {"nag": DEFAULT_NAG} if opening.nags and " every " not in f" {split.when.lower()} " else {}
     task = NewTask("reminder", "", split.when, split.needs_time, split.readings, split.doubt, {**options})
+    if opening.style in ("alarm", "wake") and not split.needs_time:
+        _refuse_time_as_label(sentence.with_text(f"{label} {split.job}".strip()))
     job = _text(opening, label, split)
     link = next((word for word in ("to", "about") if f" {word} {job.partition(' ')[0]}" in sentence.text), "")
     is_an_excuse = preamble.match(_EXCUSE) and not find_mentions(preamble)
@@ -106,6 +111,12 @@ def read_reminder(sentence: Sentence) -> NewTask | None:
     return replace(
         task, job=job, link=link, may_be_snooze=may_be_snooze, asks_for_text=not job and opening.style == "remind"
     )
+
+
+def _refuse_time_as_label(label: Sentence) -> None:
+    """An alarm "for the whole week" has no such name."""
+    if label.search("days | ~days | week | weeks | weekend | weekends | month") and label.length <= _LONGEST_TIME_LABEL:
+        raise unclear_time(label, 0)
 
 
 def _with_start_only(sentence: Sentence, span: Match) -> Sentence:
@@ -127,7 +138,9 @@ def _find_opening(sentence: Sentence) -> Opening | None:
         return None  # "check the site and tell me at 5pm"
     for at in range(2, min(sentence.last, _LONGEST_PREAMBLE)):
         apart = sentence.words[at - 1] in (*SEPARATORS, "!", "so", "and")
-        plain_opening = sentence.match("please | (can | could) you | remind me | set (a | an) | i need to be", at)
+        plain_opening = sentence.match(
+            "please | (can | could) you | remind me | set (a | an) | i need to be | wake me | give me (a | an)", at
+        )
         if (apart or plain_opening) and (opening := opening_at(sentence, at)):
             refused = opening.terse or opening.style == "tell" or sentence.search(_PREAMBLE_IS_NO_REQUEST, 0, at)
             end = at - (sentence.words[at - 1] in ("so", "and", "that", "which"))
@@ -141,8 +154,8 @@ def _read_label(sentence: Sentence, opening: Opening) -> tuple[str, str, str]:
     words = sentence.part(at, end)
     when, label, cadence, at = [], [], "", 0
     while at < words.length:
-        if words.words[at] in (*ADVERBS, "nightly", "weekday", "recurring", "repeating"):
-            cadence = {"weekday": "weekdays", "repeating": "recurring"}.get(words.words[at], words.words[at])
+        if words.words[at] in (*ADVERBS, *_CADENCES, "nightly", "recurring"):
+            cadence = _CADENCES.get(words.words[at], words.words[at])
             at += 1
         elif filler := words.match(_FILLER_LABEL, at):
             at = filler.end
@@ -173,7 +186,7 @@ def _read_body(sentence: Sentence, opening: Opening, when: str, preamble: Senten
         return notice
     if is_work:
         return None
-    if lead := time_after_opening(sentence, opening):
+    if not sentence.match(SOME_TIME, at) and (lead := time_after_opening(sentence, opening)):
         when, at = _joined(when, lead), skip_restatement(sentence, lead.end)
     if vague := split_vague_time(sentence, at, when):
         return vague
@@ -201,7 +214,9 @@ def _is_work(sentence: Sentence, opening: Opening, when: str) -> bool:
     if opening.style != "tell":
         return False
     at = sentence.skip(lead.end if lead else opening.end, SEPARATORS)
-    if sentence.match("to | not to | that? (its | it is) time", at) or (at >= sentence.last and (lead or when)):
+    if sentence.match("to | not to | so that? (i | we) | that? (its | it is) time", at) or (
+        at >= sentence.last and (lead or when)
+    ):
         return False
     if sentence.search("tell | inform | email", opening.start, opening.end):
         return not sentence.match("that", at)

@@ -1,12 +1,14 @@
 """How long a task is to rest: "until Monday", "for two weeks", "from the 20th to the 25th"."""
 
-from tickler.language.phrases.facts import End, ForDuration, Start
+from tickler.language.phrases.facts import Date, ForDuration, Period, Relative, Start, Weekday, Year
+from tickler.language.phrases.grammar import read_span
 from tickler.language.phrases.words import MONTHS
 from tickler.language.sentences.intents import TaskChange
 from tickler.language.sentences.managing.change_parts import make_change, split_at
 from tickler.language.sentences.text.corrections import as_time
 from tickler.language.sentences.text.sentence import Sentence, parse_phrase
 
+_DAYS = frozenset({Date, Period, Relative, Weekday, Year})
 _AFTER_THE_REST = {
     "day": "tomorrow",
     "today": "tomorrow",
@@ -23,9 +25,10 @@ def read_break(words: Sentence, links: str = "until | for") -> TaskChange | None
 def _between(words: Sentence) -> TaskChange | None:
     for target, _, rest in split_at(words, "(?= from | between | starting | for | _{1,3} (through | to | -))"):
         said = rest.said(0, rest.last)
+        if rest.match("(monday | mon) _ (friday | fri) $"):
+            return None  # it may mean every weekday
         for span in (said, f"from {said}"):
-            parsed = parse_phrase(span)
-            if parsed and parsed.facts.kinds() in ({Start, End}, {Start, ForDuration}):
+            if (facts := read_span(span)) and (start := facts.get(Start)) and start.moment.kinds() <= _DAYS:
                 return make_change("skip", target, span)
     return None
 

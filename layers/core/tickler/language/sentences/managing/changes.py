@@ -61,9 +61,10 @@ _RESUME = """
 """
 _RUN = "run | trigger | fire | execute | kick off | rerun"
 _FETCH = "do | send me? | give me | get me? | have | (i (want | need) | id like)"
-_AT_ONCE = "(right? now | right away | real quick | immediately | asap | early)"
+_AT_ONCE = "(right? now | right away | real quick | immediately | asap)"
 _MOVE = """move | reschedule | postpone | push | shift | bump | delay | defer | bring | pull | put off | extend | snooze
-    | change | update | edit | modify | adjust | switch | set | reset | make | have | let | reduce | increase | slow"""
+    | change | update | edit | modify | adjust | switch | set | reset | make | have | let
+    | (reduce | increase | slow) (?= _+ every)"""
 _REMINDING = """
     (reminding | nagging | bugging | pinging | telling | sending | giving | texting | emailing | messaging
     | asking | notifying | alerting | waking) me | checking | watching | monitoring | sending | running
@@ -143,9 +144,9 @@ def _cancel_whole(sentence: Sentence, words: Sentence) -> TaskChange | None:
     change = None if _names_part_of_a_job(words) else make_change("cancel", words)
     if change and words.match("one | the coming"):
         return replace(change, may_be_once=True)
-    if change and sentence.match(f"never | nevermind | ({_NOT_WANTED}) _+ at #"):
+    if change and sentence.match(f"never | nevermind | ({_NOT_WANTED}) _+ (at # | every | daily)"):
         return replace(change, may_be_once=True)  # "I don't want it at 7" may ask for another hour
-    if change and sentence.match("(dont | do not) (?! need | want | worry) | (i | we)? (dont | do not) _+ now $"):
+    if change and sentence.match("(dont | do not) (?! need | want) | (i | we)? (dont | do not) _+ now $"):
         return replace(change, may_be_once=not sentence.search("anymore | any more | again | ever"))
     return change
 
@@ -214,7 +215,7 @@ def _run(sentence: Sentence, found: Match) -> TaskChange | None:
     words = target_words(sentence, found)
     if words.match("to | into | over | out | by | for | after"):
         return None  # "run to the bank"
-    ending = words.search(f"(once | manually | one more? time | for me | {_AT_ONCE})* (instead (of _+)?)? $")
+    ending = words.search(f"(once | manually | one more? time | for me | early | {_AT_ONCE})* (instead (of _+)?)? $")
     change = make_change("run", words.part(0, ending.start) if ending else words)
     if not change or any(target.several for target in change.targets) or sentence.search("<code> | /"):
         return None
@@ -249,7 +250,8 @@ def _skip(sentence: Sentence, found: Match) -> TaskChange | None:
 
 def _do_without(sentence: Sentence, found: Match) -> TaskChange | None:
     """ "No gym tomorrow". With no words for the task, or as a question, it could be about anything."""
-    change = None if sentence.text.endswith("?") else _skip(sentence, found)
+    is_talk = sentence.text.endswith("?") or sentence.search("no (the | my | it | i | ,) | is | are | its | was")
+    change = None if is_talk else _skip(sentence, found)
     return change if change and change.phrase and (change.targets[0].words or not change.may_be_chat) else None
 
 
@@ -284,7 +286,7 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     ("take off (?= _+ (reminder | task))", _cancel),
     ("take (target: it | that | (the | my | that) _{0,4} (reminder | one | task)) (off | out) $", _cancel),
     (f"{_TARGET} (can go | can be (deleted | removed | cancelled | canceled) | is no longer needed) $", _cancel),
-    (f"give {_TARGET} a (rest | break)", _pause),
+    (f"give (?! me) {_TARGET} a (rest | break)", _pause),
     (f"temporarily (stop | {_PAUSE}) ({_REMINDING})?", _pause),
     (f"put {_TARGET} off (?= until | to)", _put_off),
     (f"take {_TARGET} off (pause | hold) $", _resume),
@@ -296,6 +298,7 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     (f"(?! start a | start an) start (?= _+ again $) ({_REMINDING})?", _resume),
     (f"({_RESUME}) now? ({_REMINDING})?", _resume),
     (f"({_RUN}) now? | ({_FETCH}) (?= (the | my) _+ {_AT_ONCE} $) | do (?= a _{{1,2}} now $)", _run),
+    ("(do | send me? | give me) (?= (the | my) _+ early $)", _run),
     ("skip | leave out (?= _ 's | the next)", _skip),
     (f"(set | change) the? (field: model? timeout) (of | for | on) {_TARGET} to", read_timeouts_edit),
     ("give", read_timeouts_edit),

@@ -126,7 +126,7 @@ def _read_list(sentence: Sentence) -> TaskQuery | None:
         words = sentence.with_text(f"{sentence.group(found, 'target')} {sentence.said(found.end, sentence.last)}")
     elif found := sentence.match(_LIST):
         words = sentence.part(found.end)
-        if words.match("a | an | another"):  # "give me a reminder"
+        if words.match("a | an | another | reminder | alarm | timer"):  # "give me a reminder"
             return None
     elif sentence.match("(my | any | all my?)? (tasks | reminders | alarms | timers) ($ | for | today | tomorrow)"):
         words = sentence

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from msgspec.structs import replace
 
 from tickler.language.phrases.facts import Clocks, Recurs, Relative
+from tickler.language.sentences.creating.options import find_zone_named
 from tickler.language.sentences.intents import TaskChange
 from tickler.language.sentences.managing.targets import content_words
 from tickler.language.sentences.text.corrections import as_time
@@ -30,14 +31,12 @@ _BEFORE_A_REMARK = f"""
     | so that? (?= i | we))
     | (?= i | im | ive | ill | its | thats | theyre | we | he | hes | she | shes | they)
 """
-_MORE_THAN_A_REASON = (
-    f"(im | i am) in _{{1,2}} (time | timezone) | but | instead | only | rather | (and | to) ({_CHANGING})"
-)
+_MORE_THAN_A_REASON = f"but | instead | only | rather | (and | to) ({_CHANGING})"
 _A_WISH = "(i | we) (still | just)? (want | need | prefer | like) | id"
 _THAT_TIME = "(for | on)? (then | (that | those) (day | days | morning | night | week | weekend)) $"
 _RETURN = "(until | back on?) (time: _{1,6}?) ($ | , | .)"
 _ABSENCE = """
-    away | off | out | holiday | vacation | leave | closed | sick | ill | trip | travelling | traveling | busy | gone
+    away | off | out | holiday | vacation | leave | closed | sick | trip | travelling | traveling | busy | gone
     | cancelled | canceled | not (going | ~ing | here | home | around) | (wont | cant) (be | go | make) | no
 """
 _ONLY_A_BEGINNING = "from | starting | leaving | after | before | as of | through"
@@ -114,7 +113,7 @@ def _read_between(before: Sentence, request: Sentence, after: Sentence, read: Re
         return None
     if change.verb in ("cancel", "pause", "skip"):
         change = None if remarks.search(_A_WISH) else _limited(change, request, remarks, read, asked=bool(that_time))
-    elif that_time:
+    elif that_time or (change.verb == "move" and _says_more_of_the_time(remarks)):
         return None
     if not change:
         return None
@@ -149,6 +148,14 @@ def _limited(change: TaskChange, request: Sentence, remarks: Sentence, read: Rea
         return None
     limited = read(request.with_text(f"{request.text} {times[0].phrase}"))
     return limited if limited and (limited.phrase or limited.targets[0].when) else None
+
+
+def _says_more_of_the_time(remarks: Sentence) -> bool:
+    """As "it's on Friday now" and "I'm in London" do."""
+    place = remarks.search("(im | i am | were) in (place: _{1,2}?) (now | $ | ,)")
+    if place and find_zone_named(remarks.group(place, "place")):
+        return True
+    return any(remarks.words[time.start - 1] in ("its", "is") and time.facts for time in find_mentions(remarks))
 
 
 def _is_past(time: Mention) -> bool:

@@ -30,7 +30,8 @@ _OPENING = re.compile(
 # "Remind me to say thanks" keeps its last word: thanks are a courtesy after punctuation, "please" or a time,
 # or if nothing in the sentence could pass them on.
 _THANKS = (
-    r"(?:and\s+)?(?:(?:many\s+)?thanks|thank\ (?:you|u)|thx|ty|tysm|ta|cheers)(?:\s+(?:so\ much|very\ much|a\ lot))?"
+    r"(?:and\s+)?(?:(?:many\s+)?thanks|thank\ (?:you|u)|thx|ty|tysm|ta|cheers)"
+    r"(?:\s+(?:so\ much|very\ much|a\ lot|dear|mate|love|in\ advance))?"
 )
 _CLOSING = re.compile(
     rf"""(?: [,.!?] \s+ {_THANKS}

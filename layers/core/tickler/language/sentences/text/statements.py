@@ -26,6 +26,7 @@ _INTERJECTION = """
 _A_QUESTION = """
     (am | are | is | was | did | didnt | do | does | have | has | can | should | will | would) (i | we | you | it)
 """
+_LIMIT = "# | now | once | time | while | later | soon | then | next | afterwards | eventually | sometime | sometimes"
 _HEDGE = """
     if | unless | whether | maybe | might | perhaps | wonder | wondering | thinking | said | says | told | asked
     | kidding | joking | (i | we) (mean | meant) | (when | once | what | how | why) _
@@ -48,7 +49,7 @@ def is_harmless(words: Sentence) -> bool:
     """For words that are set apart before a request, where even "bad week" or a name asks for nothing more."""
     if is_statement(words):
         return True
-    limits = speaks_of_time(words.reader, 0, words.last) or words.search(f"{_HEDGE} | # | now | once | time | while")
+    limits = speaks_of_time(words.reader, 0, words.last) or words.search(f"{_HEDGE} | {_LIMIT}")
     return not (limits or order_verb(words.words[:8]) or words.search("dont | do not | never | not | except | all"))
 
 

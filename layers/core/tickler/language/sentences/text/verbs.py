@@ -45,7 +45,8 @@ CHANGING = """
 ERRAND = """
     call (?! the? _? (api | endpoint | webhook | function | tool))
     | take (?! a | an | _? (snapshot | screenshot | stock))
-    | pay | water | feed the | pick up | drink | eat | walk | stretch | meditate | practice | practise | wash
+    | pay (?! attention) | water | feed the | pick up | drink | eat | walk (?! me | through)
+    | stretch | meditate | practice | practise | wash
 """
 """A pattern for the start of an order that no model could carry out."""
 
