@@ -5,16 +5,20 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from typing import Any
 
-import boto3
+import botocore.session
 from botocore import UNSIGNED
 from botocore.config import Config
 from botocore.exceptions import NoRegionError, PartialCredentialsError, ProfileNotFound
+from botocore.loaders import create_loader
 from pydantic_ai.models.bedrock import BedrockConverseModel
 from pydantic_ai.providers.bedrock import BedrockProvider
 
 from tickler.errors import Failure
 from tickler_runner.model.providers import Connection, find_key, find_url, model_id
 from tickler_runner.model.types import Provider
+
+# Shared, since each session would otherwise read megabytes of JSON again.
+_SERVICE_MODELS = create_loader()
 
 
 @asynccontextmanager
@@ -28,11 +32,11 @@ async def connect(provider: Provider, timeout: float) -> AsyncIterator[Connectio
         tcp_keepalive=True,  # nothing is sent while the model thinks, and gateways drop idle connections
     )
     try:
-        # Not the default session: that is not thread-safe, and in the local stack it is moto's.
-        session = boto3.Session(region_name=os.environ.get("AWS_REGION"))
+        # One for each request, since a session is not thread-safe.
+        session = _new_session()
         secrets = [key] if key else _credentials(session)
         url = find_url(provider, "AWS_ENDPOINT_URL_BEDROCK_RUNTIME")
-        client = session.client("bedrock-runtime", endpoint_url=url, config=config)
+        client = session.create_client("bedrock-runtime", endpoint_url=url, config=config)
     except NoRegionError:
         raise Failure("Bedrock needs a Region. Set AWS_REGION.", permanent=True) from None
     except (ProfileNotFound, PartialCredentialsError) as error:
@@ -47,6 +51,14 @@ async def connect(provider: Provider, timeout: float) -> AsyncIterator[Connectio
         yield Connection(
             BedrockConverseModel(model_id(provider), provider=BedrockProvider(bedrock_client=client)), secrets
         )
+
+
+def _new_session() -> Any:
+    core = botocore.session.Session()
+    core.register_component("data_loader", _SERVICE_MODELS)
+    if region := os.environ.get("AWS_REGION"):
+        core.set_config_variable("region", region)
+    return core
 
 
 def _credentials(session: Any) -> list[str]:
