@@ -17,6 +17,10 @@ def pytest_collection_finish():
     gc.freeze()  # what is loaded by now lives to the end, so no collection need look at it
 
 
+def pytest_sessionfinish():
+    gc.freeze()  # the process is about to end
+
+
 def pytest_configure():
     """No test may find real credentials, a real key, or the user's own server."""
     for name in [name for name in os.environ if name.startswith(("AWS_", "TICKLER_", "OPENAI_", "ANTHROPIC_"))]:

@@ -26,10 +26,9 @@ class Grant:
     conditions: tuple = ()
 
     def allows(self, need):
-        pattern = ".*".join(map(re.escape, self.resource.split("*")))
         return (
             (self.role, self.action) == (need.role, need.action)
-            and re.fullmatch(pattern, need.resource) is not None
+            and re.fullmatch(".*".join(map(re.escape, self.resource.split("*"))), need.resource) is not None
             and set(self.conditions) <= set(need.context)
         )
 

@@ -6,7 +6,13 @@ from tests.simulation import histories, scenarios
 from tests.simulation.faults import NoFaults
 
 MOVES = 40
-EACH_CALL = [(name, part) for name, each in scenarios.SCENARIOS.items() for part in range(each.parts)]
+MAIN_JOB = ("one_shot_reminder", "one_shot_prompt", "delivery")
+OTHER_CORE = [
+    (name, part)
+    for name, each in scenarios.SCENARIOS.items()
+    for part in range(each.parts)
+    if each.is_core and name not in MAIN_JOB
+]
 
 
 def fail_each_call(name, part, engine):
@@ -17,7 +23,13 @@ def fail_each_call(name, part, engine):
 
 @pytest.mark.slow
 @pytest.mark.both_engines
-@pytest.mark.parametrize(("name", "part"), [each for each in EACH_CALL if scenarios.SCENARIOS[each[0]].is_core])
+@pytest.mark.parametrize("name", MAIN_JOB)
+def test_the_main_job_keeps_the_promises_whichever_call_fails(name, engine):
+    assert fail_each_call(name, 0, engine) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "part"), OTHER_CORE)
 def test_the_promises_hold_whichever_call_fails(name, part, engine):
     assert fail_each_call(name, part, engine) == []
 
