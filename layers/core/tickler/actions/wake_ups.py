@@ -1,8 +1,8 @@
 """What happens when an item's `wake_at` comes. A wake-up is only a hint: the stored item decides."""
 
 from collections.abc import Callable
-from datetime import timedelta
-from functools import partial
+from contextlib import suppress
+from datetime import datetime, timedelta
 from typing import Any, TypeVar
 
 from tickler.actions.caller import SessionDeleted, load_session, require_current
@@ -15,8 +15,8 @@ from tickler.actions.signals.repeats import repeat_signal
 from tickler.actions.tasks.admission import finish_admission
 from tickler.engine.errors import Corrupt, Gone, Stale, Unavailable
 from tickler.engine.queues import WakeUp
-from tickler.engine.store import Snapshot
 from tickler.errors import Failure
+from tickler.records.chat import Chat
 from tickler.records.copies import replace
 from tickler.records.delivery import Delivery
 from tickler.records.record import Key, Record, SessionRef
@@ -57,27 +57,33 @@ def wake(services: Services, wake_up: WakeUp) -> None:
 
 
 def _handle(services: Services, key: Key) -> None:
-    kind, handle = _KINDS.get(key.kind) or _load_rare_kinds()[key.kind]
     while True:
-        # A task that fires needs its session and its channels, so they come in the same call.
-        snapshot = read_with_channels(services, SessionRef.of(key), key) if kind is Task else None
-        record = (snapshot or services.store).get(kind, key)
-        if record is None or record.wake_at is None or record.wake_at > services.now():
+        with suppress(Stale):
+            if key.kind == "task":
+                _wake_task(services, key)
+            else:
+                kind, handle = _KINDS[key.kind]
+                if (record := services.store.get(kind, key)) and _is_due(record, services.now()):
+                    handle(services, record)
             return
-        try:
-            (partial(handle, snapshot=snapshot) if snapshot else handle)(services, record)
-        except Stale:
-            continue
+
+
+def _is_due(record: Record, now: datetime) -> bool:
+    return record.wake_at is not None and record.wake_at <= now
+
+
+def _wake_task(services: Services, key: Key) -> None:
+    # A task that fires needs its session and its channels, so they come in the same call.
+    read_together = read_with_channels(services, SessionRef.of(key), key)
+    task = read_together.get(Task, key)
+    if task is None or not _is_due(task, services.now()):
         return
-
-
-def _wake_task(services: Services, task: Task, snapshot: Snapshot | None) -> None:
     if not task.admitted:
         finish_admission(services, task)
         return
     read = task
     task = reconcile_task(services, services.store.update(task, lambda it: it.end_timed_pause(services.now())))
-    now, snapshot = services.now(), snapshot if task is read else None
+    now, snapshot = services.now(), read_together if task is read else None
     if task.is_due(now):
         session = snapshot and snapshot.get(Session, task.session_ref.session_key)
         if not (session and session.session_ref == task.session_ref and not session.deleted and session.is_open(now)):
@@ -154,6 +160,18 @@ def _wake_signal(services: Services, signal: Signal) -> None:
         repeat_signal(services, signal)
 
 
+def _wake_session(services: Services, session: Session) -> None:
+    from tickler.actions.sessions.reconcile import reconcile_session  # rare, and slow to import
+
+    reconcile_session(services, session)
+
+
+def _wake_chat(services: Services, chat: Chat) -> None:
+    from tickler.actions.channels.chat_updates import wake_chat  # likewise
+
+    wake_chat(services, chat)
+
+
 def _park_if_closed(services: Services, session: Session, record: Parkable) -> bool:
     """In a closed session, park the record until the session opens. Returns whether it did.
 
@@ -186,19 +204,12 @@ def _report_corrupt_task(services: Services, key: Key) -> None:
     raise_signal(services, notice)
 
 
-_KINDS: dict[str, tuple[type[Record], Callable[..., Any]]] = {
-    "task": (Task, _wake_task),
+# Every kind of record with a `wake_at`, other than a task.
+_KINDS: dict[str, tuple[type[Record], Callable[[Services, Any], None]]] = {
     "run": (Run, _wake_run),
     "places": (RunPlaces, wake_places),
     "signal": (Signal, _wake_signal),
     "delivery": (Delivery, _wake_delivery),
+    "session": (Session, _wake_session),
+    "chat": (Chat, _wake_chat),
 }
-
-
-def _load_rare_kinds() -> dict[str, tuple[type[Record], Callable[..., Any]]]:
-    """Imported when one wakes, to keep the timer's cold start short."""
-    from tickler.actions.channels.chat_updates import wake_chat
-    from tickler.actions.sessions.reconcile import reconcile_session
-    from tickler.records.chat import Chat
-
-    return {"session": (Session, reconcile_session), "chat": (Chat, wake_chat)}
