@@ -105,9 +105,20 @@ def test_a_change_is_told_even_if_the_model_then_fails(world, api, model):
     assert (len(api.items("tasks")), len(model.requests)) == (1, 2)
 
 
-def test_a_server_that_takes_no_tools_still_schedules_with_blocks(world, api, model):
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        Error(400, "gemma does not support tools"),
+        Error(500, "Unsupported param: tools"),
+        Error(500, "tools param requires --jinja flag"),
+        Error(400, '"auto" tool choice requires --enable-auto-tool-choice to be set'),
+        Error(404, "No endpoints found that support tool use."),
+        Error(400, "the request exceeds the available context size"),
+    ],
+)
+def test_a_server_that_takes_no_tools_still_schedules_with_blocks(world, api, model, refusal):
     answer = block(action="create", reminder="Stretch", when="in 2 hours")
-    model.default = lambda request: Error(400, "gemma does not support tools") if request.tools else answer
+    model.default = lambda request: refusal if request.tools else answer
     assert chat(world).startswith("I'll remind you")
 
 

@@ -13,6 +13,7 @@ from tickler.language.scheduling_prompt import chat_instructions, correction_req
 from tickler.records.step import Correction, ModelAnswer, ToolOutput
 from tickler.text.truncation import cut
 from tickler_runner.conversation import advance_conversation, open_conversation
+from tickler_runner.model import TooLong, ToolsRefused
 from tickler_runner.tools.scheduling import SchedulingTools, chat_caller, execute_and_note
 from tickler_runner.worker import SkipRun, Worker
 
@@ -48,11 +49,10 @@ def step(worker: Worker) -> None:
 def _advance(worker: Worker) -> ModelAnswer | None:
     try:
         return advance_conversation(worker, [SchedulingTools()])
-    except Failure as failure:
-        # Some servers refuse any request with tools. Their models can still write blocks.
-        if failure.permanent and "tool" in failure.detail.lower() and not _tool_outputs(worker):
-            return advance_conversation(worker, [])
-        raise
+    except (ToolsRefused, TooLong):
+        if _tool_outputs(worker):
+            raise
+        return advance_conversation(worker, [])  # with no tools, the model can still write blocks
 
 
 def _take_answer(worker: Worker, answer: ModelAnswer, correction: Correction | None) -> None:

@@ -12,6 +12,7 @@ from tickler_runner.model.types import (
     ToolCall,
     TooLong,
     ToolResult,
+    ToolsRefused,
     Turn,
 )
 
@@ -26,6 +27,7 @@ __all__ = [
     "Tool",
     "ToolCall",
     "ToolResult",
+    "ToolsRefused",
     "Turn",
     "ask",
 ]

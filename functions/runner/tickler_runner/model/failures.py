@@ -20,7 +20,7 @@ from pydantic_ai.exceptions import (
 )
 
 from tickler.errors import Failure, quoted
-from tickler_runner.model.types import NoAnswer, Provider, TooLong
+from tickler_runner.model.types import NoAnswer, Provider, TooLong, ToolsRefused
 
 # 424 is Bedrock's "the model failed while working".
 _TEMPORARY_STATUSES = (408, 409, 424, 429)
@@ -44,7 +44,7 @@ _BEDROCK_QUOTA = (
 )
 _TOO_LONG_ADVICE = "Shorten the prompt, give it fewer tools, or pick a model with a larger window."
 
-# Servers have no common code for these three refusals, so they are known by their words.
+# Servers have no common code for these refusals, so they are known by their words.
 _OVER_WINDOW = re.compile(
     r"context[ _](?:length|size|window|limit)|(?:prompt|input) is too (?:long|large)|too many input tokens"
     r"|max(?:imum)?[ _](?:model|seq|sequence|prompt)[ _]len|`inputs` tokens|input token count|reduce the length of the"
@@ -57,6 +57,11 @@ _OVER_OUTPUT = re.compile(
     re.IGNORECASE,
 )
 _BROKEN_CALL = re.compile(r"pars\w+ (?:the )?tool.call|tool_use_failed|failed to call a function", re.IGNORECASE)
+_NO_TOOLS = re.compile(
+    r"(?:support|unknown|unrecognized).{0,40}?\b(?:tool|function call)"
+    r"|\b(?:tool|function call).{0,40}?(?:requires|not (?:supported|enabled|allowed))",
+    re.IGNORECASE,
+)
 _WINDOW = re.compile(
     r"(?:context (?:length|size)|window|model length|token limit|_len|n_ctx|cannot exceed|>|<=)"
     r"(?: is| of)?(?: only)?[:= ]+\(?(\d{3,8})\b",
@@ -77,6 +82,8 @@ def explain(error: Exception, provider: Provider, secrets: Sequence[str]) -> Fai
             return too_long
         if _BROKEN_CALL.search(_message(error)):
             return NoAnswer(answered)
+        if error.status_code in (400, 404, 422, 500, 501) and _NO_TOOLS.search(_message(error)):
+            return ToolsRefused(f"{answered} Pick a model that can call tools, or give the task none.", permanent=True)
         return Failure(
             f"{answered} {_advice(error, provider)}".rstrip(),
             permanent=not _is_temporary(error),

@@ -72,6 +72,10 @@ class TimedOut(Exception):
     """The request outlived its `timeout`. The caller knows which limit that was."""
 
 
+class ToolsRefused(Failure):
+    """The server takes no request that offers tools."""
+
+
 class TooLong(Failure):
     """The request does not fit the model's window or, with `output_only`, asks for more output than it can write."""
 
