@@ -16,8 +16,8 @@ from tickler_api.idempotency import BUSY
 from tickler_cli.local import template as templates
 from tickler_cli.local.template import Template
 from tickler_courier.delivery import WORK_SECONDS
+from tickler_runner.leased_run import SPARE
 from tickler_runner.model_requests import LONGEST_REQUEST
-from tickler_runner.worker import SPARE
 
 ROOT = Path(__file__).parents[2]
 TEMPLATE = Template({})

@@ -37,7 +37,7 @@ def upgrade_records(services: Services, database: Database) -> None:
 
 def resume_work(services: Services, database: Database) -> None:
     """The last server's workers and messages ended with it. Free what they held, and queue it all again."""
-    rearm(services, workers_gone=True)
+    rearm(services, runners_gone=True)
 
     def waiting(kind: str) -> list[Key]:
         query = "SELECT pk, sk FROM items INDEXED BY wake WHERE wake_at IS NOT NULL AND sk LIKE ? ORDER BY id"

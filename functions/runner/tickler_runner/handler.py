@@ -7,7 +7,7 @@ from tickler import services
 from tickler.engine.batches import handle_batch
 from tickler.engine.queues import key_in
 from tickler_runner.phases import take_step
-from tickler_runner.worker import work_on_queued_run
+from tickler_runner.run_loop import work_on_queued_run
 
 
 class Context(Protocol):

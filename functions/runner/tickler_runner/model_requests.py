@@ -6,8 +6,8 @@ from datetime import timedelta
 from tickler.errors import Failure
 from tickler.records.run import Usage
 from tickler_runner import model, token_limits
+from tickler_runner.leased_run import Deadline, LeasedRun, Suspend
 from tickler_runner.request_size import Request, SizeLimit
-from tickler_runner.worker import Deadline, Suspend, Worker
 
 # What a 15-minute invocation can wait for.
 LONGEST_REQUEST = timedelta(minutes=13)
@@ -15,25 +15,25 @@ LONGEST_REQUEST = timedelta(minutes=13)
 MOST_SIZES_TRIED = 12
 
 
-def ask_model(worker: Worker, request: Request, limit: Deadline) -> model.Answer:
+def ask_model(leased: LeasedRun, request: Request, limit: Deadline) -> model.Answer:
     """Ask, making the request smaller for as long as the server refuses it as too long."""
-    size = worker.size_limit or SizeLimit(worker.services.settings.model_max_tokens)
+    size = leased.size_limit or SizeLimit(leased.services.settings.model_max_tokens)
     fitted, tried = size.fit(request), 1
     while True:
         try:
-            return _ask_once(worker, fitted, size.output_tokens, limit)
+            return _ask_once(leased, fitted, size.output_tokens, limit)
         except model.TooLong as refusal:
             refused = fitted, size.output_tokens
-            size = worker.size_limit = size.tighten(refusal, fitted)
+            size = leased.size_limit = size.tighten(refusal, fitted)
             fitted, tried = size.fit(request), tried + 1
             if (fitted, size.output_tokens) == refused or tried > MOST_SIZES_TRIED:
                 raise
 
 
-def _ask_once(worker: Worker, request: Request, max_tokens: int, limit: Deadline) -> model.Answer:
-    allowed, began = worker.time_for(LONGEST_REQUEST, limit), worker.services.now()
-    provider, turns = _provider(worker, max_tokens), [*request.history, *request.turns]
-    token_limits.require_tokens(worker)
+def _ask_once(leased: LeasedRun, request: Request, max_tokens: int, limit: Deadline) -> model.Answer:
+    allowed, began = leased.time_for(LONGEST_REQUEST, limit), leased.services.now()
+    provider, turns = _provider(leased, max_tokens), [*request.history, *request.turns]
+    token_limits.require_tokens(leased)
     try:
         answer = model.ask(provider, request.system, turns, request.tools, allowed.total_seconds())
     except model.TimedOut:
@@ -41,23 +41,23 @@ def _ask_once(worker: Worker, request: Request, max_tokens: int, limit: Deadline
             raise Suspend(began + allowed) from None
         raise Failure(limit.error) from None
     except model.NoAnswer as nothing:
-        _count(worker, Usage(nothing.input_tokens, nothing.output_tokens, nothing.cost_usd))
+        _count(leased, Usage(nothing.input_tokens, nothing.output_tokens, nothing.cost_usd))
         raise
-    _count(worker, Usage(answer.input_tokens, answer.output_tokens, answer.cost_usd))
+    _count(leased, Usage(answer.input_tokens, answer.output_tokens, answer.cost_usd))
     return answer
 
 
-def _count(worker: Worker, usage: Usage) -> None:
-    token_limits.record_usage(worker, usage)
-    total = worker.run.usage + usage
-    worker.write(lambda run: replace(run, usage=total))
+def _count(leased: LeasedRun, usage: Usage) -> None:
+    token_limits.record_usage(leased, usage)
+    total = leased.run.usage + usage
+    leased.write(lambda run: replace(run, usage=total))
 
 
-def _provider(worker: Worker, max_tokens: int) -> model.Provider:
-    name, settings = worker.model, worker.services.settings
+def _provider(leased: LeasedRun, max_tokens: int) -> model.Provider:
+    name, settings = leased.model, leased.services.settings
     if name is None:
         raise Failure("there is no longer a model to ask. Set one again", permanent=True)
     key = settings.model_key
     if settings.model_key_parameter:
-        key = worker.services.engine.read_secret(settings.model_key_parameter)
+        key = leased.services.engine.read_secret(settings.model_key_parameter)
     return model.Provider(name, settings.model_url, key, max_tokens)

@@ -7,10 +7,10 @@ from tickler.actions.runs.executors import choose_executor
 from tickler.records.run import ExecutorName, Phase
 from tickler_runner import report
 from tickler_runner.executors import agent, chat, command, prompt, skill, verbatim
+from tickler_runner.leased_run import LeasedRun
 from tickler_runner.watch import phase as watch
-from tickler_runner.worker import Worker
 
-Step = Callable[[Worker], None]
+Step = Callable[[LeasedRun], None]
 
 _WORK: dict[ExecutorName, Step] = {
     "reminder": verbatim.step,
@@ -23,16 +23,16 @@ _WORK: dict[ExecutorName, Step] = {
 }
 
 
-def take_step(worker: Worker) -> None:
-    _PHASES[worker.run.phase](worker)
+def take_step(leased: LeasedRun) -> None:
+    _PHASES[leased.run.phase](leased)
 
 
-def _work(worker: Worker) -> None:
+def _work(leased: LeasedRun) -> None:
     # Chosen again, since the session's model may have changed while the run waited.
-    executor = choose_executor(worker.run.job, worker.services.settings, worker.session.model)
-    if executor != worker.run.executor:
-        worker.write(lambda run: replace(run, executor=executor))
-    _WORK[executor](worker)
+    executor = choose_executor(leased.run.job, leased.services.settings, leased.session.model)
+    if executor != leased.run.executor:
+        leased.write(lambda run: replace(run, executor=executor))
+    _WORK[executor](leased)
 
 
 _PHASES: dict[Phase, Step] = {"watch": watch.step, "work": _work, "report": report.step}

@@ -9,33 +9,33 @@ from tickler.language.blocks import with_errors_of
 from tickler.language.instructions import SUMMARY_INSTRUCTIONS, summary_request
 from tickler.text.truncation import cut, excerpt
 from tickler_runner import model
+from tickler_runner.leased_run import LeasedRun, SkipRun
 from tickler_runner.model_requests import ask_model
 from tickler_runner.request_size import Material, Request
-from tickler_runner.worker import SkipRun, Worker
 
 SUMMARY_BYTES = 16_000
 
 
-def finish_work(worker: Worker, output: RunOutput) -> None:
+def finish_work(leased: LeasedRun, output: RunOutput) -> None:
     """End the run with its output, or store that and go on to the report phase."""
-    has_model = worker.model is not None
-    worker.write(lambda run: work_output.finish_work(worker.services, run, output, has_model=has_model))
+    has_model = leased.model is not None
+    leased.write(lambda run: work_output.finish_work(leased.services, run, output, has_model=has_model))
 
 
-def step(worker: Worker) -> None:
+def step(leased: LeasedRun) -> None:
     try:
-        summary = _write_summary(worker)
+        summary = _write_summary(leased)
     except (Failure, SkipRun) as error:
-        shown = excerpt(worker.run.output or "", str(error))
-        worker.succeed(lambda run: replace(run, summary=shown, shortened="excerpt"))
+        shown = excerpt(leased.run.output or "", str(error))
+        leased.succeed(lambda run: replace(run, summary=shown, shortened="excerpt"))
     else:
-        worker.succeed(lambda run: replace(run, summary=summary, shortened="summary"))
+        leased.succeed(lambda run: replace(run, summary=summary, shortened="summary"))
 
 
-def _write_summary(worker: Worker) -> str:
-    run = worker.run
+def _write_summary(leased: LeasedRun) -> str:
+    run = leased.run
     turns = [model.Said("user", summary_request(run)), Material("user", run.output or "")]
-    answer = ask_model(worker, Request(SUMMARY_INSTRUCTIONS, turns), worker.limit("model", run.report_started_at))
+    answer = ask_model(leased, Request(SUMMARY_INSTRUCTIONS, turns), leased.limit("model", run.report_started_at))
     summary = read_run_output(run, answer.text)
     if summary.silent or answer.calls or not summary.text.strip():
         raise Failure("the model wrote none")

@@ -15,7 +15,7 @@ from tickler.records.signal import signal_id
 from tickler.records.spend import Spend
 from tickler.runtime import telemetry
 from tickler.schedules import to_wall
-from tickler_runner.worker import SkipRun, Worker, retry_once
+from tickler_runner.leased_run import LeasedRun, SkipRun, retry_once
 
 
 @dataclass(frozen=True)
@@ -27,49 +27,49 @@ class Budget:
     remedy: str
 
 
-def require_tokens(worker: Worker) -> None:
+def require_tokens(leased: LeasedRun) -> None:
     """Asked before each request, so the request that crosses a limit is the day's last."""
-    services = worker.services
-    for budget, stored in _load_budgets(worker):
+    services = leased.services
+    for budget, stored in _load_budgets(leased):
         spend = stored.for_today(budget.timezone, services.now())
         if budget.limit is not None and spend.tokens >= budget.limit:
             reached = f"{budget.whose} reached its daily token limit of {budget.limit:,}"
             text = f"No more model calls today: {reached}. Runs are skipped until tomorrow, unless {budget.remedy}."
-            notice = signal_about(worker.run, "notice", text, services.now())
-            raise_signal(services, replace(notice, id=signal_id(worker.run.session_ref, *budget.key, spend.resets_at)))
+            notice = signal_about(leased.run, "notice", text, services.now())
+            raise_signal(services, replace(notice, id=signal_id(leased.run.session_ref, *budget.key, spend.resets_at)))
             raise SkipRun(reached)
 
 
-def record_usage(worker: Worker, usage: Usage) -> None:
+def record_usage(leased: LeasedRun, usage: Usage) -> None:
     """Add one request to the limits and to the day's usage. A store that fails must not lose the paid answer."""
     tokens, request = usage.input_tokens + usage.output_tokens, random_token()
     telemetry.measure("Tokens", tokens)
     writes: list[Callable[[], None]] = [
-        partial(_add_to_budgets, worker, tokens, request, set()),
-        partial(_add_to_daily_usage, worker, usage, request),
+        partial(_add_to_budgets, leased, tokens, request, set()),
+        partial(_add_to_daily_usage, leased, usage, request),
     ]
     for write in writes if tokens else ():
         try:
             retry_once(write)
         except Unavailable as error:
-            telemetry.fault("tokens were not counted", error, worker.run.key)
+            telemetry.fault("tokens were not counted", error, leased.run.key)
 
 
-def _add_to_budgets(worker: Worker, tokens: int, request: str, done: set[Key]) -> None:
-    store, now = worker.services.store, worker.services.now()
+def _add_to_budgets(leased: LeasedRun, tokens: int, request: str, done: set[Key]) -> None:
+    store, now = leased.services.store, leased.services.now()
 
     def add(timezone: str, spend: Spend) -> Spend:
         return spend.for_today(timezone, now).add(tokens, request)
 
-    for budget, spend in _load_budgets(worker):
+    for budget, spend in _load_budgets(leased):
         if budget.key not in done:
             store.update(spend, partial(add, budget.timezone))
             done.add(budget.key)
 
 
-def _add_to_daily_usage(worker: Worker, usage: Usage, request: str) -> None:
-    store, session_ref = worker.services.store, worker.run.session_ref
-    day = to_wall(worker.services.now(), worker.session.timezone).date()
+def _add_to_daily_usage(leased: LeasedRun, usage: Usage, request: str) -> None:
+    store, session_ref = leased.services.store, leased.run.session_ref
+    day = to_wall(leased.services.now(), leased.session.timezone).date()
     blank = DailyUsage(tenant=session_ref.tenant, day=day, session=session_ref.session)
     store.update(
         store.get(DailyUsage, blank.key) or blank,
@@ -77,15 +77,15 @@ def _add_to_daily_usage(worker: Worker, usage: Usage, request: str) -> None:
     )
 
 
-def _load_budgets(worker: Worker) -> list[tuple[Budget, Spend]]:
+def _load_budgets(leased: LeasedRun) -> list[tuple[Budget, Spend]]:
     def dated_key(budget: Budget) -> Key:
         """Where the first release counted today's tokens. They still count on the day of an upgrade."""
-        today = to_wall(worker.services.now(), budget.timezone).date()
+        today = to_wall(leased.services.now(), budget.timezone).date()
         return Key(budget.key.pk, budget.key.sk.replace("spend", f"spend#{today}", 1))
 
-    budgets = _budgets(worker)
+    budgets = _budgets(leased)
     keys = [key for budget in budgets for key in (budget.key, dated_key(budget))]
-    stored = {spend.key: spend for spend in worker.services.store.get_many(Spend, keys)}
+    stored = {spend.key: spend for spend in leased.services.store.get_many(Spend, keys)}
 
     def load(budget: Budget) -> Spend:
         dated = stored.get(dated_key(budget))
@@ -94,8 +94,8 @@ def _load_budgets(worker: Worker) -> list[tuple[Budget, Spend]]:
     return [(budget, load(budget)) for budget in budgets]
 
 
-def _budgets(worker: Worker) -> list[Budget]:
-    run, session, settings = worker.run, worker.session, worker.services.settings
+def _budgets(leased: LeasedRun) -> list[Budget]:
+    run, session, settings = leased.run, leased.session, leased.services.settings
     budgets = [
         Budget(
             "the session",

@@ -5,11 +5,11 @@ from tickler.actions.runs.outcome_signals import prompt_due
 from tickler.actions.runs.worker_claims import has_worker, offer_attempt
 from tickler.actions.signals.raising import raise_signal
 from tickler.records.channel import Channel, Route
-from tickler_runner.worker import Worker
+from tickler_runner.leased_run import LeasedRun
 
 
-def step(worker: Worker) -> None:
-    services, run = worker.services, worker.run
+def step(leased: LeasedRun) -> None:
+    services, run = leased.services, leased.run
     signal = prompt_due(run, services.now(), recall_memory(services, run))
     is_served = has_worker(services, run.session_ref)
 
@@ -19,5 +19,5 @@ def step(worker: Worker) -> None:
 
     offer_attempt(services, run)
     raise_signal(services, signal, wants)
-    worker.write(lambda it: it.release_lease(None))
+    leased.write(lambda it: it.release_lease(None))
     services.alarms.arm(run.key, run.deadline)

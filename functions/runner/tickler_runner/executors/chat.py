@@ -13,63 +13,63 @@ from tickler.language.scheduling_prompt import chat_instructions, correction_req
 from tickler.records.step import Correction, ModelAnswer, ToolOutput
 from tickler.text.truncation import cut
 from tickler_runner.conversation import advance_conversation, open_conversation
+from tickler_runner.leased_run import LeasedRun, SkipRun
 from tickler_runner.model import TooLong, ToolsRefused
 from tickler_runner.tools.scheduling import SchedulingTools, chat_caller, execute_and_note
-from tickler_runner.worker import SkipRun, Worker
 
 NOTHING_CHANGED = "Nothing was scheduled or changed."
 # A person is waiting, and a model that has failed this often in a row seldom gets it right.
 MOST_FAILED_CALLS = 3
 
 
-def step(worker: Worker) -> None:
-    if not worker.steps:
-        caller = chat_caller(worker)
-        system = chat_instructions(list_tasks(caller), caller.session.timezone, worker.services.now())
-        open_conversation(worker, system, worker.run.job.text)
+def step(leased: LeasedRun) -> None:
+    if not leased.steps:
+        caller = chat_caller(leased)
+        system = chat_instructions(list_tasks(caller), caller.session.timezone, leased.services.now())
+        open_conversation(leased, system, leased.run.job.text)
         return
     if sum(
-        output.failed for output in _tool_outputs(worker)[-MOST_FAILED_CALLS:]
-    ) == MOST_FAILED_CALLS and _awaits_model(worker):
-        _reply(worker, "", [])
+        output.failed for output in _tool_outputs(leased)[-MOST_FAILED_CALLS:]
+    ) == MOST_FAILED_CALLS and _awaits_model(leased):
+        _reply(leased, "", [])
         return
-    correction = next((each.content for each in worker.steps if isinstance(each.content, Correction)), None)
+    correction = next((each.content for each in leased.steps if isinstance(each.content, Correction)), None)
     try:
-        answer = _advance(worker)
+        answer = _advance(leased)
     except (Failure, SkipRun):
-        if correction is None and not worker.run.output:
+        if correction is None and not leased.run.output:
             raise
         # Something may have changed already, so the turn must not start again.
-        _reply(worker, correction.reply if correction else "", list(correction.errors) if correction else [])
+        _reply(leased, correction.reply if correction else "", list(correction.errors) if correction else [])
         return
     if answer:
-        _take_answer(worker, answer, correction)
+        _take_answer(leased, answer, correction)
 
 
-def _advance(worker: Worker) -> ModelAnswer | None:
+def _advance(leased: LeasedRun) -> ModelAnswer | None:
     try:
-        return advance_conversation(worker, [SchedulingTools()])
+        return advance_conversation(leased, [SchedulingTools()])
     except (ToolsRefused, TooLong):
-        if _tool_outputs(worker):
+        if _tool_outputs(leased):
             raise
-        return advance_conversation(worker, [])  # with no tools, the model can still write blocks
+        return advance_conversation(leased, [])  # with no tools, the model can still write blocks
 
 
-def _take_answer(worker: Worker, answer: ModelAnswer, correction: Correction | None) -> None:
+def _take_answer(leased: LeasedRun, answer: ModelAnswer, correction: Correction | None) -> None:
     """The model gets one chance to correct blocks that failed."""
-    reply = _read(answer.text, changed=bool(worker.run.output))
-    results = execute_blocks(chat_caller(worker), reply, partial(execute_and_note, worker))
+    reply = _read(answer.text, changed=bool(leased.run.output))
+    results = execute_blocks(chat_caller(leased), reply, partial(execute_and_note, leased))
     text = reply.text or "\n".join(result.text for result in results if result.action == "list")
     errors = errors_in(results)
     if correction:
-        fixed_with_tools = isinstance(worker.steps[-2].content, ToolOutput) and not _tool_errors(worker)
+        fixed_with_tools = isinstance(leased.steps[-2].content, ToolOutput) and not _tool_errors(leased)
         uncorrected = () if fixed_with_tools else correction.errors[len(results) :]
-        _reply(worker, text or correction.reply, [*errors, *uncorrected], answer)
+        _reply(leased, text or correction.reply, [*errors, *uncorrected], answer)
     elif errors:
         failed = [(block.source, it.error.detail) for block, it in zip(reply.blocks, results, strict=True) if it.error]
-        worker.checkpoint(Correction(cut(correction_request(failed)), text, tuple(errors)))
+        leased.checkpoint(Correction(cut(correction_request(failed)), text, tuple(errors)))
     else:
-        _reply(worker, text, [], answer)
+        _reply(leased, text, [], answer)
 
 
 def _read(text: str, *, changed: bool) -> Reply:
@@ -85,27 +85,27 @@ def _read(text: str, *, changed: bool) -> Reply:
     return reply
 
 
-def _tool_outputs(worker: Worker) -> list[ToolOutput]:
-    return [each.content for each in worker.steps if isinstance(each.content, ToolOutput)]
+def _tool_outputs(leased: LeasedRun) -> list[ToolOutput]:
+    return [each.content for each in leased.steps if isinstance(each.content, ToolOutput)]
 
 
-def _awaits_model(worker: Worker) -> bool:
+def _awaits_model(leased: LeasedRun) -> bool:
     """Whether every call that the model asked for has been made."""
-    asked = sum(len(each.content.calls) for each in worker.steps if isinstance(each.content, ModelAnswer))
-    return asked == len(_tool_outputs(worker))
+    asked = sum(len(each.content.calls) for each in leased.steps if isinstance(each.content, ModelAnswer))
+    return asked == len(_tool_outputs(leased))
 
 
-def _tool_errors(worker: Worker) -> list[str]:
+def _tool_errors(leased: LeasedRun) -> list[str]:
     """The errors of the calls that no later call of the same tool made good."""
-    last_calls = {output.call.tool: output for output in _tool_outputs(worker)}
+    last_calls = {output.call.tool: output for output in _tool_outputs(leased)}
     return [output.text.removeprefix("Error: ") for output in last_calls.values() if output.failed]
 
 
-def _reply(worker: Worker, text: str, errors: list[str], answer: ModelAnswer | None = None) -> None:
+def _reply(leased: LeasedRun, text: str, errors: list[str], answer: ModelAnswer | None = None) -> None:
     """The reply ends with Tickler's own account, since a model may claim what it did not do, or hide what it did."""
-    errors, account = [*_tool_errors(worker), *errors], worker.run.output
-    if not account and (errors or is_about_a_task(worker.run.job.text, text) or not text):
+    errors, account = [*_tool_errors(leased), *errors], leased.run.output
+    if not account and (errors or is_about_a_task(leased.run.job.text, text) or not text):
         account = NOTHING_CHANGED
     parts = [with_errors(text, errors), account and account.replace("\n", "\n\n")]
     output = cut("\n\n".join(filter(None, parts)))
-    worker.succeed(lambda run: replace(run, output=output, shortened=answer.shortened if answer else None))
+    leased.succeed(lambda run: replace(run, output=output, shortened=answer.shortened if answer else None))

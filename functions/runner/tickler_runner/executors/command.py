@@ -13,7 +13,7 @@ from tickler.schedules import format_instant
 from tickler.text.escapes import as_displayed
 from tickler_runner import report
 from tickler_runner.executors.working_directory import in_directory
-from tickler_runner.worker import Deadline, OutOfTime, Suspend, Worker
+from tickler_runner.leased_run import Deadline, LeasedRun, OutOfTime, Suspend
 
 # The wait for the next poll is a quarter of the command's age, so a short one is seen soon and a long one cheaply.
 SHORTEST_POLL = timedelta(seconds=1)
@@ -26,37 +26,37 @@ ERROR_CHARACTERS = 1_000
 KILLED = 137
 
 
-def step(worker: Worker) -> None:
-    since = worker.run.command.started_at if worker.run.command else None
-    job = worker.run.job
-    ended = run_command(worker, in_directory(job.text, job.cwd), worker.limit("command", since))
+def step(leased: LeasedRun) -> None:
+    since = leased.run.command.started_at if leased.run.command else None
+    job = leased.run.job
+    ended = run_command(leased, in_directory(job.text, job.cwd), leased.limit("command", since))
     if ended.code:
-        worker.write(lambda run: replace(run, output=ended.output))
+        leased.write(lambda run: replace(run, output=ended.output))
         tail = _last_lines(ended.output)
         raise Failure(f"command exited with code {ended.code}{': ' if tail else ''}{tail}")
-    output = replace(read_run_output(worker.run, ended.output), killed_background=ended.killed_background)
-    report.finish_work(worker, output)
+    output = replace(read_run_output(leased.run, ended.output), killed_background=ended.killed_background)
+    report.finish_work(leased, output)
 
 
-def run_command(worker: Worker, text: str, limit: Deadline) -> Exit:
+def run_command(leased: LeasedRun, text: str, limit: Deadline) -> Exit:
     """How it ended. While it runs this pauses the attempt, and the step is taken again later."""
-    commands, now = worker.services.commands, worker.services.now()
+    commands, now = leased.services.commands, leased.services.now()
     if commands is None:
         raise Failure(COMMANDS_OFF, permanent=True)
-    run = worker.run
+    run = leased.run
     command = run.command
     if command is None:
         name = derived_id("run", run.session_ref.partition, run.id, len(run.attempts), len(run.steps), length=24)
-        command = _save_command(worker, Command(name, now))
+        command = _save_command(leased, Command(name, now))
     handle = command.handle
     if handle is None:
         handle = commands.start(command.name, text, _variables(run), limit.at - now)
-        _save_command(worker, replace(command, handle=handle))
-    ended, now = commands.look(handle), worker.services.now()
+        _save_command(leased, replace(command, handle=handle))
+    ended, now = commands.look(handle), leased.services.now()
     if isinstance(ended, Progress):
         progress, ended = ended, None
         began_at = max(command.started_at, progress.began_at or now)
-        worker.write(lambda it: it.delay_command(began_at))
+        leased.write(lambda it: it.delay_command(began_at))
         if progress.ended or progress.began_at is None:
             raise Suspend(now + WAITING_POLL)
         limit = replace(limit, at=limit.at + (began_at - command.started_at))
@@ -79,8 +79,8 @@ def _last_lines(output: str) -> str:
     return tail if len(tail) == len(output) else f"…\n{tail}"
 
 
-def _save_command(worker: Worker, command: Command) -> Command:
-    worker.write(lambda run: replace(run, command=command))
+def _save_command(leased: LeasedRun, command: Command) -> Command:
+    leased.write(lambda run: replace(run, command=command))
     return command
 
 

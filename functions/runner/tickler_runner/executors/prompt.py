@@ -7,22 +7,22 @@ from tickler.actions.runs.output_blocks import read_run_output
 from tickler.language.instructions import job_material, run_instructions, with_previous_error
 from tickler_runner import report
 from tickler_runner.conversation import advance_conversation, open_conversation
+from tickler_runner.leased_run import LeasedRun
 from tickler_runner.tools import ToolSource
 from tickler_runner.tools.built_in import BuiltInTools
 from tickler_runner.tools.connections import McpTools, connections_note
 from tickler_runner.tools.memory import MemoryTools, latest_notes
 from tickler_runner.tools.skills import SkillTools
-from tickler_runner.worker import Worker
 
 TOOL_SOURCES: list[ToolSource] = [BuiltInTools(), MemoryTools(), SkillTools(), McpTools()]
 
 
-def step(worker: Worker) -> None:
-    run, services = worker.run, worker.services
-    if not worker.steps:
-        system = run_instructions(run, services.now()) + connections_note(worker)
-        open_conversation(worker, system, with_previous_error(run), job_material(run, recall_memory(services, run)))
-    elif answer := advance_conversation(worker, TOOL_SOURCES):
-        notes = latest_notes(worker)
+def step(leased: LeasedRun) -> None:
+    run, services = leased.run, leased.services
+    if not leased.steps:
+        system = run_instructions(run, services.now()) + connections_note(leased)
+        open_conversation(leased, system, with_previous_error(run), job_material(run, recall_memory(services, run)))
+    elif answer := advance_conversation(leased, TOOL_SOURCES):
+        notes = latest_notes(leased)
         output = replace(read_run_output(run, answer.text), shortened=answer.shortened)
-        report.finish_work(worker, output if notes is None else replace(output, memos={NOTES: notes}))
+        report.finish_work(leased, output if notes is None else replace(output, memos={NOTES: notes}))

@@ -17,7 +17,7 @@ from tickler.records.job import SkillCall
 from tickler.records.run import ERROR_CHARACTERS
 from tickler.records.skill import Skill
 from tickler.text.truncation import cut
-from tickler_runner.worker import Worker
+from tickler_runner.leased_run import LeasedRun
 
 REQUEST_SECONDS = 30
 MCP_CALL_SECONDS: float = 60  # a server that is a command has to start first
@@ -30,44 +30,44 @@ class _McpFailure(Failure):
     """An MCP server refused a call, or did not answer it."""
 
 
-def step(worker: Worker) -> None:
-    call = worker.run.job.call
+def step(leased: LeasedRun) -> None:
+    call = leased.run.job.call
     assert call
     try:
         if call.skill == SAVE_TASK:
-            output = summary = save_approved_task(_caller(worker), call.input)
+            output = summary = save_approved_task(_caller(leased), call.input)
         else:
-            output = _make_call(worker, call)
+            output = _make_call(leased, call)
             summary = f"{call.skill} succeeded{': ' if output else '.'}{cut(output, SUMMARY_BYTES)}"
     except Refusal as refusal:
         raise Failure(refusal.detail, permanent=True) from None
     except _McpFailure as failure:
-        if not worker.run.silent:
+        if not leased.run.silent:
             raise
         # A model made the call and reads the error, often to correct its arguments. The user gets no signal.
-        error, now = failure.detail[:ERROR_CHARACTERS], worker.services.now()
-        worker.write(lambda it: replace(it.end("failed", now, error), reconciled=True))
+        error, now = failure.detail[:ERROR_CHARACTERS], leased.services.now()
+        leased.write(lambda it: replace(it.end("failed", now, error), reconciled=True))
         return
-    silent = worker.run.silent or call.skill == SIGNAL_RAISE  # the signal that it raised is its outcome
-    worker.succeed(lambda it: replace(it, output=output, summary=summary, silent=silent))
+    silent = leased.run.silent or call.skill == SIGNAL_RAISE  # the signal that it raised is its outcome
+    leased.succeed(lambda it: replace(it, output=output, summary=summary, silent=silent))
 
 
-def _make_call(worker: Worker, call: SkillCall) -> str:
-    target = check_skill_or_tool(worker.services, worker.run.session_ref, call)
+def _make_call(leased: LeasedRun, call: SkillCall) -> str:
+    target = check_skill_or_tool(leased.services, leased.run.session_ref, call)
     if isinstance(target, McpTool):
-        return _call_mcp_tool(worker, target)
-    return _post(worker, target, target.url) if target.url else _built_in(worker)
+        return _call_mcp_tool(leased, target)
+    return _post(leased, target, target.url) if target.url else _built_in(leased)
 
 
-def _caller(worker: Worker) -> Caller:
+def _caller(leased: LeasedRun) -> Caller:
     """The key that made or approved the call. Each attempt is the same request, so it makes the same ids."""
-    run = worker.run
+    run = leased.run
     assert run.grant
-    return Caller(worker.services, run.grant, worker.session, RequestContext(run.due_at, run.id))
+    return Caller(leased.services, run.grant, leased.session, RequestContext(run.due_at, run.id))
 
 
-def _post(worker: Worker, skill: Skill, url: str) -> str:
-    run = worker.run
+def _post(leased: LeasedRun, skill: Skill, url: str) -> str:
+    run = leased.run
     assert run.job.call
     data = {
         "name": skill.name,
@@ -79,7 +79,7 @@ def _post(worker: Worker, skill: Skill, url: str) -> str:
     redactor = Redactor([skill.secret, *secrets_in_url(url)])
     try:
         response = webhooks.post(
-            worker.services.outbound,
+            leased.services.outbound,
             url,
             skill.secret,
             id=run.id,
@@ -96,21 +96,21 @@ def _post(worker: Worker, skill: Skill, url: str) -> str:
     return cut(redactor.redact(response.body.decode(errors="replace").strip()))
 
 
-def _call_mcp_tool(worker: Worker, tool: McpTool) -> str:
+def _call_mcp_tool(leased: LeasedRun, tool: McpTool) -> str:
     """It is made at most once. Unlike a skill's request it has no id, by which the server could recognise a repeat."""
-    run = worker.run
+    run = leased.run
     assert run.job.call
     if len(run.attempts) > 1:
         raise Failure(UNCERTAIN, permanent=True)
-    server = open_mcp_server(worker.services, tool.connection)
+    server = open_mcp_server(leased.services, tool.connection)
     try:
         return cut(server.call_tool(tool.name, run.job.call.input, timeout=MCP_CALL_SECONDS))
     except Failure as failure:
         raise _McpFailure(failure.detail, permanent=True) from None
 
 
-def _built_in(worker: Worker) -> str:
-    output = run_built_in_skill(_caller(worker), worker.run)
+def _built_in(leased: LeasedRun) -> str:
+    output = run_built_in_skill(_caller(leased), leased.run)
     if output.get("scheduled") is False:
         raise Failure(output["note"], permanent=True)
     return json.dumps(output, ensure_ascii=False)

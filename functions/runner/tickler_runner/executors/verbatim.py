@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from tickler_runner.worker import Worker
+from tickler_runner.leased_run import LeasedRun
 
 
-def step(worker: Worker) -> None:
-    output, difference = worker.run.job.verbatim_output, worker.run.difference
+def step(leased: LeasedRun) -> None:
+    output, difference = leased.run.job.verbatim_output, leased.run.difference
     if output and difference:
         output = f"{output}\n\n{difference}"
-    worker.succeed(lambda run: replace(run, output=output))
+    leased.succeed(lambda run: replace(run, output=output))

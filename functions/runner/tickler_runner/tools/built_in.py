@@ -7,10 +7,10 @@ from typing import Any
 from tickler.errors import Failure
 from tickler_runner.executors.command import run_command
 from tickler_runner.fetch import fetch
+from tickler_runner.leased_run import LeasedRun
 from tickler_runner.model import Tool
 from tickler_runner.tools.connections import connections_of
 from tickler_runner.tools.source import ToolResult
-from tickler_runner.worker import Worker
 
 
 def _one_string(name: str, description: str) -> dict[str, Any]:
@@ -38,17 +38,17 @@ SHELL = Tool(
 
 
 class BuiltInTools:
-    def list(self, worker: Worker) -> Sequence[Tool]:
-        return [FETCH, SHELL] if worker.run.job.has_shell and worker.services.commands else [FETCH]
+    def list(self, leased: LeasedRun) -> Sequence[Tool]:
+        return [FETCH, SHELL] if leased.run.job.has_shell and leased.services.commands else [FETCH]
 
-    def call(self, worker: Worker, name: str, arguments: dict[str, Any], timeout: timedelta) -> ToolResult:
+    def call(self, leased: LeasedRun, name: str, arguments: dict[str, Any], timeout: timedelta) -> ToolResult:
         if name == FETCH.name:
             url, offset = _string(arguments, "url"), _offset(arguments.get("offset") or 0)
-            outbound, connections = worker.services.outbound, connections_of(worker)
+            outbound, connections = leased.services.outbound, connections_of(leased)
             return ToolResult(
                 fetch(outbound, url, timeout=timeout.total_seconds(), offset=offset, connections=connections)
             )
-        ended = run_command(worker, _string(arguments, "command"), worker.limit("model"))
+        ended = run_command(leased, _string(arguments, "command"), leased.limit("model"))
         output = ended.output or "(no output)"
         return ToolResult(f"{output}\n[exit code {ended.code}]", failed=True) if ended.code else ToolResult(output)
 

@@ -15,10 +15,10 @@ from tickler.errors import Failure
 from tickler.records.connection import Connection
 from tickler.records.job import Job, SkillCall
 from tickler_runner.executors import skill
+from tickler_runner.leased_run import LeasedRun
 from tickler_runner.model import Tool
 from tickler_runner.tools.skills import call_through_gate
 from tickler_runner.tools.source import ToolResult
-from tickler_runner.worker import Worker
 
 LIST_SECONDS: float = 30
 MOST_TOOLS = 100  # providers refuse a request with more than 128
@@ -32,36 +32,36 @@ class _Listing:
     """For the model: why some tools are missing."""
 
 
-# Each is loaded once in an invocation, and dropped with its worker.
-_connections: WeakKeyDictionary[Worker, list[Connection]] = WeakKeyDictionary()
-_listings: WeakKeyDictionary[Worker, _Listing] = WeakKeyDictionary()
+# Each is loaded once in an invocation, and dropped with its `LeasedRun`.
+_connections: WeakKeyDictionary[LeasedRun, list[Connection]] = WeakKeyDictionary()
+_listings: WeakKeyDictionary[LeasedRun, _Listing] = WeakKeyDictionary()
 
 
 class McpTools:
-    def list(self, worker: Worker) -> Sequence[Tool]:
-        return _listing(worker).tools
+    def list(self, leased: LeasedRun) -> Sequence[Tool]:
+        return _listing(leased).tools
 
-    def call(self, worker: Worker, name: str, arguments: dict[str, Any], timeout: timedelta) -> ToolResult:
+    def call(self, leased: LeasedRun, name: str, arguments: dict[str, Any], timeout: timedelta) -> ToolResult:
         if len(json.dumps(arguments, ensure_ascii=False).encode()) > limits.SKILL_INPUT_BYTES:
             raise Failure(f"the arguments are over the limit of {limits.SKILL_INPUT_BYTES:,} bytes")
-        worker.time_for(timedelta(seconds=skill.MCP_CALL_SECONDS), worker.limit("model"))
-        return ToolResult(call_through_gate(worker, SkillCall(name, arguments)))
+        leased.time_for(timedelta(seconds=skill.MCP_CALL_SECONDS), leased.limit("model"))
+        return ToolResult(call_through_gate(leased, SkillCall(name, arguments)))
 
 
-def connections_of(worker: Worker) -> list[Connection]:
-    if worker not in _connections:
-        wanted = worker.run.job.tools != ()
-        _connections[worker] = load_connections(worker.services, worker.run.session_ref) if wanted else []
-    return _connections[worker]
+def connections_of(leased: LeasedRun) -> list[Connection]:
+    if leased not in _connections:
+        wanted = leased.run.job.tools != ()
+        _connections[leased] = load_connections(leased.services, leased.run.session_ref) if wanted else []
+    return _connections[leased]
 
 
-def connections_note(worker: Worker) -> str:
+def connections_note(leased: LeasedRun) -> str:
     """The end of the system prompt. Empty if the run can use no connection."""
-    job = worker.run.job
-    lines = [_describe(each) for each in connections_of(worker) if _may_use(job, each)]
+    job = leased.run.job
+    lines = [_describe(each) for each in connections_of(leased) if _may_use(job, each)]
     if not lines:
         return ""
-    return "\n".join(["\nThe user has connected these services:", *lines, *_listing(worker).problems])
+    return "\n".join(["\nThe user has connected these services:", *lines, *_listing(leased).problems])
 
 
 def _describe(connection: Connection) -> str:
@@ -79,30 +79,30 @@ def _may_use(job: Job, connection: Connection) -> bool:
     return job.tools is None or any(tool.startswith(connection.tool_name("")) for tool in job.tools)
 
 
-def _listing(worker: Worker) -> _Listing:
-    if worker not in _listings:
-        servers = [each for each in connections_of(worker) if each.type == "mcp" and _may_use(worker.run.job, each)]
-        _listings[worker] = _list_servers(worker, servers) if servers else _Listing()
-    return _listings[worker]
+def _listing(leased: LeasedRun) -> _Listing:
+    if leased not in _listings:
+        servers = [each for each in connections_of(leased) if each.type == "mcp" and _may_use(leased.run.job, each)]
+        _listings[leased] = _list_servers(leased, servers) if servers else _Listing()
+    return _listings[leased]
 
 
-def _list_servers(worker: Worker, servers: list[Connection]) -> _Listing:
+def _list_servers(leased: LeasedRun, servers: list[Connection]) -> _Listing:
     """They are asked together, so that several that hang cost one wait."""
-    timeout = worker.time_for(timedelta(seconds=LIST_SECONDS), worker.limit("model")).total_seconds()
+    timeout = leased.time_for(timedelta(seconds=LIST_SECONDS), leased.limit("model")).total_seconds()
     with ThreadPoolExecutor(len(servers)) as pool:
-        listings = list(pool.map(partial(_list_server, worker, timeout), servers))
-    skills = {each.name for each in worker.skills}  # a skill keeps its name
+        listings = list(pool.map(partial(_list_server, leased, timeout), servers))
+    skills = {each.name for each in leased.skills}  # a skill keeps its name
     named = {tool.name: tool for listing in listings for tool in listing.tools}
-    tools = [tool for name, tool in named.items() if name not in skills and worker.run.job.may_use(name)]
+    tools = [tool for name, tool in named.items() if name not in skills and leased.run.job.may_use(name)]
     problems = [problem for listing in listings for problem in listing.problems]
     if len(tools) > MOST_TOOLS:
         problems.append(f"Only {MOST_TOOLS} of their {len(tools)} tools are offered. The task's `tools` can choose.")
     return _Listing(tools[:MOST_TOOLS], problems)
 
 
-def _list_server(worker: Worker, timeout: float, connection: Connection) -> _Listing:
+def _list_server(leased: LeasedRun, timeout: float, connection: Connection) -> _Listing:
     try:
-        listed = open_mcp_server(worker.services, connection).list_tools(timeout=timeout)
+        listed = open_mcp_server(leased.services, connection).list_tools(timeout=timeout)
     except Failure as failure:
         return _Listing(
             problems=[f"Some tools are missing, as {failure.detail}. If the job needs them, tell the user."]

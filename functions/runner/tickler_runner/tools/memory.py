@@ -7,9 +7,9 @@ from typing import Any
 from tickler.actions.runs.memory import NOTES_BYTES
 from tickler.errors import Failure
 from tickler.records.step import ToolOutput
+from tickler_runner.leased_run import LeasedRun
 from tickler_runner.model import Tool
 from tickler_runner.tools.source import REMEMBER, ToolResult
-from tickler_runner.worker import Worker
 
 _TOOL = Tool(
     REMEMBER,
@@ -24,10 +24,10 @@ _TOOL = Tool(
 
 
 class MemoryTools:
-    def list(self, worker: Worker) -> Sequence[Tool]:
-        return [_TOOL] if worker.run.job.memory else []
+    def list(self, leased: LeasedRun) -> Sequence[Tool]:
+        return [_TOOL] if leased.run.job.memory else []
 
-    def call(self, worker: Worker, name: str, arguments: dict[str, Any], timeout: timedelta) -> ToolResult:
+    def call(self, leased: LeasedRun, name: str, arguments: dict[str, Any], timeout: timedelta) -> ToolResult:
         """Only checks the notes. The call's checkpoint holds them until the run ends."""
         size = len(_notes_in(arguments).encode())
         if size > NOTES_BYTES:
@@ -35,11 +35,11 @@ class MemoryTools:
         return ToolResult("Saved. Now finish the job.")
 
 
-def latest_notes(worker: Worker) -> str | None:
+def latest_notes(leased: LeasedRun) -> str | None:
     """What this conversation last asked to remember. An attempt that failed had another, so its notes are dropped."""
-    outputs = (step.content for step in reversed(worker.steps) if isinstance(step.content, ToolOutput))
+    outputs = (step.content for step in reversed(leased.steps) if isinstance(step.content, ToolOutput))
     accepted = (each.call for each in outputs if each.call.tool == REMEMBER and not each.failed)
-    call = next(accepted, None) if worker.run.job.memory else None
+    call = next(accepted, None) if leased.run.job.memory else None
     return _notes_in(call.input or {}) if call else None
 
 

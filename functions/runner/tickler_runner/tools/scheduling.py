@@ -13,9 +13,9 @@ from tickler.language.blocks import read_tool_call
 from tickler.language.confirmations import on_one_line
 from tickler.requests import Fields, ListTasks, PauseFields, Request, SkipFields, TaskFields
 from tickler.requests.tool_schema import schema_of
+from tickler_runner.leased_run import LeasedRun
 from tickler_runner.model import Tool
 from tickler_runner.tools.source import ToolResult
-from tickler_runner.worker import Worker
 
 
 @dataclass(frozen=True)
@@ -47,34 +47,34 @@ _TOOLS = {
 
 
 class SchedulingTools:
-    def list(self, worker: Worker) -> Sequence[Tool]:
-        hidden = () if may_use_commands(chat_caller(worker)) else ("command",)
+    def list(self, leased: LeasedRun) -> Sequence[Tool]:
+        hidden = () if may_use_commands(chat_caller(leased)) else ("command",)
         # With nothing to change, a small model still picks edit_task if it is offered.
-        has_tasks = worker.session.slots or worker.run.output
+        has_tasks = leased.session.slots or leased.run.output
         names = list(_TOOLS) if has_tasks else ["create_task", "list_tasks"]
         return [Tool(name, _TOOLS[name].description, _schema(_TOOLS[name], hidden)) for name in names]
 
-    def call(self, worker: Worker, name: str, arguments: dict[str, Any], timeout: timedelta) -> ToolResult:
+    def call(self, leased: LeasedRun, name: str, arguments: dict[str, Any], timeout: timedelta) -> ToolResult:
         request = read_tool_call(_TOOLS[name].action, arguments)
-        return ToolResult(execute_and_note(worker, chat_caller(worker), request).text)
+        return ToolResult(execute_and_note(leased, chat_caller(leased), request).text)
 
 
-def chat_caller(worker: Worker) -> Caller:
+def chat_caller(leased: LeasedRun) -> Caller:
     """Times are read as of the opening, so a request that is carried out twice, or written twice, is a duplicate."""
-    run, services = worker.run, worker.services
+    run, services = leased.run, leased.services
     assert run.grant
-    at = worker.steps[0].at if worker.steps else services.now()
+    at = leased.steps[0].at if leased.steps else services.now()
     request = RequestContext(at, f"{run.session_ref.partition} {run.id} {len(run.steps)}")
-    return Caller(services, run.grant, worker.session, request)
+    return Caller(services, run.grant, leased.session, request)
 
 
-def execute_and_note(worker: Worker, caller: Caller, request: Request) -> Result:
+def execute_and_note(leased: LeasedRun, caller: Caller, request: Request) -> Result:
     """Carry it out, and add its confirmation to the run's account of what changed, which outlives a retry."""
     result = execute_chat_request(caller, request)
-    account, line = worker.run.output or "", on_one_line(result.text)
+    account, line = leased.run.output or "", on_one_line(result.text)
     noted = line in account or (result.duplicate and result.task is not None and result.task.id in account)
     if not (noted or isinstance(request, ListTasks)):
-        worker.write(lambda run: replace(run, output=f"{account}\n{line}".strip()))
+        leased.write(lambda run: replace(run, output=f"{account}\n{line}".strip()))
     return result
 
 

@@ -13,9 +13,10 @@ from tickler.records.ids import digest
 from tickler.records.job import SkillCall
 from tickler.records.step import ToolOutput
 from tickler_runner.executors import skill
+from tickler_runner.leased_run import LeasedRun
 from tickler_runner.model import Tool
+from tickler_runner.run_loop import work_on_run
 from tickler_runner.tools.source import ToolResult
-from tickler_runner.worker import Worker, work_on_run
 
 AWAITED = "This needs the user's approval, which has been asked for and is awaited. It has not run. Go on without it."
 ANSWERED = "An earlier attempt asked for the user's approval of this, and the user has answered. Go on without it."
@@ -23,33 +24,33 @@ NOT_REPEATED = "An earlier attempt made this call, so it was not repeated. Call 
 
 
 class SkillTools:
-    def list(self, worker: Worker) -> Sequence[Tool]:
-        return [Tool(each.name, each.description, each.input_schema) for each in worker.skills]
+    def list(self, leased: LeasedRun) -> Sequence[Tool]:
+        return [Tool(each.name, each.description, each.input_schema) for each in leased.skills]
 
-    def call(self, worker: Worker, name: str, arguments: dict[str, Any], timeout: timedelta) -> ToolResult:
-        return ToolResult(call_through_gate(worker, SkillCall(name, arguments)))
+    def call(self, leased: LeasedRun, name: str, arguments: dict[str, Any], timeout: timedelta) -> ToolResult:
+        return ToolResult(call_through_gate(leased, SkillCall(name, arguments)))
 
 
-def call_through_gate(worker: Worker, call: SkillCall) -> str:
+def call_through_gate(leased: LeasedRun, call: SkillCall) -> str:
     """A model never has `approve`, whoever made its task: a page that it read may be steering it."""
-    invocation = _invoke(worker, call)
+    invocation = _invoke(leased, call)
     if invocation.approval:
         return AWAITED if invocation.approval.status == "open" else ANSWERED
     if invocation.run is None:
         return json.dumps(invocation.output, ensure_ascii=False)
-    work_on_run(worker.services, invocation.run.key, worker.ends_at, skill.step)
-    made = worker.services.store.reload(invocation.run)
-    note = NOT_REPEATED if made.due_at < worker.steps[0].at else ""
+    work_on_run(leased.services, invocation.run.key, leased.ends_at, skill.step)
+    made = leased.services.store.reload(invocation.run)
+    note = NOT_REPEATED if made.due_at < leased.steps[0].at else ""
     if made.status != "succeeded":
         raise Failure(note + (made.error or skill.UNCERTAIN))
     return note + (made.output or "Done.")
 
 
-def _invoke(worker: Worker, call: SkillCall) -> Invocation:
+def _invoke(leased: LeasedRun, call: SkillCall) -> Invocation:
     """A call is known by what it asks. So a retry, which starts afresh, finds that it was made."""
-    services, run = worker.services, worker.run
+    services, run = leased.services, leased.run
     grant = Grant(key_id=str(run.task_id), tenant=run.session_ref.tenant, session=run.session_ref.session)
-    made = [each.content.call for each in worker.steps if isinstance(each.content, ToolOutput)]
+    made = [each.content.call for each in leased.steps if isinstance(each.content, ToolOutput)]
     alike = sum(SkillCall(each.tool, each.input or {}) == call for each in made)
     cause = digest(run.session_ref.partition, run.id, call.skill, json.dumps(call.input, sort_keys=True), alike)
-    return call_skill(Caller(services, grant, worker.session, RequestContext(services.now(), cause)), call, by=run)
+    return call_skill(Caller(services, grant, leased.session, RequestContext(services.now(), cause)), call, by=run)

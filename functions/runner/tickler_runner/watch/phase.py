@@ -17,8 +17,8 @@ from tickler.text.truncation import well_formed
 from tickler_runner.documents.document import Document
 from tickler_runner.executors.command import run_command
 from tickler_runner.fetch import download, read_text
+from tickler_runner.leased_run import Deadline, LeasedRun
 from tickler_runner.watch.comparison import Baseline, compare
-from tickler_runner.worker import Deadline, Worker
 
 LONGEST_DOWNLOAD = timedelta(seconds=30)
 TEXT_BYTES = 24_000  # of the new text, for a prompt
@@ -28,19 +28,19 @@ FIRST_READING = "The first reading was saved, to compare later ones with."
 _CUT_MARK = re.compile(r"\n\[… [\d,]+ bytes cut …\]\n")
 
 
-def step(worker: Worker) -> None:
-    run = worker.run
+def step(leased: LeasedRun) -> None:
+    run = leased.run
     assert run.job.watch
-    document = _read_source(worker, run.job.watch)
-    memo = read_memo(worker.services, run.session_ref, str(run.task_id), BASELINE)
+    document = _read_source(leased, run.job.watch)
+    memo = read_memo(leased.services, run.session_ref, str(run.task_id), BASELINE)
     comparison = compare(run.job.watch, msgspec.json.decode(memo.text, type=Baseline) if memo else None, document)
     if comparison is None:
-        worker.succeed(lambda it: replace(it, unchanged=True, silent=True))
+        leased.succeed(lambda it: replace(it, unchanged=True, silent=True))
         return
     baseline = msgspec.json.encode(comparison.baseline).decode()
     is_first, is_prompt = comparison.difference is None, run.job.kind == "prompt"
     if is_first and not is_prompt:
-        worker.succeed(lambda it: replace(it.stage_memo(BASELINE, baseline), silent=True, output=FIRST_READING))
+        leased.succeed(lambda it: replace(it.stage_memo(BASELINE, baseline), silent=True, output=FIRST_READING))
         return
     change = _material(run.job.watch, comparison.difference, document) if is_prompt else comparison.difference
 
@@ -48,7 +48,7 @@ def step(worker: Worker) -> None:
         it = stage_difference(it.stage_memo(BASELINE, baseline), comparison.difference)
         return replace(it.without_command(), phase="work", change=change)
 
-    worker.write(begin_work)
+    leased.write(begin_work)
 
 
 def _material(watch: Watch, difference: str | None, document: Document) -> str:
@@ -70,20 +70,20 @@ def _first_part(text: str) -> str:
     return shown if len(shown) == len(text.rstrip()) else f"{shown}\n[cut at character {len(shown)} of {len(text)}]"
 
 
-def _read_source(worker: Worker, watch: Watch) -> Document:
-    run = worker.run
+def _read_source(leased: LeasedRun, watch: Watch) -> Document:
+    run = leased.run
     if watch.url:
-        timeout = worker.time_for(LONGEST_DOWNLOAD, Deadline(run.deadline, run.job.exceeded("run")))
+        timeout = leased.time_for(LONGEST_DOWNLOAD, Deadline(run.deadline, run.job.exceeded("run")))
         return download(
-            worker.services.outbound,
+            leased.services.outbound,
             watch.url,
             timeout=timeout.total_seconds(),
-            connections=load_connections(worker.services, run.session_ref),
+            connections=load_connections(leased.services, run.session_ref),
             select=watch.select,
             to_compare=True,
         )
     since = run.command.started_at if run.command else None
-    ended = run_command(worker, str(watch.command), worker.limit("command", since))
+    ended = run_command(leased, str(watch.command), leased.limit("command", since))
     if ended.code:
         tail = ended.output.strip()[-ERROR_CHARACTERS:]
         raise Failure(f"the watch's command exited with code {ended.code}{': ' if tail else ''}{tail}")

@@ -37,11 +37,11 @@ def rearm(
     start: Cursor = START,
     most: int | None = None,
     *,
-    workers_gone: bool = False,
+    runners_gone: bool = False,
 ) -> tuple[int, Cursor | None]:
     """How many were armed, for one tenant or all, and where to go on from if `most` was reached.
 
-    With `workers_gone`, no runner can still hold a lease, so only the claims of `tickler worker` are waited out.
+    With `runners_gone`, no runner can still hold a lease, so only the claims of `tickler worker` are waited out.
     """
     armed = 0
     for place, key in _waiting(services, start):
@@ -49,7 +49,7 @@ def rearm(
             continue
         if armed == most:
             return armed, place
-        services.alarms.arm(key, _lease_ended(services, key, place.at) if workers_gone else place.at)
+        services.alarms.arm(key, _lease_ended(services, key, place.at) if runners_gone else place.at)
         armed += 1
     return armed, None
 

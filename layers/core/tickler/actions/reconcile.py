@@ -36,7 +36,7 @@ def change_run(services: Services, run: Run, change: Callable[[Run], Run]) -> Ru
 
 
 def reconcile_run(services: Services, run: Run) -> Run:
-    """Do the run's pending work, and then its task's. A leased run is left to its worker."""
+    """Do the run's pending work, and then its task's. A leased run is left to its runner."""
     if run.lease:
         return run
     run, task = finish_attempt(services, run)

@@ -165,7 +165,7 @@ class Chat(Record):
         return replace(self, seen=seen, updates=tuple(waiting), retry=retry, queue_entry=QueueEntry.sent_at(now))
 
     def finish_update(self, pending: PendingUpdate, state: ChatState, replies: tuple[ChatReply, ...]) -> "Chat":
-        if pending not in self.updates:  # another worker finished it
+        if pending not in self.updates:  # another courier finished it
             return self
         updates = tuple(each for each in self.updates if each != pending)
         if len(self.replies) >= FLOOD_REPLIES:

@@ -13,7 +13,7 @@ MOST_SENDS = 27
 @dataclass(frozen=True)
 class QueueEntry:
     ready_at: datetime
-    """No worker takes it before this."""
+    """No runner takes it before this."""
     sends: int = 0
     resend_at: datetime | None = None
     """None until its first message is sent."""

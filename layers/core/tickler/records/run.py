@@ -22,7 +22,7 @@ Phase = Literal["watch", "work", "report"]
 
 RETRY_DELAYS = (timedelta(minutes=1), timedelta(minutes=2), timedelta(minutes=4))
 LONGEST_RETRY_AFTER = timedelta(minutes=15)
-# Lets a worker that has just reached a time limit record that itself.
+# Lets a runner that has just reached a time limit record that itself.
 LEASE_GRACE = timedelta(seconds=30)
 # Far longer than an invocation, so that no slow handler can create the run again.
 UNLISTED_RETENTION = timedelta(days=1)
@@ -58,7 +58,7 @@ class Usage:
 
 @dataclass(frozen=True)
 class Lease:
-    """A worker's exclusive right to write the run, until it expires."""
+    """A runner's exclusive right to write the run, until it expires."""
 
     token: str
     until: datetime
@@ -129,7 +129,7 @@ class Run(Record):
     """Its signal exists, and its task knows how it ended."""
 
     queue_entry: QueueEntry | None = None
-    """Set while it waits for a worker."""
+    """Set while it waits for a runner."""
     lease: Lease | None = None
     parked: bool = False
     """Its retry came due in a closed session, and waits for that to open."""
@@ -218,16 +218,16 @@ class Run(Record):
         )
 
     def is_ready(self, now: datetime) -> bool:
-        """Whether a worker may take it. Any message for it will do, however old."""
+        """Whether a runner may take it. Any message for it will do, however old."""
         return self.queue_entry is not None and self.queue_entry.ready_at <= now and not self.parked
 
     def lease_end(self, until: datetime, now: datetime) -> datetime:
-        """When a lease expires that is given now to a worker that lives until `until`."""
+        """When a lease expires that is given now to a runner that lives until `until`."""
         deadline = self.deadline if self.status == "running" else now + self.job.timeout
         return min(until, max(deadline, now)) + LEASE_GRACE
 
     def take_lease(self, token: str, until: datetime, now: datetime) -> "Run":
-        """Lease it to a worker that lives until `until`, starting an attempt unless one is under way."""
+        """Lease it to a runner that lives until `until`, starting an attempt unless one is under way."""
         if not self.is_ready(now):
             return self
         run = self
@@ -236,7 +236,7 @@ class Run(Record):
         return replace(run, queue_entry=None, lease=Lease(token, self.lease_end(until, now)))
 
     def release_lease(self, queue_entry: QueueEntry | None) -> "Run":
-        """Give up the lease in mid-attempt: to another worker, or with no queue entry to the user's agent."""
+        """Give up the lease in mid-attempt: to another runner, or with no queue entry to the user's agent."""
         return replace(self, lease=None, queue_entry=queue_entry)
 
     def delay_command(self, began_at: datetime) -> "Run":
@@ -266,7 +266,7 @@ class Run(Record):
         return replace(self.without_command()._retry_or_fail(failure, now), first_step=len(self.steps))
 
     def interrupt_attempt(self, now: datetime) -> "Run":
-        """Its worker is gone. That costs an attempt, but the next one goes on from the last checkpoint."""
+        """Its runner is gone. That costs an attempt, but the next one goes on from the last checkpoint."""
         if self.phase == "report":
             return replace(self, summary=excerpt(self.output or "", INTERRUPTED), shortened="excerpt").end(
                 "succeeded", now

@@ -17,7 +17,7 @@ KEEP_IDLE = timedelta(days=1)
 class RunPlaces(Record):
     session_ref: SessionRef
     held: dict[str, datetime] = field(default_factory=dict)
-    """By run id: when the place is free again, even if its worker has died."""
+    """By run id: when the place is free again, even if its runner has died."""
     waiting: tuple[str, ...] = ()
     """Run ids, in the order in which they get a place."""
 

@@ -73,7 +73,7 @@ class Step(Record):
     session_ref: SessionRef
     run_id: str
     id: str
-    """Holds its writer's lease token, so that a worker that lost its lease cannot overwrite its successor's step."""
+    """Holds its writer's lease token, so that a runner that lost its lease cannot overwrite its successor's step."""
     attempt: int
     at: datetime
     content: Content

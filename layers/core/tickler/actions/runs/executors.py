@@ -12,7 +12,7 @@ from tickler.runtime.settings import Settings
 class Executor:
     signal: SignalKind | None
     """The signal that a success raises."""
-    needs_worker: bool = True
+    needs_runner: bool = True
     """If not, the job's own text is the result, and the timer finishes the run itself."""
     enters_history: bool = False
     """Whether the result joins the session's history."""
@@ -21,22 +21,22 @@ class Executor:
 
 
 EXECUTORS: dict[ExecutorName, Executor] = {
-    "reminder": Executor(signal="reminder", needs_worker=False, enters_history=True),
+    "reminder": Executor(signal="reminder", needs_runner=False, enters_history=True),
     # A prompt is run by Tickler's model, by the user's own agent, or with neither is delivered as it stands.
     "model": Executor(signal="result", enters_history=True, writes_markdown=True),
     "agent": Executor(signal=None, enters_history=True, writes_markdown=True),
     # `tickler worker` has claimed what was the agent's, and Tickler tells the user the result.
     "worker": Executor(signal="result", enters_history=True, writes_markdown=True),
-    "no_model": Executor(signal="prompt.due", needs_worker=False),
+    "no_model": Executor(signal="prompt.due", needs_runner=False),
     "command": Executor(signal="result", enters_history=True),
     "chat": Executor(signal="reply", enters_history=True, writes_markdown=True),
     "skill": Executor(signal="result"),
 }
 
 
-def needs_worker(job: Job, executor: ExecutorName) -> bool:
-    """A worker also finishes a reminder that `notify` may silence."""
-    return EXECUTORS[executor].needs_worker or (executor == "reminder" and job.notify != "always")
+def needs_runner(job: Job, executor: ExecutorName) -> bool:
+    """The runner also finishes a reminder that `notify` may silence."""
+    return EXECUTORS[executor].needs_runner or (executor == "reminder" and job.notify != "always")
 
 
 def choose_executor(job: Job, settings: Settings, session_model: str | None) -> ExecutorName:

@@ -42,7 +42,7 @@ class Place:
 
 
 def wake_places(services: Services, places: RunPlaces) -> None:
-    """Free the places of workers that died, forget runs that no longer wait, and call those that are next."""
+    """Free the places of runners that died, forget runs that no longer wait, and call those that are next."""
     now = services.now()
     runs = services.store.get_many(Run, [places.session_ref.key("run", each) for each in places.waiting])
     ready = tuple(run.id for run in runs if run.is_ready(now))

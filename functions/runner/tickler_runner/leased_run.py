@@ -1,29 +1,19 @@
-"""A run is a series of steps, taken under a lease. The next worker goes on from its last checkpoint."""
+"""A run is a series of steps, taken under a lease. The next runner goes on from its last checkpoint."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from functools import partial
 from typing import Literal, TypeVar
 
 from tickler.actions.caller import load_session
-from tickler.actions.reconcile import reconcile_run
-from tickler.actions.runs.end import stop_command
-from tickler.actions.runs.outcome_signals import close_prompt_due
-from tickler.actions.runs.places import Place
 from tickler.actions.runs.work_output import succeed_run
 from tickler.actions.skills.registry import skills_for_prompts
-from tickler.engine.errors import Gone, Unavailable
+from tickler.engine.errors import Unavailable
 from tickler.errors import Failure
-from tickler.records.ids import random_token
-from tickler.records.queue_entry import QueueEntry
-from tickler.records.record import Key, SessionRef
 from tickler.records.run import Run
-from tickler.records.run_places import RunPlaces
 from tickler.records.session import Session
 from tickler.records.skill import Skill
 from tickler.records.step import Content, Step
-from tickler.runtime import telemetry
 from tickler.services import Services
 from tickler_runner.request_size import SizeLimit
 
@@ -34,7 +24,7 @@ SPARE = timedelta(seconds=45)
 
 
 class LeaseLost(Exception):
-    """The run was cancelled, or its lease expired. This worker may no longer write it."""
+    """The run was cancelled, or its lease expired. This runner may no longer write it."""
 
 
 class Suspend(Exception):
@@ -66,7 +56,7 @@ def retry_once(write: Callable[[], T]) -> T:
         return write()
 
 
-class Worker:
+class LeasedRun:
     """One invocation's hold on one run. Every write of the run goes through it, and checks the lease."""
 
     def __init__(self, services: Services, run: Run, ends_at: datetime) -> None:
@@ -159,88 +149,3 @@ class Worker:
         if now + allowed + SPARE > self.ends_at:
             raise Suspend(now)
         return allowed
-
-
-def work_on_queued_run(services: Services, key: Key, ends_at: datetime, step: Callable[[Worker], None]) -> None:
-    """Work on the run that a message names, if its session has a place for it."""
-    blank = RunPlaces(session_ref=SessionRef.of(key))
-    snapshot = services.store.snapshot(key, blank.key)
-    run, places = snapshot.get(Run, key), snapshot.get(RunPlaces, blank.key)
-    place = Place(services, places or blank, key.sk.removeprefix("run#"))
-
-    def step_in_place(worker: Worker) -> None:
-        assert worker.run.lease
-        if not place.take(worker.run, worker.run.lease.until):  # its command has ended, and slow steps follow
-            raise Suspend(services.now())
-        step(worker)
-
-    try:
-        if run and run.is_ready(services.now()):
-            if not place.take(run, run.lease_end(ends_at, services.now())):
-                return
-            run = _lease_and_work(services, run, ends_at, step_in_place)
-    except Exception:
-        place.leave()
-        raise
-    # The place stays with a run that another worker has, or that goes straight on in another invocation.
-    if not (run and (run.lease or (run.status == "running" and run.is_ready(services.now())))):
-        retry_once(place.leave)
-
-
-def work_on_run(services: Services, key: Key, ends_at: datetime, step: Callable[[Worker], None]) -> None:
-    """Work on a run as part of another, whose place it uses."""
-    if run := services.store.get(Run, key):
-        _lease_and_work(services, run, ends_at, step)
-
-
-def _lease_and_work(services: Services, run: Run, ends_at: datetime, step: Callable[[Worker], None]) -> Run | None:
-    """Returns the run as it was last seen, or None if the lease was lost."""
-    token = random_token()
-    if run.status == "retrying" and run.is_ready(services.now()):
-        run = reconcile_run(services, run)  # the last attempt's worker may have died before reconciling it
-    first_entry = run.queue_entry if run.status == "queued" else None
-    run = services.store.update(run, lambda it: it.take_lease(token, ends_at, services.now()))
-    if run.lease is None or run.lease.token != token:
-        return run
-    if first_entry:
-        telemetry.measure("RunWait", (services.now() - first_entry.ready_at).total_seconds())
-    worker = Worker(services, run, ends_at)
-    try:
-        _take_steps(worker, step)
-    except (LeaseLost, Gone):
-        _clean_up(worker)
-        return None
-    run = worker.run
-    if run.queue_entry and run.queue_entry.resend_at:
-        services.queues.send_run(run.key)
-    return reconcile_run(services, run)
-
-
-def _take_steps(worker: Worker, step: Callable[[Worker], None]) -> None:
-    clock = worker.services.now
-    try:
-        while worker.run.lease:
-            step(worker)
-    except Suspend as pause:
-        queue_entry = QueueEntry(pause.until) if pause.until > clock() else QueueEntry.sent_at(clock())
-        worker.write(lambda run: run.release_lease(queue_entry))
-    except SkipRun as skip:
-        worker.write(partial(Run.end, status="skipped", now=clock(), error=str(skip)))
-    except Failure as failure:
-        worker.write(partial(Run.fail_attempt, failure=failure, now=clock()))
-    except (LeaseLost, Gone):
-        raise
-    except Exception as error:  # end the attempt now, without waiting for the lease to expire
-        telemetry.fault("step failed", error, worker.run.key, task_id=worker.run.task_id)
-        worker.write(lambda run: run.interrupt_attempt(clock()))
-
-
-def _clean_up(worker: Worker) -> None:
-    """A cancel may have looked for the command, or the `prompt.due` signal, just before this worker made it."""
-    command, stored = worker.run.command, worker.services.store.get(Run, worker.run.key)
-    if worker.run.executor == "agent" and not (
-        stored and stored.awaits_agent and stored.attempts == worker.run.attempts
-    ):
-        close_prompt_due(worker.services, worker.run)
-    if command and not (stored and stored.command and stored.command.name == command.name):
-        stop_command(worker.services, worker.run, command.name)
