@@ -36,6 +36,16 @@ def test_a_redelivered_update_acts_once(open_chat, service, by_webhook):
     assert (reminders(phone.world.api), len(phone.messages)) == (["buy milk"], 2)
 
 
+@pytest.mark.parametrize(("couriers", "share"), [(3, 2), (9, 3)])
+def test_a_bots_chats_hold_only_its_share_of_the_couriers(open_chat, couriers, share):
+    phone = open_chat("telegram", parameters={"CourierConcurrency": str(couriers)})
+    for user in range(5000, 5020):
+        stranger = replace(phone, user=str(user), chat=str(user))
+        stranger.deliver(stranger.message("hello"))
+    stack = phone.world.stack
+    assert sum(bool(stack.take(stack.functions["Courier"])) for _ in range(couriers)) == share
+
+
 def test_messages_that_overtake_each_other_are_handled_in_order(phone):
     words = ["one", "two", "three", "four", "five"]
     first, *rest = (phone.message(f"remind me at 6pm to count {word}") for word in words)

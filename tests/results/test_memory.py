@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.harness import writing
 from tests.model_server import Call, Error, Reply
 
 EMPTY = {"notes": None, "last_result": None}
@@ -48,6 +49,14 @@ def test_memory_that_is_deleted_during_a_run_stays_deleted(world, api, model, ta
         False,
         "Done.",
     )
+
+
+def test_notes_saved_just_after_their_task_was_cancelled_are_deleted(world, api, model, task):
+    model.add(remember("late"), "One.")
+    pending = world.once(writing("memo"), lambda: api.delete(f"tasks/{task}").ok)
+    world.advance("1h")
+    assert not pending
+    assert [item for item in world.table() if item.key.kind == "memo"] == []
 
 
 def test_memory_is_one_sessions_and_ends_with_its_task(world, api, model, task):

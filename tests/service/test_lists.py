@@ -80,7 +80,10 @@ def test_a_filter_reads_only_the_records_that_it_returns(world, api, model):
     assert sum(len(call.arguments[0]) for call in calls if call.operation == "get_many") == 2
 
 
-def test_a_page_takes_few_calls_however_many_sessions_there_are(world, api):
+def test_a_page_takes_few_calls_however_many_sessions_there_are(world, api, model):
+    model.add(Error(400))
+    failed = api.create(prompt="Fail.", when="1m")
+    world.advance("1m")
     task = world.services.store.get(Task, world.session_ref.key("task", api.create(reminder="Go.", when="1d")))
     session = world.services.store.get(Session, world.session_ref.session_key)
     sessions = 1_000 if world.engine == "sqlite" else 30  # moto sorts its whole table for each query
@@ -90,7 +93,8 @@ def test_a_page_takes_few_calls_however_many_sessions_there_are(world, api):
         for record in (replace(session, session_ref=ref), *copies):
             world.services.store.put(replace(record, version=0, position=""))
     calls = world.record_calls()
-    assert (len(api.get("/v1/tasks").ok["items"]), api.get("/v1/runs?status=failed").ok["items"]) == (100, [])
+    assert len(api.get("/v1/tasks").ok["items"]) == 100
+    assert [run["task_id"] for run in api.get("/v1/runs?status=failed").ok["items"]] == [failed]
     assert len(calls) <= 10
     assert "scan_page" not in {call.operation for call in calls}
 
