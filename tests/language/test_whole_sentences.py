@@ -16,6 +16,7 @@ look for flats in York, do this every day at 8am | look for flats in York | 01-1
 keep an eye on the tide, check every 6 hours | keep an eye on the tide | 01-13 16:00 / 01-13 22:00
 schedule a comparison of kettles for Friday at 11am | give me a comparison of kettles | 01-15 11:00
 teach me one knot a day at 7pm | teach me one knot | 01-13 19:00 / 01-14 19:00
+check the kiln at 6am this Friday only | check the kiln | 01-15 06:00
 check the kiln 7am weekdays | check the kiln | 01-14 07:00 / 01-15 07:00
 read my diary for tomorrow every night at 9 | read my diary for tomorrow | 01-13 21:00 / 01-14 21:00
 send me a poem every day at 8am, 1 times then stop | send me a poem | 01-14 08:00
@@ -48,6 +49,13 @@ def test_the_job_holds_nothing_of_the_request(sentence, job, first_times):
         "check the kiln every 15 minutes till 6",
         "check the index at market close every weekday",
         "remind me to ring Ana at 3pm her time",
+        "send me a poem at 9am daily, west coast time",
+        "send me a poem every day at 9am for a few days",
+        "send me a poem every day at 9am for February",
+        "send me a poem every Monday at 9am till the cup final",
+        "send me a poem 5 days a week at 9am",
+        "send me a poem at 9am on school days",
+        "send me my daily poem at 9am",
         "set an alarm for the whole week at 8am",
         "cancel the vet reminder and remind me to ring Ana at 3pm",
         "pause the digest, resume the backup",

@@ -35,12 +35,12 @@ _ANOTHER_TASK = """
     (and | . | ; | ,) (then | also)? (remind me (to | at | in | on | every | tomorrow)
     | set _{1,4} (reminder | alarm | timer))
     | instead of (the | my) _{0,2} (briefing | digest | summary | recap | task | job) | now ,? and then? $
-    | and (one | once) right? now $
+    | and (one | once) right? now $ | (one | it) right? now (too | as well) $
 """
 _A_ZONE = """
     (, | . | ; | - | <open>) (and | but)? ((im | i am | i live) in _{1,3} (. | $) | my (timezone | time zone)
     | ((im | i am | were | we are) on the _ coast | eastern | pacific | central | mountain) <close>? $)
-    | (, _{1,2} | in my) (timezone | time zone) $ | (his | her | their) time $
+    | (, | in (the | my)) _{0,2} (timezone | time zone) $ | (his | her | their | coast | , _{1,2}) time $
 """
 _AN_END = """
     (, | . | ; | ! | - | <open>) (and | but)? (stop | end) (after | on | in | at)
@@ -54,13 +54,16 @@ _SEASON = """
     | fall | autumn | while | time being
 """
 _LIMITS_OF_A_SERIES = f"""
-    until (my | our | i | im | we | # | the _ $) | while (im | i am | were | i _) | starting (after | when | once)
+    until (my | our | i | im | we | # | the _? (?! ~s | ~ed | up | down | back) _ $) | while (im | i am | were | i _)
+    | starting (after | when | once)
     | except (when | while) (i | im | we | were) | (during | in | outside of?) _? (business | work | working
     | office) hours
+    | (for (a | the next)? (few | several) (days | weeks | months) | all (this | next) (week | month)) $
     | (also on? (~days | weekends) | (~days | weekends) off | x # | # in? total | at # or _{{1,2}}
     | (for (?! my) | during | through | throughout | over) (all of?)? (the rest of)? (the | this | my
     | a)? ({_SEASON})) $
 """
+_UNKNOWN_DAYS = "on (_{1,2} (days | nights) | paydays | holidays) $"
 _HOURS_OF_AN_INTERVAL = """
     (during _{1,4} | while _{1,5} | overnight | # (- | to) # | (?! ~ed) _ (today | tonight) | all (day | night)) $
 """
@@ -82,7 +85,7 @@ def refuse_afterthoughts(job: Sentence, when: Parsed | None) -> None:
 
 
 def _patterns(job: Sentence, when: Parsed | None) -> list[str]:
-    patterns = [_A_CORRECTION, _ANOTHER_TASK, _A_ZONE, _AN_END]
+    patterns = [_A_CORRECTION, _ANOTHER_TASK, _A_ZONE, _AN_END, _UNKNOWN_DAYS]
     if when and when.recurring:
         patterns.append(_LIMITS_OF_A_SERIES)
         cadence = when.facts.get(Cadence)

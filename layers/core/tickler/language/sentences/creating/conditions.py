@@ -12,7 +12,8 @@ _BE_QUIET = f"""
     | (say | send) nothing)
 """
 _ONLY_IF = f"""
-    only {TELL_ME} | {TELL_ME} only | only (if | when) | {_BE_QUIET} ,? (otherwise | unless | if)
+    only {TELL_ME} | {TELL_ME} only _ | skip it? if nothing | only (if | when)
+    | {_BE_QUIET} ,? (otherwise | unless | if)
     | (otherwise | if not) ,? {_BE_QUIET}
 """
 

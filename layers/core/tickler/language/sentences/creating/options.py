@@ -190,7 +190,10 @@ def _urgent(sentence: Sentence, match: Match, found: Adjustments) -> bool:
 
 _TIME = "(time: _{1,10}?)"
 _CLAUSES: tuple[tuple[str, _Apply], ...] = (
-    (f"{_JOIN} until (i (say | tell you to) (stop | otherwise | so) | further notice)", _bound("forever")),
+    (
+        f"{_JOIN} until (i (say | tell you to) (stop | otherwise | so) | i (cancel | stop) it? | further notice)",
+        _bound("forever"),
+    ),
     (f"{_JOIN} ({NAG})", _nag),
     (f"{_JOIN} {NOTIFY}", _notify),
     (f"{_APART} {ZONE}", _zone),

@@ -3,9 +3,11 @@
 import re
 from bisect import bisect_left
 from datetime import datetime
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from tickler import limits
 from tickler.errors import Invalid
 from tickler.language.phrases import read_when
 from tickler.language.phrases.grammar import Parsed, longest_phrase, series_clauses
@@ -167,6 +169,12 @@ class Sentence:
 
 def parse_phrase(text: str) -> Parsed | None:
     """The facts of `text`, if all of it is a phrase or a part of one, such as "until Friday"."""
+    parsed = (_parse_phrase if len(text) <= limits.WHEN_CHARACTERS else _parse_phrase.__wrapped__)(text)
+    return parsed and parsed._replace(facts=parsed.facts.copy())
+
+
+@lru_cache(maxsize=256)  # each step of reading a sentence looks at the same few phrases
+def _parse_phrase(text: str) -> Parsed | None:
     reader = Reader(tokenize(text.rstrip(".?!")))
     parsed = longest_phrase(reader)
     if parsed.end < len(reader.tokens):

@@ -30,7 +30,7 @@ from tickler.language.phrases.facts import (
     Window,
     Zone,
 )
-from tickler.language.phrases.words import word_set
+from tickler.language.phrases.words import MONTHS, word_set
 from tickler.language.sentences.text.mentions import VAGUE_TIMES, Mention, find_mentions
 from tickler.language.sentences.text.sentence import POSSESSIVE, Sentence, parse_phrase
 from tickler.language.sentences.text.vague_times import find_event, find_vague_day, find_vague_hour
@@ -46,7 +46,7 @@ _BOUND_KINDS = frozenset({Start, End, Count, ForDuration, Endless, Except, Excep
 _LOOSE_ENDS = word_set("after and before but early every except late next not of or other past the unless until")
 _EXCEPTING = ("except", "unless", "but", "not")
 _NEGATING = "skip | skipping | not | no | never | without | ignore | ignoring | omit | exclude | avoid | off on"
-_TRAILING = "(for me | as well | too | again | sharp | please)* $"
+_TRAILING = "(for me | as well | too | again | sharp | please | only | for now)* $"
 _NEXT_STEP = "(, | . | ;)? (and | but | then | so) | (, | . | ;)"
 _PARTICLE_VERBS = (
     "bring | carry | check | clock | come | drop | fill | get | go | hand | log | move | put | send | sign \
@@ -93,6 +93,8 @@ def split_around_time(sentence: Sentence, start: int, found: list[Mention], time
             raise unclear_time(sentence, vague)
     if sentence.match("(or | except | unless | but not | to #) (?! i | you | we) | (before | after) ($ | #)", time.end):
         raise unclear_time(sentence, time.start)
+    if Recurs in time.facts and sentence.match("for _ $", time.end) and sentence.words[time.end + 1] in MONTHS:
+        raise unclear_time(sentence, time.end)
     split = _Splitter(sentence, start, form, time.phrase, time).split(others)
     place = sentence.said(time.end + 1, sentence.last) if sentence.match("(in | ,) _{1,2} $", time.end) else ""
     there = f"{split.when} {place} time"  # "the weather at 8 in London"
@@ -105,6 +107,8 @@ def _find_vague_words(sentence: Sentence, start: int, end: int, time: Mention, f
     kinds = time.facts.kinds()
     if sentence.words[end - 1] in _LOOSE_ENDS and not sentence.match("(reminded | remind me) of", end - 2):
         return end - 1
+    if sentence.match("(days | nights | times) (a | per)", end - 1):
+        return max(end - 2, start)  # "5 days a week at 9am" is not in a week
     if kinds <= HOUR_ONLY and (day := find_vague_day(sentence, start, end)) is not None:
         return day
     if not kinds & {FromNow, Recurs} and (event := find_event(sentence, start, end)) is not None:
@@ -217,6 +221,8 @@ class _Splitter:
     def _weigh_owned(self, time: Mention) -> tuple[str, ...]:
         """For "the 3pm meeting", "Friday's game" and "the meeting is at 8am", which may say when the reminder is."""
         facts, kinds = self.facts, time.facts.kinds()
+        if self.form == "order" and time.phrase.lower() in ("daily", "nightly") and facts.kinds() <= HOUR_ONLY:
+            return f"{time.phrase} {self.when}", self.when  # "my daily horoscope at 8am"
         if self.form == "order" or not time.phrase or not kinds <= HOUR_ONLY | DAY_KINDS:
             return ()
         gives_day = bool(kinds & DAY_KINDS) and facts.kinds() <= HOUR_ONLY
