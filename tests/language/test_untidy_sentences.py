@@ -25,7 +25,7 @@ def api():
         (["remind me on Monday to pay Ana at 9 or 10", "10am"], "pay Ana", "01-18T10:00"),
         (["remind me at 1pm, sorry 2pm, to eat"], "eat", "01-13T14:00"),
         (["remind me at 5pm to buy 4 or 5 pears"], "buy 4 or 5 pears", "01-13T17:00"),
-        (["mon and thu at 8pm quiz me on verbs", "yes"], "quiz me on verbs", "01-14T20:00"),
+        (["thu and fri at 8pm quiz me on verbs", "yes"], "quiz me on verbs", "01-14T20:00"),
         (["would you mind sending me a riddle every day at 6pm thanks a lot"], "send me a riddle", "01-13T18:00"),
         (["I'm vegan, send me a recipe every day at 4pm"], "I'm vegan. Send me a recipe", "01-13T16:00"),
         (["I'm in Tokyo, send me a haiku every day at 9pm"], "send me a haiku", "01-13T12:00"),

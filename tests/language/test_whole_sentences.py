@@ -15,8 +15,10 @@ JOBS = """
 look for flats in York, do this every day at 8am | look for flats in York | 01-14 08:00 / 01-15 08:00
 keep an eye on the tide, check every 6 hours | keep an eye on the tide | 01-13 16:00 / 01-13 22:00
 schedule a comparison of kettles for Friday at 11am | give me a comparison of kettles | 01-15 11:00
+schedule a weekly audit for Friday at 11am | give me an audit | 01-15 11:00 / 01-22 11:00
 teach me one knot a day at 7pm | teach me one knot | 01-13 19:00 / 01-14 19:00
 check the kiln at 6am this Friday only | check the kiln | 01-15 06:00
+check the kiln tues and thurs 7am | check the kiln | 01-14 07:00 / 01-19 07:00
 check the kiln 7am weekdays | check the kiln | 01-14 07:00 / 01-15 07:00
 read my diary for tomorrow every night at 9 | read my diary for tomorrow | 01-13 21:00 / 01-14 21:00
 send me a poem every day at 8am, 1 times then stop | send me a poem | 01-14 08:00

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tickler import limits
 from tickler.errors import Invalid, quoted
-from tickler.language.phrases.facts import Recurs
+from tickler.language.phrases.facts import Clocks, Days, Recurs
 from tickler.language.sentences.creating.afterthoughts import refuse_afterthoughts
 from tickler.language.sentences.creating.conditions import CHECKS, speaks_only_if
 from tickler.language.sentences.creating.options import Adjustments, interval_of, take_adjustments
@@ -66,10 +66,7 @@ def read_new_task(sentence: Sentence) -> NewTask | None:
         task = replace(task, may_mean=_task_named_in(sentence.with_text(task.job))) if task.kind == "prompt" else task
     if len(task.job) > limits.JOB_CHARACTERS:
         raise Invalid("too_long", f"The job is over the limit of {limits.JOB_CHARACTERS:,} characters.")
-    task = _adjusted(task, adjustments)
-    if task.kind != "reminder" and (parsed := parse_phrase(task.when)) and is_daily_for_a_while(parsed.facts):
-        task = replace(task, when=f"daily {task.when}")
-    return _once_or_monthly(task)
+    return _once_or_monthly(_as_a_series(_adjusted(task, adjustments)))
 
 
 def read_timeless_order(sentence: Sentence) -> NewTask | None:
@@ -91,6 +88,17 @@ def _task_named_in(job: Sentence) -> Target | None:
     )
     target = read_target(job.part(found.end)) if found else None
     return target if found and target and target.words and ("runs" in found.groups or names_a_task(target)) else None
+
+
+def _as_a_series(task: NewTask) -> NewTask:
+    """Work "at 8am for a week" or on "Tue and Thu" repeats. On "Friday and Saturday", it may not."""
+    if task.kind == "reminder" or not (parsed := parse_phrase(task.when)):
+        return task
+    if is_daily_for_a_while(parsed.facts):
+        return replace(task, when=f"daily {task.when}")
+    days = parsed.facts.get(Days) if parsed.facts.kinds() == {Days, Clocks} else None
+    are_apart = days and days.weekdays and all(day % 7 + 1 not in days.weekdays for day in days.weekdays)
+    return replace(task, when=f"weekly {task.when}") if are_apart else task
 
 
 def _once_or_monthly(task: NewTask) -> NewTask:
@@ -137,7 +145,7 @@ def _read_work_after_remark(sentence: Sentence, adjustments: Adjustments) -> New
     if not (remark and task and parsed):
         return None
     # A time in the remark may bound a series, or be the day of an hour.
-    if remark.search("until | only | except | unless"):
+    if parsed.recurring and remark.search("until | only | except | unless"):
         return None
     times = find_mentions(remark)
     if times and (parsed.recurring or (parsed.facts.kinds() <= HOUR_ONLY and any(time.facts for time in times))):

@@ -297,6 +297,8 @@ def _order_for_each(sentence: Sentence, found: list[Mention], time: Mention | No
         return None
     article = "an" if sentence.words[adjective.end][:1] in "aeiou" else "a"
     rest = [one for one in found if one is not adjective and one is not time]
+    if not time and any(Clocks in one.facts and one.owner == "preposition" for one in rest):
+        return None  # "a weekly report for Fridays at 2pm" would come at the default time
     taken = [(time.start, time.end)] if time else []
     job = f"{sentence.said(0, adjective.start - 1)} {article} {sentence.without(*taken, start=adjective.end)}"
     when = f"{adjective.phrase} {time.phrase if time else ''}".strip()

@@ -6,10 +6,12 @@ from tickler.language.phrases.facts import Clocks, Recurs
 from tickler.language.sentences.creating.conditions import as_a_check
 from tickler.language.sentences.creating.deliverables import names_a_report
 from tickler.language.sentences.creating.prompts import WISH
+from tickler.language.sentences.creating.reminder_times import with_cadence
 from tickler.language.sentences.text.courtesy import without_courtesy
 from tickler.language.sentences.text.mentions import find_mentions, time_at
 from tickler.language.sentences.text.sentence import Match, Sentence
 from tickler.language.sentences.text.statements import BREAK, is_statement
+from tickler.language.sentences.text.time_split import Split
 from tickler.language.sentences.text.verbs import order_verb, plain_verb
 
 _LONGEST = 80
@@ -28,6 +30,9 @@ _COMMAND = """
     (command | script | cron job) (to run | that runs)? | schedule | kick off | fire off | launch | trigger
 """
 _ASKING = "(can | could | would | will) you | please"
+_ONE_EACH = """
+    me (one | a | an) ((?! once | twice | times | days | nights) _){1,4} (each: a | per) (day | week) (?= at | on)
+"""
 _LONGEST_REMARK = 30
 _WORDS_FOR_WHOM = 12
 
@@ -94,7 +99,11 @@ def _with_time_for_a_report(sentence: Sentence, found: Match) -> str | None:
     time = next((one for one in reversed(find_mentions(sentence)) if one.end >= sentence.last), None)
     if found.start or not time or sentence.words[time.start - 1] != "for" or not names_a_report(sentence, found.end):
         return None
-    return f"{time.phrase}, give me {sentence.said(found.end, time.start - 1)}"
+    if not (often := sentence.match("a (daily | nightly | weekly | monthly)", found.end)):
+        return f"{time.phrase}, give me {sentence.said(found.end, time.start - 1)}"
+    article = "an" if sentence.words[often.end][0] in "aeiou" else "a"
+    when = with_cadence(Split(time.phrase, ""), sentence.words[often.end - 1]).when
+    return f"{when}, give me {article} {sentence.said(often.end, time.start - 1)}"
 
 
 def _with_every(sentence: Sentence, found: Match) -> str | None:
@@ -110,5 +119,5 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], str | None]], ...] = (
     ),
     (f"({_COMMAND})? :? <code>", _as_a_command),
     ("(schedule | set up | setup) me? (?= a | an)", _with_time_for_a_report),
-    ("me (one | a | an) ((?! once | twice | times) _){1,4} (each: a | per) (day | week) (?= at | on)", _with_every),
+    (_ONE_EACH, _with_every),
 )
