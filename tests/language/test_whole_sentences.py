@@ -173,6 +173,7 @@ def test_a_conversation_about_tasks(api):
     assert code(api, "send me a digest of climate news") == "needs_time"
     assert done(api, "every day at 7am")["prompt"] == "send me a digest of climate news"
     assert done(api, "call Mum every Sunday at 5pm")["reminder"] == "call Mum"
+    assert "repeat it every 10 minutes" in say(api, "remind me at 8pm to lock up until I mark it done")["text"]
     assert code(api, "remind me at 6pm") == "needs_confirmation"
     assert done(api, "to feed the cat")["reminder"] == "feed the cat"
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from tickler.errors import quoted
+from tickler.language.description.english import every_elapsed
 from tickler.language.local_times import LocalTimes, count
 from tickler.records.job import DEFAULT_TIMEOUT, Job
 from tickler.records.run import Run
@@ -188,7 +189,7 @@ def _state(task: Task, times: LocalTimes) -> str:
 
 
 def _options(job: Job) -> str:
-    said = [f"I'll repeat it every {format_duration(job.nag)} until you mark it done."] if job.nag else []
+    said = [f"I'll repeat it {every_elapsed(int(job.nag.total_seconds()))} until you mark it done."] if job.nag else []
     if (job.kind, job.notify) == ("prompt", "output"):
         said.append("I'll tell you only if there is something to report.")
     elif job.notify in _NOTIFY:
