@@ -9,7 +9,7 @@ from tests.language.test_new_task_sentences import intent, reading, table
 from tickler.drafts.days import read_day
 from tickler.errors import Invalid
 from tickler.language.sentences import read_sentence
-from tickler.language.sentences.intents import SignalAnswer, TaskChange
+from tickler.language.sentences.intents import NewTask, SignalAnswer, TaskChange
 
 JOBS = """
 look for flats in York, do this every day at 8am | look for flats in York | 01-14 08:00 / 01-15 08:00
@@ -188,3 +188,49 @@ def test_a_snooze_is_corrected_and_its_series_is_left_alone():
     assert world.api.task(task_id)["next_run_at"] == "2027-01-14T10:05:00Z"
     assert code(world.api, "I forgot the bins") == "not_understood"
     assert say(world.api, "took the bins out")["results"][0]["action"] == "done"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "verb", "words"),
+    [
+        ("cancel the UPS reminder", "cancel", ("ups",)),
+        ("rm the kiln check", "cancel", ("kiln", "check")),
+        ("Would you be so kind as to pause the kiln check, if you would", "pause", ("kiln", "check")),
+        ("kiln reminder: move to 6pm", "move", ("kiln",)),
+        ("put the kiln reminder at 3pm", "move", ("kiln",)),
+        ("make the kiln check hourly", "move", ("kiln", "check")),
+        ("kiln check on mondays only", "move", ("kiln", "check")),
+    ],
+)
+def test_terse_and_formal_changes(sentence, verb, words):
+    change = intent(sentence)
+    assert (change.verb, change.targets[0].words) == (verb, words)
+
+
+@pytest.mark.parametrize("sentence", ["cancel that and the kiln reminder", "reset the kiln limit to every hour"])
+def test_half_of_a_request_is_not_acted_on(sentence):
+    assert not isinstance(intent(sentence), NewTask)
+    assert not (isinstance(intent(sentence), TaskChange) and intent(sentence).verb == "cancel")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "kind"),
+    [
+        ("every day at 8am check https://example.com/tides and tell me what changed", "prompt"),
+        ("I want to know when something new is posted on https://example.com/tides", "reminder"),
+        ("I sail a lot. Tell me when https://example.com/tides changes", "reminder"),
+    ],
+)
+def test_a_question_about_how_a_page_changed_watches_it(sentence, kind):
+    task = intent(sentence)
+    assert (task.kind, task.options["watch"]) == (kind, {"url": "https://example.com/tides"})
+
+
+def test_putting_off_the_reminder_that_just_fired_is_a_snooze():
+    world = World("2027-01-13T10:00:00Z")
+    task_id = done(world.api, "remind me every day at 10:05am to take the bins out")["id"]
+    world.advance("5m")
+    for sentence, until in (("push the bins reminder to 10:20", "10:20"), ("make it 5", "10:10")):
+        say(world.api, sentence)
+        assert world.api.items("signals")[0]["snoozed_until"] == f"2027-01-13T{until}:00Z"
+    assert world.api.task(task_id)["next_run_at"] == "2027-01-14T10:05:00Z"

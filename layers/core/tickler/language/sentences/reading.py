@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from tickler import limits
 from tickler.errors import Invalid
 from tickler.language.sentences.creating.new_tasks import read_new_task
-from tickler.language.sentences.intents import Intent, TaskChange
+from tickler.language.sentences.intents import Intent, TaskChange, TaskQuery, Undo
 from tickler.language.sentences.managing.changes import read_change
 from tickler.language.sentences.managing.queries import read_loose_query, read_query
 from tickler.language.sentences.managing.short_replies import (
@@ -20,7 +20,10 @@ from tickler.language.sentences.second_requests import refuse_second_request
 from tickler.language.sentences.text.courtesy import without_courtesy, without_full_stop
 from tickler.language.sentences.text.dictation import as_written
 from tickler.language.sentences.text.sentence import Sentence
+from tickler.language.sentences.text.statements import is_statement
 
+_LONGEST_REMARK = 30
+_RETIMING = "(make | have | set | reset | get) (the | my)"
 _END = 2 * limits.WHEN_CHARACTERS  # room for a time and the words around it
 _LONGEST = limits.JOB_CHARACTERS + _END
 
@@ -39,7 +42,21 @@ def read_intent(text: str, *, timezone: str, now: datetime) -> Intent | None:
     if found := correction or read_short_reply(sentence) or read_query(sentence):
         return found
     refuse_second_request(sentence, _read_request)
-    return _read_request(sentence) or read_report(sentence) or read_excuse(sentence) or read_loose_query(sentence)
+    intent = _read_request(sentence) or read_report(sentence) or read_excuse(sentence) or read_loose_query(sentence)
+    return intent or _read_beside_remark(sentence)
+
+
+def _read_beside_remark(sentence: Sentence) -> TaskQuery | Undo | None:
+    """A question or an undo that is one of two sentences, where the other only says why."""
+    if not (gap := sentence.search_gap(r"(. | ! | \?)+", 2, _LONGEST_REMARK)):
+        return None
+    first, second = sentence.part(0, gap.start), sentence.part(gap.end)
+    for request, remark in ((second, first), (first, second)):
+        request = request.with_text(without_courtesy(request.text))
+        found = read_query(request) or read_short_reply(request)
+        if isinstance(found, TaskQuery | Undo) and remark.last < _LONGEST_REMARK and is_statement(remark):
+            return found
+    return None
 
 
 def _read_request(sentence: Sentence) -> Intent | None:
@@ -54,9 +71,10 @@ def _read_request(sentence: Sentence) -> Intent | None:
         return change
     if not (change and task):
         return change or task
-    if task.certainty == "sure":
+    # "Make the backup hourly" is about the backup task, if there is one.
+    if task.certainty == "sure" and not (change.verb == "move" and sentence.match(_RETIMING)):
         return task
-    return replace(change, otherwise=task) if task.certainty == "likely" else change
+    return change if task.certainty == "unlikely" else replace(change, otherwise=task)
 
 
 def _may_be_an_order(sentence: Sentence, change: TaskChange) -> bool:

@@ -17,7 +17,7 @@ from tickler.language.sentences.creating.reminders import read_reminder
 from tickler.language.sentences.creating.rephrasings import as_plain_order, split_remark
 from tickler.language.sentences.creating.rival_times import read_rival_times
 from tickler.language.sentences.creating.vague_hours import read_with_vague_hour
-from tickler.language.sentences.creating.watches import read_watch
+from tickler.language.sentences.creating.watches import read_watch, watch_in
 from tickler.language.sentences.intents import NewTask, Options, Target
 from tickler.language.sentences.managing.targets import names_a_task, read_target
 from tickler.language.sentences.text.commands import command_in, split_timeouts, unclear_command, unquoted
@@ -38,6 +38,8 @@ _TWO_TIMETABLES = """
     (daily | every (day | ~ing | night)) (at? # _?)? (, | and)+
     (other: (on? (weekends | ~days) at | at? # _? on? (weekends | ~days)) _*)
 """
+# A job that ends so has lost its object to the time: "reset the limit to every hour".
+_UNFINISHED = "(?! (listen | reply | respond | forward | go | subscribe) to) _ to $"
 _NEEDS_MEMORY = """
     only (if | when) | only _{1,3} (if | when) | changed | changes | new (?! york | zealand | jersey | delhi
     | mexico | orleans | year | years) | since (the)? last (time | run | check) | dont repeat
@@ -45,7 +47,7 @@ _NEEDS_MEMORY = """
 
 
 def read_new_task(sentence: Sentence) -> NewTask | None:
-    if watch := read_watch(sentence):
+    if watch := read_watch(sentence) or _read_watch_after_remark(sentence):
         return watch
     if sentence.match("make (the | my) _{1,3} reminder"):
         return None  # it is about one that exists
@@ -75,6 +77,11 @@ def read_timeless_order(sentence: Sentence) -> NewTask | None:
     job = read_bare_order(sentence.part(0, vague.start) if vague else sentence)
     task = _read_work(sentence.with_text(f"every day at 9am, {job}"), Adjustments()) if job else None
     return replace(task, when="", needs_time=True) if task and not task.readings else None
+
+
+def _read_watch_after_remark(sentence: Sentence) -> NewTask | None:
+    remark, request = ("<url>" in sentence.words and split_remark(sentence)) or (None, sentence)
+    return read_watch(request) if remark and not find_mentions(remark) else None
 
 
 def _task_named_in(job: Sentence) -> Target | None:
@@ -117,6 +124,8 @@ def _read_work(sentence: Sentence, adjustments: Adjustments) -> NewTask | None:
     if not (order := read_order(sentence.with_text(text) if timeouts else sentence)):
         return None
     split = order.split
+    if sentence.with_text(split.job).search(_UNFINISHED):
+        return None
     job, inner_timeouts = split_timeouts(split.job)
     options: Options = {**inner_timeouts, **timeouts}
     task = NewTask("prompt", job, split.when, split.needs_time, split.readings, split.doubt, options, order.certainty)
@@ -134,6 +143,8 @@ def _read_work(sentence: Sentence, adjustments: Adjustments) -> NewTask | None:
         options["notify"] = "output"
     if parsed and parsed.recurring and sentence.with_text(job).search(_NEEDS_MEMORY):
         options["memory"] = True
+    if parsed and parsed.recurring:
+        options |= watch_in(sentence.with_text(job))
     return replace(task, job=unquoted(without_full_stop(job)), options=options | {"context": "isolated"})
 
 

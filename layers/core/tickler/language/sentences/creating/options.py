@@ -42,7 +42,7 @@ _CHANGES = """((if | when) ((it | the output | the result | something | anything
     | differs | is different) | its (changed | different)) | (on | about | of) (change | changes))"""
 _CONDITION = f"((failures: {_FAILS}) | (output: {_OUTPUT}) | (changes: {_CHANGES}))"
 NOTIFY = f"""((only {TELL_ME} | {TELL_ME} only? | (notify | alert) only | only (notify | alert)?) (?! unless)
-    | ((stay | be | keep) (quiet | silent) | (dont | do not | no need to) {TELL_ME}) (?= unless))
+    | ((stay | be | keep)? (quiet | silent) | (dont | do not | no need to) {TELL_ME}) (?= unless))
     {_CONDITION.replace("(if | when)", "(if | when | unless)")}"""
 ZONE = """
     ((im | i am | were | we are | i live) (now | currently | based | living)? (in | on) | ive moved to

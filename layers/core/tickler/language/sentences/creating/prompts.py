@@ -23,6 +23,7 @@ from tickler.language.sentences.creating.conditions import as_a_check
 from tickler.language.sentences.creating.deliverables import REPORTS, names_a_report, names_content, wishes_for_words
 from tickler.language.sentences.creating.options import interval_of
 from tickler.language.sentences.creating.reminder_openings import TO_BE_LOOKED_UP
+from tickler.language.sentences.creating.reminder_times import is_daily_for_a_while
 from tickler.language.sentences.creating.small_talk import asks_for_news, needs_the_conversation, owns_the_time
 from tickler.language.sentences.intents import Certainty
 from tickler.language.sentences.text.mentions import (
@@ -276,7 +277,7 @@ def _owns_the_time(sentence: Sentence, time: Mention) -> bool:
 
 
 def _main_time(sentence: Sentence, found: list[Mention]) -> Mention | None:
-    free = [one for one in found if (one.whole or one.facts.kinds() == {Days, Clocks}) and not one.owner and one.start]
+    free = [one for one in found if _says_when(one) and not one.owner and one.start]
     clause = first_clause(sentence, 0)
     for time in free:
         stands_out = Recurs in time.facts or (time.facts.kinds() & {Clocks, FromNow} and time is free[-1])
@@ -285,6 +286,10 @@ def _main_time(sentence: Sentence, found: list[Mention]) -> Mention | None:
         if Recurs in time.facts and sentence.match(",? (and | but | then) | .", time.end):
             return time
     return free[-1] if free and is_at_end(sentence, free[-1]) else None
+
+
+def _says_when(time: Mention) -> bool:
+    return time.whole or time.facts.kinds() == {Days, Clocks} or is_daily_for_a_while(time.facts)
 
 
 def _order_for_each(sentence: Sentence, found: list[Mention], time: Mention | None) -> Order | None:
@@ -310,7 +315,7 @@ def _order_for_each(sentence: Sentence, found: list[Mention], time: Mention | No
 
 def _certainty(sentence: Sentence, verb: str | None, time: Mention) -> Certainty | None:
     """Whether the time says when to do it, as in "Check the logs at 5pm". None if it plainly does not."""
-    kinds = time.facts.kinds() | ({Recurs} if Days in time.facts else set())
+    kinds = time.facts.kinds() | ({Recurs} if Days in time.facts or is_daily_for_a_while(time.facts) else set())
     if not verb:  # it may be no verb, so only the plainest of schedules will do
         return "sure" if {Recurs, Clocks} <= kinds else None
     passes_words_on = ": " in sentence.said(0, time.start + 1) or "\n" in sentence.text

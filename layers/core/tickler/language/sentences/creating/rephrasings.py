@@ -45,14 +45,13 @@ def as_plain_order(sentence: Sentence) -> Sentence:
 
 
 def split_remark(sentence: Sentence) -> tuple[Sentence, Sentence] | None:
-    """ "I'm learning French" and "send me a phrase every morning". The order must be plainly for the listener."""
+    """ "I'm learning French" and "send me a phrase every morning". The order is for the listener, or stands alone."""
     at, end = 2, min(sentence.last, _LONGEST_REMARK)
     while gap := sentence.search_gap(f"({BREAK} | so)+ | (?= {_ASKING}) _", at, end):
         start = gap.start if sentence.match(_ASKING, gap.start) else gap.end
         remark, rest, at = sentence.part(0, gap.start), sentence.part(start), gap.end
-        if (rest.match(_ASKING) or rest.search("me | my | our", 0, _WORDS_FOR_WHOM)) and not is_statement(
-            rest.part(0, 3)
-        ):
+        for_the_listener = rest.match(_ASKING) or rest.search("me | my | our", 0, _WORDS_FOR_WHOM)
+        if (for_the_listener or sentence.words[gap.start] == ".") and not is_statement(rest.part(0, 3)):
             return (remark, rest.with_text(without_courtesy(rest.text))) if is_statement(remark) else None
     return None
 

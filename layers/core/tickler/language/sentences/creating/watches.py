@@ -2,8 +2,9 @@
 
 from tickler.language.phrases.facts import Recurs
 from tickler.language.phrases.words import word_set
+from tickler.language.sentences.creating.conditions import CHECKS
 from tickler.language.sentences.creating.options import TELL_ME
-from tickler.language.sentences.intents import NewTask
+from tickler.language.sentences.intents import NewTask, Options
 from tickler.language.sentences.text.mentions import find_mentions
 from tickler.language.sentences.text.sentence import Sentence, parse_phrase
 
@@ -12,6 +13,7 @@ _PAGE = "((the | this) (page | site | website | feed) (at | :)?)? <url>"
 _WATCHING = "watch | monitor | track | keep (an eye | tabs) on"
 _A_CHANGE = """
     change | changes | changed | updated | updates | different | new (post | posts | entry | entries | item | items)
+    | (something | anything) new
 """
 _ANY_CHANGE = word_set(
     """
@@ -19,15 +21,26 @@ _ANY_CHANGE = word_set(
     different do email enough entries entry ever every eye feed fine for gets good has if is it item items its keep know
     let link look me message moment monitor new notify of on only page ping please plenty poll post posts shout site
     something somethings soon tabs tell text that the there theres this time to track updated updates warn watch website
-    when whenever will
+    when whenever will i id like need want hear be told notified alerted posted published appears
     """
 )
 """With no other words than these, any change will do, and no model has to judge it."""
+_WISH_TO_KNOW = "(want | need | like) to (know | hear | be)"
 _WATCH_FOR = f"""
     ({_WATCHING}) {_PAGE} (for | ,? and only? {TELL_ME}) | {TELL_ME} (when | whenever | as soon as) {_PAGE} _
     | (when | whenever | if | every time) {_PAGE} _? ({_A_CHANGE}) ,?
       (summarise | summarize | tell | send | explain | give | show | list | let)
 """
+_COMPARES = """
+    (if | whether | when | whenever | what | whats | anything | anythings | any | for) _{0,5}
+    (change | changes | changed | different | updated | new (?! york | zealand | jersey | delhi | mexico | orleans))
+"""
+
+
+def watch_in(job: Sentence) -> Options:
+    """A prompt that asks how a page has changed is given the difference, which it could not work out itself."""
+    about_one_page = job.words.count("<url>") == 1 and job.match(f"{CHECKS} | {TELL_ME} | _ me? (what | whats | any)")
+    return _watch_of(job) if about_one_page and job.search(_COMPARES) else {}
 
 
 def read_watch(sentence: Sentence) -> NewTask | None:
@@ -43,19 +56,26 @@ def read_watch(sentence: Sentence) -> NewTask | None:
     parsed = parse_phrase(when)
     if when and not (parsed and parsed.recurring):
         return None
-    at = rest.words.index("<url>")
-    url = rest.said(at, at + 1).strip("<>")
-    url = url if "://" in url else f"https://{url}"
     when = when if parsed and Recurs in parsed.facts else f"every hour {when}".strip()
     if any_change:
-        return NewTask("reminder", f"{url} has changed", when, options={"watch": {"url": url}})
-    return NewTask("prompt", rest.text, when, options={"watch": {"url": url}, "memory": True, "context": "isolated"})
+        return NewTask("reminder", f"{_url_in(rest)} has changed", when, options=_watch_of(rest))
+    return NewTask("prompt", rest.text, when, options=_watch_of(rest) | {"memory": True, "context": "isolated"})
+
+
+def _watch_of(request: Sentence) -> Options:
+    return {"watch": {"url": _url_in(request)}}
+
+
+def _url_in(request: Sentence) -> str:
+    at = request.words.index("<url>")
+    url = request.said(at, at + 1).strip("<>")
+    return url if "://" in url else f"https://{url}"
 
 
 def _asks_for_any_change(request: Sentence) -> bool:
     words = [token.word for token in request.reader.tokens if token.kind != "sign"]
     if words.count("<url>") > 1 or not _ANY_CHANGE.issuperset(words):
         return False
-    is_told = request.search(f"{TELL_ME} | {_WATCHING} | (check | poll) _+ for")
+    is_told = request.search(f"{TELL_ME} | {_WATCHING} | (check | poll) _+ for | {_WISH_TO_KNOW}")
     on_a_change = request.search(f"(if | when | whenever | time | soon | moment | of | about | for) _* ({_A_CHANGE})")
     return bool(request.match(f"({_WATCHING}) {_PAGE} $") or (is_told and on_a_change))

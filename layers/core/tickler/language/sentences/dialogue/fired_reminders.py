@@ -1,5 +1,7 @@
 """Reminders that have fired and wait for an answer, which a change to "it" may be about."""
 
+from datetime import timedelta
+
 from msgspec.structs import replace
 
 from tickler.language.sentences.dialogue.references import find_meant
@@ -21,6 +23,11 @@ from tickler.records.signal import Signal
 from tickler.schedules import to_wall
 
 DEFAULT_SNOOZE = "in 10 minutes"
+# After a snooze of less than this, the number in "make it 5" is of minutes, and not an hour of the day.
+_SHORT_SNOOZE = timedelta(hours=1)
+# Of a reminder that comes more rarely than this, "move" too is about the time that has just come.
+_RARELY = timedelta(weeks=1)
+_PUTTING_OFF = "push | bump | postpone | delay | defer | put _{0,4} off"
 _FOR_GOOD = "from now on | going forward | always | permanently | in the? future"
 
 
@@ -32,6 +39,7 @@ def as_signal_answer(change: TaskChange, situation: Situation) -> Intent | None:
     else:
         waiting = [one for one in signals_named(target, situation) if is_waiting(one)]
         fired = waiting[0] if waiting and not target.when and not find_meant(target, situation) else None
+        fired = fired or _being_put_off(change, situation)
     repeats = fired and any(task.id == fired.task_id and task.next_time for task in situation.tasks)
     if not fired or (repeats and not _puts_off_one_time(change, fired, situation)):
         return None
@@ -39,12 +47,27 @@ def as_signal_answer(change: TaskChange, situation: Situation) -> Intent | None:
         return SignalAnswer("done", signal_id=fired.id)
     if change.verb != "move" or change.phrase.endswith("earlier"):
         return None
+    minutes = change.phrase.removeprefix("at ")
+    if minutes.isdecimal() and fired.snoozed_until and fired.snoozed_until - situation.now < _SHORT_SNOOZE:
+        return snooze(SignalAnswer("snooze", f"in {minutes} minutes"), fired, situation)
     length = change.phrase.removesuffix(" later")
     if length == change.phrase:
         return snooze(SignalAnswer("snooze", change.phrase), fired, situation)
     start = to_wall(fired.snoozed_until, situation.timezone) if fired.snoozed_until and is_waiting(fired) else None
     when = f"{length} after {start:%Y-%m-%d %H:%M}" if start else f"in {length}"
     return snooze(SignalAnswer("snooze", when), fired, situation)
+
+
+def _being_put_off(change: TaskChange, situation: Situation) -> Signal | None:
+    """The reminder of "push the pills to 6pm", if that has just fired and its task goes on."""
+    fired, target = situation.just_fired, change.targets[0]
+    if not (fired and fired.is_reminder and change.verb == "move") or target.when:
+        return None
+    meant = find_meant(target, situation)
+    if [task.id for task in meant] != [fired.task_id]:
+        return None
+    is_rare = meant[0].next_time and meant[0].next_time - situation.now > _RARELY
+    return fired if is_rare or situation.sentence(situation.message).search(_PUTTING_OFF) else None
 
 
 def _puts_off_one_time(change: TaskChange, fired: Signal, situation: Situation) -> bool:

@@ -39,7 +39,7 @@ _YES = """
 """
 _LEAD_IN = """
     (no , | not (today | now) ,)? (maybe | i (mean | meant) | make (it | that) | lets (say | do) | how about | do
-    | say | remind me | its)?
+    | say | remind me | its | to)?
 """
 _TRAILER = ",? (i (guess | think) | obviously | of course | then | works | is (fine | good) | would be _)* $"
 _NTH = "(the | number | option)? (nth: _) (one | option | choice)? $"
@@ -114,7 +114,7 @@ def _choice(question: OpenQuestion, sentence: Sentence) -> Choice | None:
         return NO
     if sentence.match(_YES):
         return choices[0] if choices and (question.about == "consent" or len(choices) == 1) else None
-    if question.about != "time" and sentence.match(f"(yes ,?)? (cancel | delete)? {_ALL}"):
+    if question.about != "time" and sentence.match(f"((yes | please) ,?)* (cancel | delete)? {_ALL}"):
         every = question.task_ids or (choices[-1].task_ids if choices else ())
         return Choice("", "", "tasks", every) if every else None
     if question.about == "consent" and sentence.match("(yes ,?)? only? the? reminders only? $"):

@@ -132,7 +132,9 @@ def ask_to_cancel(change: TaskChange, meant: list[Task], everything: list[Task],
     else:
         heading = f"Cancel {count_of(meant)}?"
         if change.day and len(meant) > 1 and any(task.schedule.type != "once" for task in meant):
-            heading = f"Cancel {count_of(meant)} {change.day}? Those that repeat will keep their other times."
+            heading = (
+                f"Cancel {count_of(meant)} for {quoted(change.day)}? Those that repeat will keep their other times."
+            )
         others = [task for task in everything if task.id not in ids]
         ending = f'Say yes or no, or "everything" to cancel {count_of(others)} as well.' if others else "Say yes or no."
     question = OpenQuestion("consent", change, (*choices, NO))

@@ -151,7 +151,7 @@ def _resolve_answer(answer: SignalAnswer, situation: Situation) -> tuple[Intent,
     if answer.signal_id:
         return (answer,)
     target, fired = answer.target, situation.just_fired
-    if answer.only_a_time and not (fired and fired.is_reminder and (situation.is_a_reply or fired.status == "open")):
+    if answer.only_a_time and not (fired and fired.is_reminder and (situation.is_a_reply or is_waiting(fired))):
         return (ChatMessage(situation.message),)
     signals = signals_named(target, situation)
     if answer.may_be_chat and not any(map(is_waiting, signals)):

@@ -18,7 +18,7 @@ _MORE_THAN_A_NAME = """
 """
 _ENDING = """
     (right? now | immediately | right away | for me | for now | for good | permanently | forever | anymore | any more
-    | again | altogether | completely | entirely | only | please | too | as well | ,)*
+    | any longer | again | altogether | completely | entirely | only | please | too | as well | ,)*
 """
 _DAY = "(today | tonight | tomorrow | (this | next)? ~day)"
 _DAY_LIST = f"(for | on)? (days: {_DAY} ((, | and | &)+ on? {_DAY})+) ($ | 's)"

@@ -37,8 +37,8 @@ _OPENING = """
 """
 _CANCEL = """
     cancel | delete | remove | clear out? | drop | unschedule | erase | kill | scrap | ditch | discard | trash
-    | get rid of | forget about? | scratch | unset | call off | wipe | do away with | end | stop | unsubscribe me? from
-    | nix | axe | (never mind | nevermind) about?
+    | get rid of | forget about? | scratch | unset | call off | wipe | do away with | end (?! of) | stop
+    | unsubscribe me? from | rm (?! - | / | .) | del | nix | axe | (never mind | nevermind) about?
 """
 _NOT_WANTED = """
     (dont | do not) (run | send) | no more | (i | we)? (no longer | dont | do not) (need | want) (?! to)
@@ -64,6 +64,7 @@ _FETCH = "do | send me? | give me | get me? | have | (i (want | need) | id like)
 _AT_ONCE = "(right? now | right away | real quick | immediately | asap)"
 _MOVE = """move | reschedule | postpone | push | shift | bump | delay | defer | bring | pull | put off | extend | snooze
     | change | update | edit | modify | adjust | switch | set | reset | make | have | let
+    | get (?= (the | my) _{1,4} to (run | fire | come | go))
     | (reduce | increase | slow) (?= _+ every)"""
 _REMINDING = """
     (reminding | nagging | bugging | pinging | telling | sending | giving | texting | emailing | messaging
@@ -75,6 +76,8 @@ _NEED_NOT = "(dont | do not | no need to | (i | you)? (dont | do not | no longer
 _VAGUELY = "(a (bit | little) bit?)? (later | earlier) (in the day)? ,? (like | say | maybe) (?= _)"
 _ONCE = ",? (just | only)? (for? this (once | time) | once | next time | for once) only? $"
 _MESSAGES = "mute | silence | (~ing | tell | ping | bug) me | notifications | alerts | messages | emails | pings"
+_TAKES_A_TASK = "cancel | change | delete | make | move | pause | push | remove | reschedule | resume | skip"
+_TASK_NOUN = "reminder | alarm | task | job | backup | briefing | digest | report | summary"
 _MOST_SKIPS = 10
 _TARGET = f"(target: _{{1,{LONGEST_TARGET}}}?)"
 
@@ -260,6 +263,13 @@ def _put_off(sentence: Sentence, found: Match) -> TaskChange | None:
     return _read_change(words)
 
 
+def _named_first(sentence: Sentence, found: Match) -> TaskChange | None:
+    """ "The gym reminder: move to 6pm"."""
+    verb, target = sentence.group(found, "verb"), sentence.group(found, "target")
+    change = _read_change(sentence.with_text(f"{verb} {target} {sentence.said(found.end, sentence.last)}"))
+    return change if change and change.targets[0].words and not change.may_be_chat else None
+
+
 def _drop_days(sentence: Sentence, found: Match) -> TaskChange | None:
     """ "Take Wednesday off the gym reminder"."""
     days = f"{sentence.group(found, 'days').removesuffix('s')}s"
@@ -307,7 +317,7 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     ("add (more: _{1,8}?) to (?= the | my)", read_addition),
     (f"keep {_TARGET} (going | running)", read_new_end),
     (_MOVE, read_edit),
-    (f"(can | could) (?= the | my | it) {_TARGET} (come | run | be | go (off | out) | arrive | happen)", read_wish),
+    (f"(can | could) (?= the | my | it) {_TARGET} (come | run | be | go (off | out)? | arrive | happen)", read_wish),
     ("(time: _{1,5}?) ,? not (old: _{1,4}) $", read_second_thought),
     ("(do it? | how about | try)? (time: _{1,8}) instead $ | i (mean | meant) (meant: _{1,8}) $", read_second_thought),
     (
@@ -316,7 +326,14 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
             (time: _+?) (instead | now | ,? not _{{1,3}})? $""",
         read_stated_time,
     ),
-    ("(target: _{1,4} (reminder | alarm | task | job)) (to | - >) (time: _+) $", read_stated_time),
+    (f"(target: _{{1,4}} ({_TASK_NOUN})) (to | - >) (time: _+) $", read_stated_time),
+    ("put (target: (the | my) _{1,3} reminder) (time: (at | on) _+) $", read_stated_time),
+    ("(target: _{1,4}) is now (time: _+) $", read_stated_time),
+    (
+        f"(target: _{{1,5}}?) (: | , | -) (verb: {_TAKES_A_TASK}) (it | that)? (?= to | until | for | by | $)",
+        _named_first,
+    ),
+    (f"{_TARGET} (time: on? (~days | weekends) only) (please? ,? same time)? $", read_stated_time),
     (f"only (send me? | run | do) (?= the | my | it) {_TARGET} (time: (on | at) _+) $", read_stated_time),
     (f"id (rather | prefer) (get | have)? (?= the | my | it) {_TARGET} $", read_instead),
     (f"(?! i | im | we | you | lets) {_TARGET} {_NO_LONGER} $", read_instead),

@@ -25,9 +25,14 @@ _ADDITION = """
     also | include | add | exclude | mention | leave out | omit | use | be | cover | focus | ignore | not | skip
     | stop | keep it | only (include | cover | show | tell | list | mention)
 """
+_EACH_TIME = "from now on | going forward | (every | each) (time | day | week)"
 _SHIFT = f"""
     (back | later | out | off | forward | forwards | earlier | up | sooner | ahead)? (by | for)? {LENGTH}
-    (later | back | earlier | sooner | forward | early)? $
+    (later | back | earlier | sooner | forward | early)? ({_EACH_TIME})? $
+"""
+_AFTER_A_NEW_TIME = """
+    ,? (instead (of _+)? | (at the)? same time (as (before | now | usual))? | (rather than | and? not just?) _{1,4}
+    | from now on | going forward) $
 """
 _ASKS_FOR_IT = "(run | do | send me? | give me) (the | my | it) | remind | wake | ping"
 _HAPPENING = "(run | runs | fire | fires | repeat | repeats | (go | goes) (off | out)? | come | comes | be | is)"
@@ -70,9 +75,7 @@ def _new_time(verb: str, words: Sentence) -> TaskChange | None:
             or (link == "for" and verb in ("set", "make") and target.last > 1 and target.words[0] != "the")
         ):
             continue
-        instead = rest.search(
-            ",? (instead (of _+)? | (rather than | and? not just?) _{1,4} | from now on | going forward) $"
-        )
+        instead = rest.search(_AFTER_A_NEW_TIME)
         time = rest.said(0, rest.last)
         if instead and not as_time(time):  # "every day, not Sundays" is one phrase
             time = rest.said(0, instead.start)
@@ -217,6 +220,8 @@ def read_bare_shift(sentence: Sentence, found: Match) -> TaskChange | None:
 def read_instead(sentence: Sentence, found: Match) -> TaskChange | None:
     """ "Send the digest at 7 instead", "remind me at 6pm instead"."""
     words = target_words(sentence, found)
+    if words.search("(earlier | later) $"):
+        return _shift("move", words) if sentence.match(_ASKS_FOR_IT) else None
     if words.match("_ me"):
         return None  # "email me at 5pm instead" names no task, though one may have the word "email"
     for at in range(words.last):

@@ -17,9 +17,14 @@ _EVERYTHING = f"""
     | have i got) (to do)? | (do i have | is there | have i got) anything {_SET}* | anything {_SET}+ | (what is
     | whats | show me? | list | what does) on? my (schedule | agenda) (look like)?
     | anything (?= for? (today | tonight | tomorrow | this | next) ) | (whats | what is) left
-    | (tell | show | remind) me (whats | what is | what i have) {_SET}* | what are you (reminding me (about | of)
-    | running | tracking | doing for me) | ((show | tell | give) me? | list) (everything | all | what) that?
+    | ((tell | show | remind) me | list) (whats | what is | what i have) {_SET}*
+    | what are you (reminding me (about | of) | running | tracking | doing for me)
+    | ((show | tell | give) me? | list) (everything | all | what) that?
       (ive | i have | i | you have | youve | thats)? got? {_SET}*
+"""
+_ANYTHING_ABOUT = f"""
+    ((do i have | is there | did i set | have i (got | set)) anything up? {_SET}*
+    | (whats | what is) {_SET}+) (about | for) (?= _)
 """
 _LIST = """
     (list | show | display | view | see | read out? | check | (tell | give) (?= me) | what are | whats | what is
@@ -28,17 +33,17 @@ _LIST = """
 """
 _WHICH = f"""
     (what | which | how many) (target: _{{1,5}}?) (do i have | have i got? | did i | are there | are | is | have you
-    | i have) {_SET}*
+    | i have | run | fire | go off) {_SET}*
 """
 _ANY = f"""
-    (do i have | are there | is there | did i set | have i set | have i got) (target: _{{1,5}}?) {_SET}* (?= for
+    (do i still? have | are there | is there | did i set | have i set | have i got) (target: _{{1,5}}?) {_SET}* (?= for
     | on | $ | to | about | today | tomorrow | this | next)
 """
 _WHEN = """
     (remind me)? (when | what time | how often | what day | which days | what days)
     ((am | was) i (supposed | meant) to | do i (need | have) to | did i (set | schedule)
-    | am i | (will | are) you (remind | reminding) me | is | does | will | do | are)
-    | whens
+    | am i | (will | are | do) you (remind | reminding) me | (will | do) you (send me? | run | do)
+    | is | does | will | do | are) | whens
     | how (long | much time | much longer) (is)? (left | remaining)? (on | until | before)
 """
 _WHEN_IT_IS = """
@@ -50,7 +55,8 @@ _PAUSED = """
     | what have i | is anything | (which | what) (ones | one)? (are | is)) (paused | on hold) (right? now)? $
 """
 _HAPPENS = """
-    (next? (run | fire | go (off | out) | come | ring | due | set for | scheduled for? | happen | supposed to _)?
+    (next? (run | running | fire | firing | (go | going) (off | out) | come | coming | ring | due (to _)? | set for
+    | scheduled (for | to _)? | happen | supposed to _)?
     (next | again)?) $
 """
 _ASKS = """
@@ -86,6 +92,8 @@ def read_query(sentence: Sentence) -> TaskQuery | None:
         target = read_target(sentence.part(found.end))
         if target and not target.words and not target.position:
             return TaskQuery(replace(target, noun=target.noun or "task", several=True))
+    if (found := sentence.match(_ANYTHING_ABOUT)) and (named := read_target(sentence.part(found.end))):
+        return TaskQuery(replace(named, noun=named.noun or "task", several=True), may_be_chat=bool(named.words))
     if found := sentence.match(_WHEN_IT_IS):
         return _ask_when(sentence.part(*found.groups["target"]))
     if found := sentence.match(_WHEN):
@@ -107,7 +115,7 @@ def read_loose_query(sentence: Sentence) -> TaskQuery | None:
         return None
     rest = sentence.with_text(sentence.without((times[0].start, times[0].end)))
     words = {token.word for token in rest.reader.tokens if token.kind != "sign"}
-    if not words & _PLANNED or not words <= _PLANNED | _AROUND_PLANS:
+    if not (words & _PLANNED or rest.match("show me? $")) or not words <= _PLANNED | _AROUND_PLANS:
         return None
     return TaskQuery(Target(noun="reminder" if "reminders" in words else "task", when=times[0].phrase, several=True))
 

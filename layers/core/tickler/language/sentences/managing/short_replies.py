@@ -27,10 +27,11 @@ _UNDO = """
 """
 _FINISHED = "(done | complete | completed | finished)"
 _DONE = f"""
-    ((yes | yep | yeah) ,?)? ((all | its | it is | thats | im | i am | already | /)? {_FINISHED} (it | that
+    (ack | acknowledged) $ | ((yes | yep | yeah | ack | got it) ,?)?
+    ((its | it is | thats | im | i am | already | /)? all? {_FINISHED} (it | that
     | now | already)? | (i | ive | i have)? (just | already)? (did | done | finished) (it | that) already?
     | (i | ive)? (just | already)? (took | taken | sent | paid | called | handled) (it | them | him | her) already?
-    | (its | thats)? (all? sorted | taken care of)
+    | (its | thats)? (all? sorted | handled | taken care of)
     | dismiss (it | that)? | (tick | check) (it | that) off | mark as? {_FINISHED}) $
 """
 _DONE_WITH = f"""
@@ -40,17 +41,19 @@ _DONE_WITH = f"""
 """
 _REPORT = f"""
     ((yes | yep | yeah | done) ,?)? ((i | ive | i have)? (just | already)? (verb: did | {PAST})
-    (object: (the | my | it | them | mom | mum | dad) _{{0,3}}?) already?
-    | (subject: _{{1,3}}? (?= is | are) | _? ~s) (is | are)? all? (done | sorted | finished | out | taken care of)) $
+    (object: (the | my | it | them | mom | mum | dad) _{{0,3}}?) (already | now)?
+    | (subject: _{{1,3}}? (?= is | are) | _? ~s | _ (?= done $)) (is | are)? all?
+    (done | sorted | finished | out | taken care of)) $
 """
 _NOT_NOW = """
     (not (right? now | yet) | i? (cant | cannot) (right? now | yet)
-    | (im | i am)? (busy | driving | in a meeting) (right? now)?) (, | . | -)?
+    | (im | i am)? (busy | driving | in a (meeting | mtg | call)) (right? now)?) (, | . | -)?
 """
 _SNOOZE = f"""
     ({_NOT_NOW})? (/? snooze | try me? again | check back | (remind | ping | ask | tell
     | nudge) me (about (it | that | this))? again (about (it
-    | that | this))?) | not now ,? $ | {_NOT_NOW} (?= _) ((remind | ping | ask) me | try me? again | give me | maybe)?
+    | that | this))?) | not now ,? $
+    | {_NOT_NOW} (?= _) ((remind | ping | ask | try) me (?! again) | try me? again | again | give me | maybe)?
 """
 _MORE = """
     (give me | i need | just)? (another (?! _+ more) | (?= _+ more)) (length: _{1,2}) more?
@@ -71,6 +74,9 @@ def read_short_reply(sentence: Sentence) -> SignalAnswer | Undo | ZoneChange | N
     if found := sentence.match(_MORE):
         when = _delay(" ".join(sentence.group(found, name) for name in found.groups))
         return SignalAnswer("snooze", when) if when else None
+    number = sentence.said(2, 3) if sentence.match("make (it | that) # $") else ""
+    if number.isdecimal() and not as_time(number):  # it can be no hour
+        return SignalAnswer("snooze", f"in {number} minutes", only_a_time=True)
     if found := sentence.match(_SNOOZE):
         return _read_snooze(sentence.part(found.end, sentence.last), named=sentence.words[found.end - 1] == "snooze")
     time = parse_phrase(sentence.text) if sentence.match("in | at | tomorrow | tonight") else None

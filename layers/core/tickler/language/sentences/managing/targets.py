@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from tickler.language.phrases.facts import Clocks, DayParts, ForDuration, FromNow, Holiday, Month, Period, Year
+from tickler.language.phrases.facts import Clocks, Date, DayParts, ForDuration, FromNow, Holiday, Month, Period, Year
 from tickler.language.phrases.rules.cadences import ADVERBS
 from tickler.language.phrases.words import ORDINALS, SMALL_NUMBERS, word_set
 from tickler.language.sentences.intents import Target
@@ -34,6 +34,7 @@ STOP_WORDS = word_set(
     says scheduled set that the their them these this those titled to up ups us was we which with you your
     """
 )
+_NAMES_AFTER_AN_ARTICLE = ("it", "ups", "us")  # "the UPS reminder"
 _PRONOUN = """
     (it | that | this | (that | this) (one | task | reminder) | the (last | latest | previous) (task | reminder)
     | (the | that) (one | task | reminder) (i | you) just _ up? | what i just _ up?) $
@@ -42,8 +43,10 @@ _POSITION = (
     "(the? (nth: ~th | first | second | third | last | #) (one | task | reminder)? | (number | no . | task) (n: _)) $"
 )
 _EXCEPT = ",? (except for? | but not? | apart from | other than | besides)"
+_POINTING = ("it", "my", "that", "the", "this")
 _THINGS = ("stuff", "things")
 _LONGEST = 24
+_LONGEST_TITLE = len("prof")
 
 
 def read_targets(sentence: Sentence) -> tuple[Target, ...] | None:
@@ -57,8 +60,11 @@ def read_targets(sentence: Sentence) -> tuple[Target, ...] | None:
     in_a_time = any(time.start < joins[0] < time.end for time in find_mentions(sentence))
     ends = zip([0, *(at + 1 for at in joins)], [*joins, sentence.last], strict=True)
     parts = [read_target(sentence.part(start, end)) for start, end in ends if start < end]
-    if in_a_time or not all(part and not part.is_pronoun for part in parts):
+    if in_a_time or not all(parts):
         return (whole,)
+    if unnamed := [part for part in parts if part and part.is_pronoun]:
+        # In "that and the gym reminder", one task would be left out.
+        return None if any(part.said.lower().startswith(_POINTING) for part in unnamed) else (whole,)
     if any(part and part.when and not (part.words or part.noun) for part in parts[1:]) and parts[0] and parts[0].words:
         return None  # "the digest tomorrow and on the 20th" is one task, and not whatever else is due then
     last = parts[-1]
@@ -83,7 +89,13 @@ def read_target(sentence: Sentence) -> Target | None:
         ids = tuple(sentence.said(at, at + 1).strip("`").lower() for at, word in enumerate(words) if word == "<id>")
         only_ids = all(word in ("<id>", ",", *STOP_WORDS) or word.removesuffix("s") in _NOUNS for word in words)
         return Target(ids=ids, several=len(ids) > 1, said=said) if only_ids else None
-    return _described(sentence)
+    return None if _spans_sentences(sentence) else _described(sentence)
+
+
+def _spans_sentences(words: Sentence) -> bool:
+    """A task's name does not, though it may hold "Dr. Lee"."""
+    gap = words.search_gap(r"(. | ; | ! | \?) _", 1)
+    return gap is not None and (words.words[gap.start] != "." or len(words.words[gap.start - 1]) > _LONGEST_TITLE)
 
 
 def names_a_task(target: Target) -> bool:
@@ -99,9 +111,14 @@ def content_words(sentence: Sentence, skipped: frozenset[int] = frozenset()) -> 
         if token.word in ("<quote>", "<code>", "<url>"):
             inner = sentence.said(at, at + 1).strip("\"'`“”‘’<>").replace("://", " ").replace("www.", "")
             found += content_words(sentence.with_text(inner.replace("`", " ").replace('"', " ")))
-        elif at not in skipped and token.kind != "sign" and token.word not in STOP_WORDS:
+        elif at not in skipped and token.kind != "sign" and not _is_a_stop_word(sentence.words, at):
             found.append(token.word)
     return found
+
+
+def _is_a_stop_word(words: list[str], at: int) -> bool:
+    is_a_name = words[at] in _NAMES_AFTER_AN_ARTICLE and words[at - 1] in ("the", "my", "our")
+    return words[at] in STOP_WORDS and not is_a_name
 
 
 def _position(sentence: Sentence) -> int:
@@ -149,7 +166,8 @@ def _times(sentence: Sentence) -> list[Mention]:
         leads = sentence.words[at] in ("for", "my", "the") or sentence.words[at + 1] in ("this", "next")
         if leads and sentence.words[at + 1] != "one" and not any(time.start <= at + 1 < time.end for time in found):
             time = time_at(sentence, at + 1, bare_hour=True)  # "my alarm for 7", "for next week"
-            found += [time] if time and time.facts.kinds() & {Clocks, Period, Month} else []
+            kinds = {Clocks, Period, Month, Date} if sentence.words[at] == "for" else {Clocks, Period, Month}
+            found += [time] if time and time.facts.kinds() & kinds else []
     return [
         time._replace(end=time.end + (sentence.words[time.end] == POSSESSIVE))
         for time in sorted(found, key=lambda time: time.start)

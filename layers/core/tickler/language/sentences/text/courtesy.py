@@ -3,6 +3,7 @@
 import re
 
 from tickler.language.phrases.tokens import plain
+from tickler.language.sentences.text.formality import without_formality
 
 _OPENING = re.compile(
     r"""[\s\ufeff\u200b]*+
@@ -39,7 +40,7 @@ _CLOSING = re.compile(
                     | six | seven | eight | nine | ten | eleven | thirty | o'?clock | [ap]\.m\.
                     | noon | hours? | minutes | mins? | weeks? | months? | daily | hourly | now | done | reminders? ) )
             ,? \s+ (?: {_THANKS} | lol | okay | that'?s\ all | you\ know
-                     | (?:is|would\ be)\ (?:fine|good|great) | ok(?:ay)?(?=\?)
+                     | (?:is|would\ be)\ (?:fine|good|great|lovely|perfect) | ok(?:ay)?(?=\?)
     | if\ (?:you\ (?:can|could|would|don'?t\ mind)|possible|that'?s\ ok)
                      | [🙏👍🙂😊]+ )
           | ,\s+(?:ok|okay|will\ you|would\ you|can\ you|tickler)
@@ -67,6 +68,7 @@ def without_courtesy(text: str) -> str:
     text = text.strip()
     if plain(text[:1]) == '"' and plain(text).find('"', 1) in (-1, len(text) - 1):
         text = text[1:].removesuffix('"').removesuffix("”")
+    text = without_formality(text)
     opening = _OPENING.match(plain(text))
     text = text[opening.end() if opening else 0 :].rstrip()
     text = text.rstrip(" 🙏👍👌🙌🙂😊😀😁😅✅") or text

@@ -38,6 +38,7 @@ _SPELLINGS = {
     **dict.fromkeys(("reschedual", "resched", "reshedule"), "reschedule"),
     "nvm": "nevermind",
     "snoze": "snooze",
+    **dict.fromkeys(("tmrs", "tmrws", "tomorows", "tommorows"), "tomorrows"),
     "u": "you",
 }
 _RUN_TOGETHER = {"gimme": "give", "lemme": "let"}

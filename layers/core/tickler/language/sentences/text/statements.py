@@ -14,7 +14,7 @@ _FINITE = f"""
 """
 _SUBJECT = "(i | we | he | she | they | it | nobody | no one) _"
 _ELLIPSIS = f"""
-    (way | just | so)? (already | too _ | no (?! wait | ,) _ | not (~ing | ~ed | useful | relevant)
+    (way | just | so)? (already | too _ | no (?! wait | ,) _ | not (~ing | ~ed | useful | relevant | on _ | at _ | in _)
     | ~ing (?! and | $ | _? (reminder | reminders | one | task)) | change of (plan | plans) | on (vacation | holiday
     | leave | a trip) | out of | off | away | back | sick | busy | done | all (done | set | sorted) | _? holiday
     | day off | long weekend | {PAST})

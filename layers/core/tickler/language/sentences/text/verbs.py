@@ -69,10 +69,19 @@ _OTHERS = word_set(
     advise challenge cheer coach crunch curate dig encourage peek pester proof quote rate recite skim spin tail
     brainstorm critique inventory lookup pitch rehearse revise scour sketch spell total trawl
     hunt round comb condense distill narrate paraphrase reword shortlist spot
+    chart exec graph jot plot prep shorten simplify tabulate
     retrain score select surface sum transcribe trim unsubscribe vacuum
     """
 )
 _VERBS = ASKING | ARRANGING | _OTHERS
+_PHRASAL = {
+    **dict.fromkeys(("come up", "think up", "think of", "dream up"), "suggest"),
+    **dict.fromkeys(("break down", "size up", "weigh up", "figure out"), "analyse"),
+    **dict.fromkeys(("map out", "whip up", "flesh out", "mock up", "lay out"), "draft"),
+    **dict.fromkeys(("fact check", "sanity check", "cross check"), "check"),
+    **dict.fromkeys(("catch me", "fill me", "walk me"), "brief"),
+}
+"""Two words that begin an order, with the verb that they are read as."""
 _BEFORE_A_VERB = ("please", "just", "also", "quickly", "briefly", "automatically", "kindly", "then", "re", "-")
 # Many verbs are nouns too. What comes next gives away "Tomorrow, review is cancelled" and "On Friday, do I work?".
 _AFTER_A_NOUN = word_set(
@@ -129,8 +138,10 @@ def order_verb(words: Sequence[str]) -> str | None:
     verb, following, after, *_ = *dropwhile(_BEFORE_A_VERB.__contains__, words[2 * asked : 8]), "", "", ""
     if (verb, following) == ("do", "not"):
         return None
-    if verb in ("come", "think") and following in ("up", "of"):
-        return "suggest"
+    if meant := _PHRASAL.get(f"{verb} {following}"):
+        return meant
+    if (verb, following) == ("work", "out"):  # "work out at 6am" is for the gym
+        return "calculate" if after in _OBJECTS | CLAUSE_WORDS else None
     return verb if verb in _VERBS and not _is_news(verb, following, after) else None
 
 
