@@ -7,14 +7,22 @@ CHECKS = """
     check | see | monitor | watch | test | verify | ping | look | fetch | poll | make sure | confirm | keep | search
     | scan | track
 """
+_WRITE_TO_ME = f"""
+    ({TELL_ME} | (say | send | report | do) me? (anything | it | a (message | thing | report | note))
+    | (message | ping | text | email | alert | notify | bother | report | reply | send)
+      (?= if | when | unless | , | . | $)
+    | (want | need | have) to (hear | know | be told) | flag (it | them) | care)
+"""
 _BE_QUIET = f"""
-    ((dont | do not | no need to) ({TELL_ME} | (say | send) me? anything) | (stay | be | keep) (quiet | silent)
-    | (say | send) nothing)
+    ((dont | do not | no need to | never) (need to | have to | bother)? ({_WRITE_TO_ME} | ~ing me) _{{0,3}}
+    | (stay | be | keep)? (quiet | silent) | silence (is fine)? | (say | send | do) nothing | skip (it | the message)
+    | leave me (alone | be) | no (need | message | messages | ping | alert | alerts | email | text | update) needed?)
 """
 _ONLY_IF = f"""
-    only {TELL_ME} | {TELL_ME} only _ | skip it? if nothing | only (if | when)
-    | {_BE_QUIET} ,? (otherwise | unless | if)
-    | (otherwise | if not) ,? {_BE_QUIET}
+    only {_WRITE_TO_ME} | just {TELL_ME} (if | when) | {TELL_ME} (only _ | just (if | when)) | only (if | when)
+    | {_BE_QUIET} ,? (otherwise | unless | if | when) | no news is good news
+    | (otherwise | if _{{0,6}} (not | no | nothing | none | arent | isnt | fine | ok | okay | good | normal) _{{0,4}})
+      ,? (then | just | you can | i)? {_BE_QUIET} ($ | , | .)
 """
 
 

@@ -1,46 +1,60 @@
 """Things that a model can write and send, which people ask for by name and with no verb: "a morning briefing"."""
 
+from collections.abc import Iterable
+
 from tickler.language.phrases.words import word_set
-from tickler.language.sentences.text.mentions import WORDS_IN_A_PHRASE
 from tickler.language.sentences.text.sentence import Sentence
+from tickler.language.sentences.text.statements import BREAK
+from tickler.language.sentences.text.verbs import ERRAND, order_verb
 
 REPORTS = word_set(
     """
-    analysis audit breakdown brief briefing check comparison digest forecast overview quiz recap report review roundup
-    rundown scan search summary update updates
+    analysis audit breakdown brief briefing check comparison digest forecast outlook overview quiz recap report research
+    review roundup rundown scan search snapshot summary update updates wrapup writeup
     """
 )
-_CONTENT = word_set(
+_CONTENT = REPORTS | word_set(
     """
-    affirmation article challenge email fact haiku headlines horoscope idea ideas joke lesson list message news poem
-    price prices prompt puzzle question quote recipe riddle scores stats status stories story suggestion tip
-    tips verse weather word
-    agenda draft exercise facts jokes outline phrase plan problem questions quotes recipes recommendation
-    recommendations suggestions trivia words workout
+    affirmation agenda article balance caption challenge checklist condition count deal delay depth draft email exercise
+    explainer fact figure haiku headline highlight horoscope idea joke lesson level list listing mention message metric
+    news number odds outline paper phrase plan poem post price problem prompt puzzle question quote ranking rate recipe
+    recommendation result riddle sales score shortlist speed standing stat statistic status stories story suggestion
+    table tally tip total traffic trend trivia verse weather word workout
     """
 )
 _A_STATEMENT = """
-    i | we | you | he | she | they | it | is | are | was | were | has | have | had | does | did | do | not
-    | no | isnt | wasnt | doesnt | didnt | stop | cancel | skip | pause | comes | goes | airs | arrives
-    | starting | runs | looks | ~ed (at | every | on | $)
+    i | im | we | you | he | she | they | it | its | is | are | was | were | has | have | had | does | did | do | not
+    | no | isnt | wasnt | doesnt | didnt | will | would | should | stop | cancel | skip | pause | comes | goes | airs
+    | arrives | starting | runs | looks | (?! speed | feed) ~ed (at | every | on | $)
 """
+# What follows one of these describes the thing, and may have verbs of its own: "a list of what is due".
+_DESCRIBING = f"{BREAK} | what | whats | who | which | how | whether | if | that | where"
+_A_TOPIC = "of | on | about | for"
+_FOR_A_PERSON = f"my | / | {ERRAND} | (?! a | an) _? (workout | exercise | lesson | table for) (?! plan | ideas)"
+_WORDS_IN_A_NAME = 8
+
+
+def has_content_word(words: Iterable[str]) -> bool:
+    return any(word in _CONTENT or word.removesuffix("s") in _CONTENT for word in words)
 
 
 def names_a_report(sentence: Sentence, at: int) -> bool:
     return not REPORTS.isdisjoint(sentence.words[at : at + 8]) and not sentence.search("meeting | call", at, at + 4)
 
 
+def is_a_name(words: Sentence, at: int = 0) -> bool:
+    """Whether the words from `at` only name something, and say nothing about it."""
+    describing = words.search_gap(_DESCRIBING, at)
+    end = describing.start if describing else words.last
+    return end > at and not words.search(_A_STATEMENT, at, end)
+
+
 def names_content(sentence: Sentence, at: int) -> bool:
-    """Whether the words from `at` only name something to send, and say nothing about it."""
-    named = not (REPORTS | _CONTENT).isdisjoint(sentence.words[at : at + 4])
+    """Whether they name something to send. "Pay the balance" and "sales meeting" are for a person."""
+    describing = sentence.search_gap(_DESCRIBING, at)
+    end = min(describing.start if describing else sentence.last, at + _WORDS_IN_A_NAME)
+    words = sentence.words[at:end]
+    is_an_order = order_verb(words) and not (has_content_word(words[:1]) and sentence.match(_A_TOPIC, at + 1))
+    for_a_person = sentence.match(_FOR_A_PERSON, at) or sentence.search("meeting | call | class | club", at, end)
     asks = sentence.text.endswith("?")
-    return named and sentence.words[at] != "my" and not asks and not sentence.search(_A_STATEMENT, at)
-
-
-def wishes_for_words(sentence: Sentence) -> bool:
-    """ "I want a joke every day" asks for something that can be sent. "I need coffee every day" does not."""
-    to_be_told = sentence.search("to (know | receive | be (sent | told)) | (sent | delivered) (to me)?")
-    ordered = sentence.search("(id (like | love) | i would (like | love) | (can | could) i get) (a | an | some | #)")
-    return bool(to_be_told or (ordered and sentence.search("# (am | pm) | at #"))) or not (
-        REPORTS | _CONTENT
-    ).isdisjoint(sentence.words[:WORDS_IN_A_PHRASE])
+    return has_content_word(words) and is_a_name(sentence, at) and not (is_an_order or for_a_person or asks)

@@ -7,14 +7,15 @@ from msgspec.structs import replace
 
 from tickler import limits
 from tickler.errors import Invalid, quoted
-from tickler.language.phrases.facts import Clocks, Days, Recurs
+from tickler.language.phrases.facts import Clocks, DayParts, Days, Recurs, Start
 from tickler.language.sentences.creating.afterthoughts import refuse_afterthoughts
 from tickler.language.sentences.creating.conditions import CHECKS, speaks_only_if
+from tickler.language.sentences.creating.opening_remarks import read_after_remark
 from tickler.language.sentences.creating.options import Adjustments, interval_of, take_adjustments
 from tickler.language.sentences.creating.prompts import read_bare_order, read_order
 from tickler.language.sentences.creating.reminder_times import SOME_TIME, is_daily_for_a_while
 from tickler.language.sentences.creating.reminders import read_reminder
-from tickler.language.sentences.creating.rephrasings import as_plain_order, split_remark
+from tickler.language.sentences.creating.rephrasings import as_plain_order
 from tickler.language.sentences.creating.rival_times import read_rival_times
 from tickler.language.sentences.creating.vague_hours import read_with_vague_hour
 from tickler.language.sentences.creating.watches import read_watch, watch_in
@@ -23,7 +24,6 @@ from tickler.language.sentences.managing.targets import names_a_task, read_targe
 from tickler.language.sentences.text.commands import command_in, split_timeouts, unclear_command, unquoted
 from tickler.language.sentences.text.corrections import amend
 from tickler.language.sentences.text.courtesy import without_full_stop
-from tickler.language.sentences.text.mentions import find_mentions
 from tickler.language.sentences.text.sentence import Sentence, parse_phrase
 from tickler.language.sentences.text.statements import BREAK, is_statement
 from tickler.language.sentences.text.time_split import HOUR_ONLY, two_tasks
@@ -33,6 +33,7 @@ _OPTION = re.compile(r"--?[a-zA-Z][\w-]*+")
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9]+")
 _DAY_OF_THE_MONTH = re.compile(r"(?:\w|business |working )day of the month\b", re.IGNORECASE)
 _NAMED_DAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)day of", re.IGNORECASE)
+_OF_THE_DAY = re.compile(r"\b(?:word|quote|joke|fact|verse|phrase|tip|puzzle) of the day\b", re.IGNORECASE)
 _LONGEST_NAME = 64
 _TWO_TIMETABLES = """
     (daily | every (day | ~ing | night)) (at? # _?)? (, | and)+
@@ -47,14 +48,15 @@ _NEEDS_MEMORY = """
 
 
 def read_new_task(sentence: Sentence) -> NewTask | None:
-    if watch := read_watch(sentence) or _read_watch_after_remark(sentence):
+    if watch := read_watch(sentence) or ("<url>" in sentence.words and read_after_remark(sentence, read_watch)):
         return watch
     if sentence.match("make (the | my) _{1,3} reminder"):
         return None  # it is about one that exists
     request, adjustments = take_adjustments(as_plain_order(sentence))
 
     def read(words: Sentence) -> NewTask | None:
-        return read_reminder(words) or _read_work(words, adjustments) or _read_work_after_remark(words, adjustments)
+        task = read_reminder(words) or _read_work(words, adjustments)
+        return task or read_after_remark(words, lambda rest: _read_work(as_plain_order(rest), adjustments))
 
     task = read_rival_times(request, read) or read_with_vague_hour(request, read) or read(request)
     if task is None:
@@ -79,11 +81,6 @@ def read_timeless_order(sentence: Sentence) -> NewTask | None:
     return replace(task, when="", needs_time=True) if task and not task.readings else None
 
 
-def _read_watch_after_remark(sentence: Sentence) -> NewTask | None:
-    remark, request = ("<url>" in sentence.words and split_remark(sentence)) or (None, sentence)
-    return read_watch(request) if remark and not find_mentions(remark) else None
-
-
 def _task_named_in(job: Sentence) -> Target | None:
     if changing := job.match(
         f"{CHANGING} (object: _{{1,4}}?) (to | so | back | up | until | for | by | from | and | $)"
@@ -98,19 +95,26 @@ def _task_named_in(job: Sentence) -> Target | None:
 
 
 def _as_a_series(task: NewTask) -> NewTask:
-    """Work "at 8am for a week" or on "Tue and Thu" repeats. On "Friday and Saturday", it may not."""
+    """Work "at 8am for a week", on "the 1st and 15th" or "Tue and Thu" repeats. On days in a row, it may not."""
     if task.kind == "reminder" or not (parsed := parse_phrase(task.when)):
         return task
-    if is_daily_for_a_while(parsed.facts):
+    if parsed.facts.kinds() <= HOUR_ONLY and _OF_THE_DAY.search(task.job) and not task.readings:
+        return replace(task, readings=(f"daily {task.when}", task.when))
+    undated = parsed.facts.copy()
+    undated.take(Start)
+    if is_daily_for_a_while(undated):
         return replace(task, when=f"daily {task.when}")
-    days = parsed.facts.get(Days) if parsed.facts.kinds() == {Days, Clocks} else None
+    days = parsed.facts.get(Days) if parsed.facts.kinds() - {Clocks, DayParts} == {Days} else None
+    if days and days.numbers:
+        return replace(task, when=f"monthly {task.when}")
     are_apart = days and days.weekdays and all(day % 7 + 1 not in days.weekdays for day in days.weekdays)
     return replace(task, when=f"weekly {task.when}") if are_apart else task
 
 
 def _once_or_monthly(task: NewTask) -> NewTask:
     """ "The last weekday of the month" may be this month's or every month's."""
-    parsed = parse_phrase(task.when) if _DAY_OF_THE_MONTH.search(task.when) else None
+    in_doubt = _DAY_OF_THE_MONTH.search(task.when) or (task.kind != "reminder" and "of the month" in task.when.lower())
+    parsed = parse_phrase(task.when) if in_doubt else None
     if not parsed or parsed.recurring or task.readings or task.needs_time:
         return task
     monthly = re.sub("(?i)of the month", "of every month", task.when)
@@ -146,22 +150,6 @@ def _read_work(sentence: Sentence, adjustments: Adjustments) -> NewTask | None:
     if parsed and parsed.recurring:
         options |= watch_in(sentence.with_text(job))
     return replace(task, job=unquoted(without_full_stop(job)), options=options | {"context": "isolated"})
-
-
-def _read_work_after_remark(sentence: Sentence, adjustments: Adjustments) -> NewTask | None:
-    """The remark stays in the prompt, which is run with no history."""
-    remark, request = split_remark(sentence) or (None, sentence)
-    task = _read_work(as_plain_order(request), adjustments) if remark else None
-    parsed = parse_phrase(task.when) if task and task.certainty == "sure" else None
-    if not (remark and task and parsed):
-        return None
-    # A time in the remark may bound a series, or be the day of an hour.
-    if parsed.recurring and remark.search("until | only | except | unless"):
-        return None
-    times = find_mentions(remark)
-    if times and (parsed.recurring or (parsed.facts.kinds() <= HOUR_ONLY and any(time.facts for time in times))):
-        return None
-    return replace(task, job=f"{remark.text}. {task.job[0].upper()}{task.job[1:]}") if task.kind == "prompt" else task
 
 
 def _without_reason(job: Sentence) -> str:

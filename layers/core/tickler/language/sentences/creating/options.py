@@ -93,7 +93,8 @@ def _take_opening_bound(sentence: Sentence, found: Adjustments) -> int:
     if not time or time.whole or not time.facts.kinds() <= {Start, End, ForDuration}:
         return 0
     found.bounds.append(time.phrase)
-    return sentence.skip(time.end, (",", "only"))
+    onwards = sentence.match("(on | onwards) (?! ~day | ~days | the)", time.end)
+    return sentence.skip(onwards.end if onwards else time.end, (",", "only"))
 
 
 def find_zone_named(place: str) -> str | None:

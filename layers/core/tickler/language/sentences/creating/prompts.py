@@ -20,11 +20,12 @@ from tickler.language.phrases.grammar import Parsed
 from tickler.language.phrases.rules.cadences import ADVERBS
 from tickler.language.phrases.words import word_set
 from tickler.language.sentences.creating.conditions import as_a_check
-from tickler.language.sentences.creating.deliverables import REPORTS, names_a_report, names_content, wishes_for_words
+from tickler.language.sentences.creating.deliverables import REPORTS, has_content_word, names_a_report, names_content
 from tickler.language.sentences.creating.options import interval_of
 from tickler.language.sentences.creating.reminder_openings import TO_BE_LOOKED_UP
 from tickler.language.sentences.creating.reminder_times import is_daily_for_a_while
 from tickler.language.sentences.creating.small_talk import asks_for_news, needs_the_conversation, owns_the_time
+from tickler.language.sentences.creating.wishes import as_an_order, wishes_for_words
 from tickler.language.sentences.intents import Certainty
 from tickler.language.sentences.text.mentions import (
     WORDS_IN_A_PHRASE,
@@ -56,22 +57,17 @@ from tickler.language.sentences.text.verbs import (
 
 # With one of these first, a time needs no comma after it. "Daily report…" and "Friday run…" are names of things.
 _PLAIN_OPENINGS = word_set("after at every from in next on once starting this today tomorrow tonight twice weekdays")
-_REQUEST = """((can | could | would | will) you | i (want | need | would like) you to | id like you to | you should
-    | make sure (to | you) | be sure to | go ahead and) please?"""
-WISH = """
-    (i? (want | need | would like | would love) | id (like | love) | (can | could | may) i (get | have)
-    | lets (have | do (?= a | an)) | what i (want | need) is | how about (?= a | an)
-    | (is it | would it be) possible (?= to)) (to (get | receive | have | see | hear | be sent))?
-    (?! to | you | it)
+_REQUEST = """
+    ((can | could | would | will) you | you (can | could | should) | i (want | need | would like) you to
+    | id (like | love) you to | make sure (to | you) | be sure to | go ahead and) please?
 """
-_WISH_TO_KNOW = "(i (want | need | would like) | id like) to (know | be told)"
 # "Schedule a task to check the logs" asks for one task, not for one that schedules others.
 _NEW_TASK = """
     ((schedule | set up? | setup | create | make | add | start | i (want | need)) me? (a | an) | (?= new)) (new
     | recurring | scheduled | repeating | cron | background)* (when: _{0,3}?) (task | job | automation
     | routine | prompt | cron) (that runs | to run (?= every | at | daily) | for)?
 """
-_NEW_REPORT = "lets? (schedule | set up | setup) me? (?= a | an)"
+_ASIDE = "(right | just)? (after | before | once | when | while | ahead of) _{1,6}? ,"
 _CONTINUATIONS = word_set("after and around at before but except for from in not on only or sharp to unless until (")
 _PARTICIPLES = word_set("built got held left made paid ran said seen sent sold taken written wrote")
 _TIMED_STATES = word_set(
@@ -82,13 +78,20 @@ _WORK = word_set(
     archive audit back backup build check clean compile deploy download draft email execute export fetch generate merge
     message monitor ping poll post prune publish pull purge push reboot rebuild recheck refresh rerun restart retry
     review rotate run scan scrape see send summarise summarize sync test text triage upload verify
-    analyse analyze brainstorm compare prepare proofread reconcile research update write
+    analyse analyze brainstorm compare look prepare proofread reconcile research search update write
     """
 )
 """A time that ends one of these orders says when to do it, unless the job names something with a time of its own."""
+_OWN_WORK = word_set("come create do give go make plan put quiz recap recommend report suggest teach")
+"""On days that repeat, these too are done then."""
+_LONG_WORK = word_set("analyse analyze compare research")
 _LASTING_WORK = word_set("keep track watch")
 _WRITING = word_set("draft email message ping post send text write")
 _NOT_ARRANGING = "keep (an eye | me | track | watch | tabs | ~ing) | add up | plan (my | our | out | me)"
+_REPORTING = """
+    (tell | show | send | give | email | text | ask | get | find) me | let me know | check | see | look | list
+    | summarise | summarize | recap | report | find out | compare | review | go (through | over)
+"""
 _HANDS_OVER = """
     (give | get | make | read) me | put together | come up with | (create | make) (a | an) _? (list | summary | report)
 """
@@ -111,7 +114,7 @@ def read_order(sentence: Sentence) -> Order | None:
     if lead and _is_a_lead(sentence, lead):
         split = _time_then_order(sentence, lead)
         return Order(split) if split else _named_report(sentence) if lead.end == 1 else None
-    if (wished := _as_an_order(sentence, 0)) is not None:
+    if (wished := as_an_order(sentence, 0)) is not None:
         order = _order_with_time(sentence.with_text(wished))
         return order if wishes_for_words(sentence) else None
     return _order_with_time(sentence) or _named_report(sentence)
@@ -119,7 +122,7 @@ def read_order(sentence: Sentence) -> Order | None:
 
 def read_bare_order(sentence: Sentence) -> str | None:
     """The job of an order that says nothing of when."""
-    wished = _as_an_order(sentence, 0) if wishes_for_words(sentence) else None
+    wished = as_an_order(sentence, 0) if wishes_for_words(sentence) else None
     job = sentence.with_text(wished or as_a_check(sentence))
     words = job.words[: job.last]
     is_short = len(words) < 3 and "<code>" not in words
@@ -140,17 +143,10 @@ def _named_report(sentence: Sentence) -> Order | None:
     wished = sentence.with_text(f"Give me: {sentence.text}")
     found = find_mentions(wished)
     time = _main_time(wished, found)
-    if not time or Recurs not in time.facts or not (Clocks in time.facts or interval_of(time.phrase)):
+    if not time or not time.facts.kinds() & {Recurs, Days}:
         return None
-    return Order(split_around_time(wished, 0, found, time, "order"), "sure" if Clocks in time.facts else "likely")
-
-
-def _as_an_order(sentence: Sentence, at: int) -> str | None:
-    """ "I want a briefing" as "Give me a briefing", which a model can act on by itself."""
-    if wish := sentence.match(_WISH_TO_KNOW, at):
-        return f"Tell me {sentence.said(wish.end, sentence.length)}"
-    wish = sentence.match(WISH, at) or (sentence.match(_NEW_REPORT, at) if names_a_report(sentence, at) else None)
-    return f"Give me {sentence.said(wish.end, sentence.length).removesuffix('?')}" if wish else None
+    is_a_schedule = Clocks in time.facts or wished.match("every | hourly | daily | nightly | weekly", time.start)
+    return Order(split_around_time(wished, 0, found, time, "order")) if is_a_schedule else None
 
 
 def _framed_order(sentence: Sentence, at: int, when: str) -> Order | None:
@@ -185,10 +181,14 @@ def _time_then_order(sentence: Sentence, lead: Mention) -> Split | None:
     start = sentence.skip(lead.end, SEPARATORS)
     apart = start > lead.end or words[0] in _PLAIN_OPENINGS or Clocks in lead.facts or lead.end > 1
     apart = apart or (Recurs in lead.facts and words[start + 1] in ("me", "the", "my", "<url>", "<code>", "."))
+    aside = sentence.match(_ASIDE, start) if Clocks in lead.facts else None
+    if aside and not find_mentions(sentence.part(start, aside.end)):
+        start = aside.end
     request = sentence.match(_REQUEST, start)
     job = sentence.skip(request.end if request else start, ("please",))
     is_exact = lead.facts.kinds() & {Recurs, Clocks, FromNow}
-    if is_exact and (wished := _as_an_order(sentence, job)) is not None:
+    for_a_report = apart and not _names_no_moment(lead) and names_a_report(sentence, job)
+    if (is_exact or for_a_report) and (wished := as_an_order(sentence, job)) is not None:
         return (
             split_after_time(sentence.with_text(wished), lead.phrase, 0, "order")
             if wishes_for_words(sentence)
@@ -200,7 +200,8 @@ def _time_then_order(sentence: Sentence, lead: Mention) -> Split | None:
         return split_after_time(sentence, lead.phrase, job, "order")
     # The time may go on in words that cannot be read. If an order follows them, that is worth saying.
     goes_on = words[start] in _CONTINUATIONS or (start == lead.end and words[start + 1] in ("time", ","))
-    if {Recurs, Clocks} <= lead.facts.kinds() and names_content(sentence, start) and not goes_on:
+    is_a_schedule = Clocks in lead.facts or (words[0] == "every" and start > lead.end)
+    if is_a_schedule and (Recurs in lead.facts or start > lead.end) and names_content(sentence, start) and not goes_on:
         return split_after_time(
             sentence.with_text(f"Give me: {sentence.said(start, sentence.length)}"), lead.phrase, 0, "order"
         )
@@ -268,8 +269,8 @@ def _order_with_time(sentence: Sentence) -> Order | None:
 
 def _owns_the_time(sentence: Sentence, time: Mention) -> bool:
     # "Tell me how many users signed up every morning at 9" has a clause, but reports to the speaker at a set hour.
-    reports = sentence.match("(tell | show | send | give | email | text | ask) me | let me know | check")
-    if reports and {Recurs} < time.facts.kinds() and time.facts.kinds() & {Clocks, DayParts}:
+    reports = sentence.match(_REPORTING)
+    if reports and Recurs in time.facts and (time.facts.kinds() & {Clocks, DayParts} or interval_of(time.phrase)):
         return bool(
             sentence.search("why | how to | cron | crontab | that (run | runs | i) | i (can | could)", 0, time.start)
         )
@@ -283,7 +284,7 @@ def _main_time(sentence: Sentence, found: list[Mention]) -> Mention | None:
         stands_out = Recurs in time.facts or (time.facts.kinds() & {Clocks, FromNow} and time is free[-1])
         if stands_out and time.start < clause and sentence.match(_AFTER_A_MIDDLE_TIME, time.end):
             return time
-        if Recurs in time.facts and sentence.match(",? (and | but | then) | .", time.end):
+        if Recurs in time.facts and sentence.match(r"and | but | then | . | , | ; | - | \?", time.end):
             return time
     return free[-1] if free and is_at_end(sentence, free[-1]) else None
 
@@ -295,7 +296,8 @@ def _says_when(time: Mention) -> bool:
 def _order_for_each(sentence: Sentence, found: list[Mention], time: Mention | None) -> Order | None:
     """ "Send me a daily briefing at 7:30am", in which an adjective says how often."""
     adjective = next((one for one in found[:2] if one.owner == "noun" and Recurs in one.facts), None)
-    if not adjective or not sentence.match("_ me? (a | an) $", 0, adjective.start) or (time and Recurs in time.facts):
+    opening = sentence.match("_ me? (article: a | an) $ | _ me $", 0, adjective.start) if adjective else None
+    if not (adjective and opening) or (time and Recurs in time.facts):
         return None
     cadence = adjective.facts.get(Cadence)
     if time and not (cadence and (cadence.unit != "day" or time.facts.kinds() <= HOUR_ONLY)):
@@ -305,7 +307,8 @@ def _order_for_each(sentence: Sentence, found: list[Mention], time: Mention | No
     if not time and any(Clocks in one.facts and one.owner == "preposition" for one in rest):
         return None  # "a weekly report for Fridays at 2pm" would come at the default time
     taken = [(time.start, time.end)] if time else []
-    job = f"{sentence.said(0, adjective.start - 1)} {article} {sentence.without(*taken, start=adjective.end)}"
+    asking = f"{sentence.said(0, adjective.start - 1)} {article}" if opening.groups else sentence.said(0, opening.end)
+    job = f"{asking} {sentence.without(*taken, start=adjective.end)}"
     when = f"{adjective.phrase} {time.phrase if time else ''}".strip()
     split = split_after_time(sentence.with_text(job), when, 0, "order") if rest else Split(when, job)
     is_a_report = not (REPORTS - {"forecast"}).isdisjoint(sentence.words[adjective.end : adjective.end + 3])
@@ -327,7 +330,9 @@ def _certainty(sentence: Sentence, verb: str | None, time: Mention) -> Certainty
         if _may_describe_the_job(sentence, verb, time):
             return "likely" if Clocks in kinds or "every" in sentence.words[time.start : time.end] else "unlikely"
         said = set(sentence.words[time.start : time.end])
-        if sentence.words[1] == "me" and names_a_report(sentence, 2):
+        if sentence.words[1] == "me" and has_content_word(sentence.words[2 : time.start]):
+            return "sure"
+        if verb in _WORK | _OWN_WORK and TIMED_THINGS.isdisjoint(sentence.words[max(time.start - 2, 0) : time.start]):
             return "sure"
         return "sure" if Clocks in kinds or said & {"every", "nightly", "once", "twice", *ADVERBS} else "unlikely"
     return _certainty_of_one_time(sentence, verb, time)
@@ -367,18 +372,25 @@ def _certainty_of_one_time(sentence: Sentence, verb: str, time: Mention) -> Cert
     if verb in MAKING or last in TIMED_THINGS:
         return "unlikely" if Clocks in time.facts or FromNow in time.facts else None
     is_work = (verb in _WORK or bool(sentence.match("let me know | tell me (if | whether)"))) and not job & TIMED_THINGS
-    if verb in _WRITING and sentence.words[1] not in ("me", "the", "my", "a", "an", "out", "<url>"):
-        is_work = False  # "text Sam see you at 5pm"
-    if verb in _WRITING and sentence.search(
-        "about | saying | for | to (be | meet | come | call | join | leave)", 2, time.start
-    ):
-        is_work = False  # "email Bob to meet at 3pm"
+    if sentence.search("saying | that (say | says | reads)", 2, time.start):
+        return "unlikely"
+    if verb in _WRITING and _may_be_in_the_message(sentence, time):
+        is_work = False
     if FromNow in time.facts:
         return "sure" if is_work or sentence.words[1] == "me" else "likely"
     tells_the_past = time.start > 2 and (last in _PARTICIPLES or (last.endswith("ed") and not last.endswith("eed")))
-    if in_a_clause or tells_the_past or (Clocks not in time.facts and verb in ASKING):
+    if in_a_clause or tells_the_past or (Clocks not in time.facts and verb in ASKING and verb not in _LONG_WORK):
         return "unlikely" if is_work and Clocks in time.facts else None
+    is_work |= bool(sentence.match("do (a | an | some)")) and names_a_report(sentence, 2)
     is_work |= bool(sentence.match("(write | give | tell | read) me (a | an)")) and not job & TIMED_THINGS
     if not is_at_end(sentence, time) and not is_work:
         return "unlikely"
     return "sure" if is_work else "likely"
+
+
+def _may_be_in_the_message(order: Sentence, time: Mention) -> bool:
+    """As in "text Sam see you at 5pm", "email Bob to meet at 3pm" and "draft a notice for the sale on Friday"."""
+    if not order.match("draft | _ (me | the | my | a | an | out | up | some | # | two | three | five | ten | <url>)"):
+        return True
+    told = "about | to (be | meet | come | call | join | leave) | for (?! me | us) _{1,3} $"
+    return bool(order.search(told, 2, time.start))

@@ -2,58 +2,35 @@
 
 from collections.abc import Callable
 
-from tickler.language.phrases.facts import Clocks, Recurs
-from tickler.language.sentences.creating.conditions import as_a_check
-from tickler.language.sentences.creating.deliverables import names_a_report
-from tickler.language.sentences.creating.prompts import WISH
+from tickler.language.phrases.facts import Recurs
+from tickler.language.sentences.creating.deliverables import names_a_report, names_content
 from tickler.language.sentences.creating.reminder_times import with_cadence
-from tickler.language.sentences.text.courtesy import without_courtesy
+from tickler.language.sentences.creating.time_clauses import with_time_first
 from tickler.language.sentences.text.mentions import find_mentions, time_at
 from tickler.language.sentences.text.sentence import Match, Sentence
-from tickler.language.sentences.text.statements import BREAK, is_statement
+from tickler.language.sentences.text.statements import BREAK
 from tickler.language.sentences.text.time_split import Split
-from tickler.language.sentences.text.verbs import order_verb, plain_verb
+from tickler.language.sentences.text.verbs import plain_verb
 
 _LONGEST = 80
 _STARTING = "start (sending | giving | telling | checking | summarising | summarizing | monitoring | emailing)"
 _HOW_OFTEN = "every | hourly | daily | nightly | weekly | monthly | once a | twice a"
-_IT = "(it | this | that | them)"
-_TIME_APART = f"""
-    ({BREAK}+ and? | and (?= do | run | check | repeat | have)
-    | (?= do {_IT} | i (want | need) {_IT} | id like {_IT})) please?
-    ((do | run | repeat | schedule | have it run) {_IT}? | (check | checking | look) (it | again)?
-    | (send | deliver) (me | {_IT} (to me)?) | (i (want | need) | id like) {_IT}
-    | have it (ready | done)? (for me)?)
-"""
 _COMMAND = """
     (schedule | set up | add | create | kick off | fire off | launch | trigger)? (a | the | this)? (shell | bash)?
     (command | script | cron job) (to run | that runs)? | schedule | kick off | fire off | launch | trigger
 """
-_ASKING = "(can | could | would | will) you | please"
 _ONE_EACH = """
-    me (one | a | an) ((?! once | twice | times | days | nights) _){1,4} (each: a | per) (day | week) (?= at | on)
+    (one | a | an) ((?! once | twice | times | days | nights) _){1,4} (each: a | per) (day | week) (?= at | on)
 """
-_LONGEST_REMARK = 30
-_WORDS_FOR_WHOM = 12
 
 
 def as_plain_order(sentence: Sentence) -> Sentence:
-    for pattern, rephrase in _FORMS if sentence.length <= _LONGEST else ():
+    if sentence.length > _LONGEST:
+        return sentence
+    for pattern, rephrase in _FORMS:
         if (found := sentence.search(pattern)) and (text := rephrase(sentence, found)):
             sentence = sentence.with_text(text)
-    return sentence
-
-
-def split_remark(sentence: Sentence) -> tuple[Sentence, Sentence] | None:
-    """ "I'm learning French" and "send me a phrase every morning". The order is for the listener, or stands alone."""
-    at, end = 2, min(sentence.last, _LONGEST_REMARK)
-    while gap := sentence.search_gap(f"({BREAK} | so)+ | (?= {_ASKING}) _", at, end):
-        start = gap.start if sentence.match(_ASKING, gap.start) else gap.end
-        remark, rest, at = sentence.part(0, gap.start), sentence.part(start), gap.end
-        for_the_listener = rest.match(_ASKING) or rest.search("me | my | our", 0, _WORDS_FOR_WHOM)
-        if (for_the_listener or sentence.words[gap.start] == ".") and not is_statement(rest.part(0, 3)):
-            return (remark, rest.with_text(without_courtesy(rest.text))) if is_statement(remark) else None
-    return None
+    return sentence.with_text(text) if (text := with_time_first(sentence)) else sentence
 
 
 def _as_a_command(sentence: Sentence, found: Match) -> str | None:
@@ -78,21 +55,6 @@ def _without_gerund(sentence: Sentence, found: Match) -> str | None:
     return verb and f"{verb} {sentence.said(2, sentence.length)}"
 
 
-def _with_time_first(sentence: Sentence, found: Match) -> str | None:
-    """ "Look for flats in Leeds, and do it every morning", where the last clause is there only to hold the time."""
-    time, order = time_at(sentence, found.end), sentence.part(0, found.start)
-    is_an_order = order_verb(order.words[:8]) or order.match(WISH)
-    if not time or not time.whole or not is_an_order or order.match("remind | wake | nag"):
-        return None
-    if any(one.facts.kinds() & {Recurs, Clocks} and not one.owner for one in find_mentions(order)):
-        return None
-    if time.end < sentence.last and not sentence.match(f"{BREAK} | and | but | until", time.end):
-        return None
-    if wish := order.match(WISH):
-        order = order.with_text(f"give me {order.said(wish.end, order.last)}")
-    return f"{time.phrase}, {as_a_check(order)}{sentence.text[sentence.reader.tokens[time.end - 1].end :]}"
-
-
 def _with_time_for_a_report(sentence: Sentence, found: Match) -> str | None:
     """ "Schedule a summary of the sales for Friday at 9am"."""
     time = next((one for one in reversed(find_mentions(sentence)) if one.end >= sentence.last), None)
@@ -107,16 +69,28 @@ def _with_time_for_a_report(sentence: Sentence, found: Match) -> str | None:
 
 def _with_every(sentence: Sentence, found: Match) -> str | None:
     """ "Teach me one opening a day at 7pm"."""
+    if found.start and sentence.words[found.start - 1] != "me":
+        return None
     return f"{sentence.said(0, found.groups['each'][0])} every {sentence.said(found.end - 1, sentence.length)}"
 
 
+def _with_verb_for_a_report(sentence: Sentence, found: Match) -> str | None:
+    """ "Weekly digest of the planning notices"."""
+    if found.start or not names_a_report(sentence, 0) or not names_content(sentence, 0):
+        return None
+    if any(Recurs in time.facts for time in find_mentions(sentence, found.end)):
+        return None
+    article = "an" if "hourly" in sentence.words[:2] else "a"
+    return f"give me {article} {sentence.words[found.end - 1]} {sentence.said(found.end, sentence.length)}"
+
+
 _FORMS: tuple[tuple[str, Callable[[Sentence, Match], str | None]], ...] = (
-    (f"mind ~ing | {_STARTING} (?= _* ({_HOW_OFTEN}))", _without_gerund),
-    (
-        f"{_TIME_APART} (?= {_HOW_OFTEN} | at | on | in | tomorrow | tonight | ~day | ~days | this | next | #)",
-        _with_time_first,
-    ),
+    (f"mind ~ing | {_STARTING} (?= _* ({_HOW_OFTEN} | ~days))", _without_gerund),
     (f"({_COMMAND})? :? <code>", _as_a_command),
     ("(schedule | set up | setup) me? (?= a | an)", _with_time_for_a_report),
     (_ONE_EACH, _with_every),
+    (
+        "(a | an)? (hourly | daily | nightly | weekly | monthly) (?= _{1,4} (of | on | about | for))",
+        _with_verb_for_a_report,
+    ),
 )

@@ -17,7 +17,10 @@ _MOMENT = f"""
     | the? (end | start) of the? (day | workday) | close of business
     | i (wake up | get up | leave (for _)? | go to _ | get (home | in | to _))
 """
-_VAGUE_HOUR = f"(right | just)? (at (?! work | school) | around | before | after | when) ({_MOMENT}) | first thing"
+_VAGUE_HOUR = f"""
+    (right | just)? (at (?! work | school) | around | before | after | when) ({_MOMENT}) | first thing
+    | (lunchtime | dinnertime | teatime | bedtime) (?= at? #)
+"""
 
 
 def read_with_vague_hour(sentence: Sentence, read: Callable[[Sentence], NewTask | None]) -> NewTask | None:

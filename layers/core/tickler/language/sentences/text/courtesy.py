@@ -15,7 +15,7 @@ _OPENING = re.compile(
           | i \s++ (?:want|need) \s++ (?:for\s++)? you \s++ to | do\s++me\s++a\s++favou?r(?:\s++and)?
           | (?: it(?:'?d|\s++would)\s++be\s++(?:great|nice|helpful)
               | i(?:'?d|\s++would)\s++(?:really\s++)?(?:love|like|appreciate)\s++it )
-            \s++ if \s++ you \s++ (?:could|would)
+            \s++ if (?: \s++ you \s++ (?:could|would) | (?=,?\s++(?:every|each)\b) )
           | (?:is\s++it\s++possible\s++for\s++you|are\s++you\s++able)\s++to
     | i\s++was\s++(?:just\s++)?(?:thinking|wondering|hoping) (?:\s++(?:if\s++)?you\s++could)?
     | would\s++it\s++be\s++ok\s++to

@@ -175,6 +175,8 @@ def _may_open(reader: Reader, at: int) -> bool:
         return True
     if word in WEEKDAYS and any(following in WEEKDAYS for following in reader.words[at + 1 : at + 3]):
         return True  # "mon wed fri"
+    if word in (*WEEKDAYS, "weekday", "weekend", "workday") and speaks_of_time(reader, at + 1, at + 2):
+        return True  # "weekday mornings"
     if word in PARTS_OF_DAY and reader.words[at - 1] == "my":
         return True  # "my evening pills"
     if word in ZONE_WORDS and len(word) in (3, 4) and word != "wet":
@@ -228,12 +230,17 @@ def is_a_time(reader: Reader, at: int, found: Parsed) -> bool:
         return False  # "install Ubuntu 24.04 at 5pm"
     if Month in kinds and first in MONTHS and (kinds & {Relative, Weekday} or reader.words[at - 1] in _ADDRESSING):
         return False  # "call May tomorrow"
+    if first in MONTHS and reader.words[at + 1] == "every":
+        return False  # "fares for late May every Tuesday"
+    if reader.kinds[found.end] == "number" and _is_inside_a_word(reader, found.end):
+        return False  # "for 8x8 tiles"
     if first in ORDINALS and {Date, Relative} <= kinds and reader.words[at + 1] not in ("of", *MONTHS):
         return False  # "do this first tomorrow"
     if kinds == {FromNow}:  # "walk 30 minutes"
         return first in ("in", "after", "+") or (found.end > at + 2 and reader.words[found.end - 1] in ("now", "later"))
     if kinds == {Date} and found.end - at <= 2 and not speaks_of_time(reader, at, found.end):  # "First, ..."
-        return first == "on" or reader.kinds[found.end - 1] == "ordinal" or "may" in reader.words[at : found.end]
+        names_a_month = not MONTHS.keys().isdisjoint(reader.words[at : found.end])
+        return first == "on" or reader.kinds[found.end - 1] == "ordinal" or names_a_month
     if (ahead := facts.get(FromNow)) and ahead.span.seconds and Clocks in kinds and _is_an_amount(reader, at):
         return False  # "walk 30 minutes at 6pm"
     if (lasting := facts.get(ForDuration)) and first == "for":  # "walk for 30 minutes every day"

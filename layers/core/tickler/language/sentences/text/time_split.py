@@ -301,7 +301,9 @@ class _Splitter:
             return not is_its_own and (facts.kinds() <= HOUR_ONLY or lacks_days)
         if self.form == "event":
             return kinds <= HOUR_ONLY and (self.main is not None or words[self.start - 1] not in ("about", "of"))
-        return kinds <= HOUR_ONLY and not self._is_about_times(time) and words[time.end] != POSSESSIVE
+        lacks_an_hour = Recurs in facts and DayParts not in facts and words[time.start - 1] not in TIMED_THINGS
+        is_its_own = words[time.end] == POSSESSIVE or (self._is_about_times(time) and not lacks_an_hour)
+        return kinds <= HOUR_ONLY and not is_its_own
 
 
 def without_hour(phrase: str) -> str:

@@ -1,6 +1,8 @@
 """How a job begins. A sentence with a time is a request only if the rest of it is an order."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
+from functools import lru_cache
 from itertools import dropwhile
 
 from tickler.language.phrases.words import word_set
@@ -30,9 +32,9 @@ CLAUSE_WORDS = word_set("that what whats which who whose why how when where if w
 
 TIMED_THINGS = word_set(
     """
-    agenda appointment appointments bus cab calendar call calls concerts deadlines dinner event events flight flights
-    forecast game games interview lunch meal meals meeting meetings menu movie movies party plan plans reservation ride
-    schedule table taxi temperature ticket tickets traffic train trains uber weather
+    agenda appointment appointments bus cab calendar call calls class classes concerts deadlines dinner event events
+    flight flights forecast game games interview lunch meal meals meeting meetings menu movie movies party plan plans
+    reservation ride schedule table taxi temperature ticket tickets traffic train trains uber weather
     """
 )
 """A time after one of these is likely to be its own: "the weather at 5pm"."""
@@ -52,25 +54,24 @@ ERRAND = """
 
 _OTHERS = word_set(
     """
-    alert announce answer apply approve archive ask assess assign audit back backup benchmark browse build bump buy
-    call capture charge chase check choose clean clear click clone close collect comment commit compose compress
-    compute confirm contact convert copy crawl curl delete deliver deploy detect diff disable do double download draft
-    draw drop dump email empty enable ensure estimate evaluate examine execute export extract feed fetch file fill
-    filter finish fix flag flush follow format forward generate get go grab greet grep help import index inform
-    inspect install investigate kick kill label launch let lint load lock log measure merge message migrate monitor
-    motivate mute nag notify nudge open order pay perform pick ping play poll post prepare print probe process produce
-    prompt prune publish pull purge push query rank read reboot rebuild recheck reconcile record refresh regenerate
-    reindex release reload remind remove rename renew reply request rerun reset respond restart restore resume
-    retrieve retry revert rewrite roll rotate run save say scale scan scrape see send share shut snapshot sort start
-    stop submit sweep switch sync tag take tally test text tidy track translate triage trigger try turn tweet unlock
-    update upgrade upload use validate verify visit wake warn watch water wipe wish write
-    aggregate categorise categorize classify consolidate dedupe deduplicate encrypt enumerate grade group highlight hit
-    ingest optimise optimize parse prioritise prioritize proofread rebase recalculate redeploy render resend resolve
-    advise challenge cheer coach crunch curate dig encourage peek pester proof quote rate recite skim spin tail
-    brainstorm critique inventory lookup pitch rehearse revise scour sketch spell total trawl
-    hunt round comb condense distill narrate paraphrase reword shortlist spot
-    chart exec graph jot plot prep shorten simplify tabulate
-    retrain score select surface sum transcribe trim unsubscribe vacuum
+    advise aggregate alert announce answer apply approve archive ask assess assign audit back backup benchmark
+    brainstorm browse build bump buy call capture categorise categorize challenge charge chart chase check cheer choose
+    classify clean clear click clone close coach collect comb comment commit compose compress compute condense confirm
+    consolidate contact convert copy crawl critique crunch curate curl dedupe deduplicate delete deliver deploy detect
+    diff dig disable distill do double download draft draw drop dump email empty enable encourage encrypt ensure
+    enumerate estimate evaluate examine exec execute export extract feed fetch file fill filter finish fix flag flush
+    follow format forward generate get go grab grade graph greet grep group help highlight hit hunt import index inform
+    ingest inspect install inventory investigate jot kick kill label launch let lint load lock log lookup measure merge
+    message migrate monitor motivate mute nag narrate notify nudge open optimise optimize order paraphrase parse pay
+    peek perform pester pick ping pitch play plot poll post prep prepare print prioritise prioritize probe process
+    produce prompt proof proofread prune publish pull purge push query quote rank rate read rebase reboot rebuild
+    recalculate recheck recite reconcile record redeploy refresh regenerate rehearse reindex release reload remind
+    remove rename render renew reply request rerun resend reset resolve respond restart restore resume retrain retrieve
+    retry revert revise reword rewrite roll rotate round run save say scale scan score scour scrape see select send
+    share shorten shortlist shut simplify sketch skim snapshot sort spell spin spot start stop submit sum surface sweep
+    switch sync tabulate tag tail take tally test text tidy total track transcribe translate trawl triage trigger trim
+    try turn tweet unlock unsubscribe update upgrade upload use vacuum validate verify visit wake warn watch water wipe
+    wish write
     """
 )
 _VERBS = ASKING | ARRANGING | _OTHERS
@@ -79,9 +80,12 @@ _PHRASAL = {
     **dict.fromkeys(("break down", "size up", "weigh up", "figure out"), "analyse"),
     **dict.fromkeys(("map out", "whip up", "flesh out", "mock up", "lay out"), "draft"),
     **dict.fromkeys(("fact check", "sanity check", "cross check"), "check"),
-    **dict.fromkeys(("catch me", "fill me", "walk me"), "brief"),
+    **dict.fromkeys(("catch me", "fill me", "walk me", "bring me", "talk me", "clue me"), "brief"),
+    **dict.fromkeys(("poke around", "ask around", "shop around"), "research"),
 }
 """Two words that begin an order, with the verb that they are read as."""
+_OFTEN_MISSPELT = ("analyze", "compare", "generate", "recommend", "research", "summarise", "summarize", "translate")
+_NEAR_MISS = 0.85
 _BEFORE_A_VERB = ("please", "just", "also", "quickly", "briefly", "automatically", "kindly", "then", "re", "-")
 # Many verbs are nouns too. What comes next gives away "Tomorrow, review is cancelled" and "On Friday, do I work?".
 _AFTER_A_NOUN = word_set(
@@ -140,9 +144,18 @@ def order_verb(words: Sequence[str]) -> str | None:
         return None
     if meant := _PHRASAL.get(f"{verb} {following}"):
         return meant
+    if verb in ("have", "take") and "look" in words[1:8] and following in ("a", "another"):
+        return "look"
     if (verb, following) == ("work", "out"):  # "work out at 6am" is for the gym
         return "calculate" if after in _OBJECTS | CLAUSE_WORDS else None
+    verb = verb if verb in _VERBS else _respelt(verb)
     return verb if verb in _VERBS and not _is_news(verb, following, after) else None
+
+
+@lru_cache(maxsize=256)
+def _respelt(word: str) -> str:
+    inflected = word.endswith(("s", "ed", "ing", "er", "y", "ion"))
+    return word if inflected else next(iter(get_close_matches(word[:20], _OFTEN_MISSPELT, 1, _NEAR_MISS)), word)
 
 
 def _is_news(first: str, second: str, third: str) -> bool:

@@ -1,0 +1,61 @@
+"""A remark before a request for work: "I'm learning French, so send me a phrase every morning"."""
+
+from collections.abc import Callable, Iterator
+
+from msgspec.structs import replace
+
+from tickler.language.phrases.facts import Count, End, ForDuration
+from tickler.language.phrases.grammar import Parsed
+from tickler.language.sentences.intents import NewTask
+from tickler.language.sentences.text.courtesy import without_courtesy
+from tickler.language.sentences.text.mentions import find_mentions
+from tickler.language.sentences.text.sentence import Sentence, parse_phrase
+from tickler.language.sentences.text.statements import BREAK, is_statement
+from tickler.language.sentences.text.time_split import HOUR_ONLY
+
+_LONGEST_REMARK = 40
+_MOST_CUTS = 4
+_WORDS_FOR_WHOM = 16
+_ASKING = "(can | could | would | will) you | please"
+_PLAINLY_A_REQUEST = f"{_ASKING} | i (want | need) | id (like | love) | (can | could) i (get | have)"
+_BOUNDING = "until | only | except | unless"
+_AN_EDGE = f"{_BOUNDING} | starting | start | begins | from | after | ends | away | off | back | leave | leaving"
+_THAT_TIME = "(that | those | the same) (day | days | morning | mornings | evening | night | week) | before (then | it)"
+
+
+def read_after_remark(sentence: Sentence, read: Callable[[Sentence], NewTask | None]) -> NewTask | None:
+    """The remark stays in a prompt, which is run with no history."""
+    for remark, request in _splits(sentence):
+        task = read(request)
+        if not task or task.certainty != "sure" or not (parsed := parse_phrase(task.when)):
+            continue
+        if _may_change_the_time(remark, request, parsed):
+            return None
+        job = f"{remark.text}. {task.job[0].upper()}{task.job[1:]}"
+        return replace(task, job=job) if task.kind == "prompt" else task
+    return None
+
+
+def _splits(sentence: Sentence) -> Iterator[tuple[Sentence, Sentence]]:
+    """After a comma alone, the order must be for the listener: not "I get up at 6, run every day at 7"."""
+    at, end = 2, min(sentence.last, _LONGEST_REMARK)
+    for _ in range(_MOST_CUTS):
+        if not (gap := sentence.search_gap(f"({BREAK} | and? so)+ | (?= {_ASKING}) _", at, end)):
+            return
+        start = gap.start if sentence.match(_ASKING, gap.start) else gap.end
+        remark, rest, at = sentence.part(0, gap.start), sentence.part(start), gap.end
+        stands_alone = sentence.search(r". | ! | so | - | ;", gap.start, gap.end) or rest.match(_PLAINLY_A_REQUEST)
+        if (stands_alone or rest.search("me | my | our | please", 0, _WORDS_FOR_WHOM)) and is_statement(remark):
+            yield remark, rest.with_text(without_courtesy(rest.text))
+
+
+def _may_change_the_time(remark: Sentence, request: Sentence, when: Parsed) -> bool:
+    """A time in the remark may bound a series, or be the day of an hour."""
+    times = [time for time in find_mentions(remark) if time.facts]
+    if times and request.search(_THAT_TIME):
+        return True
+    if not when.recurring:
+        return bool(times) and when.facts.kinds() <= HOUR_ONLY
+    if when.facts.kinds() & {End, ForDuration, Count}:
+        return False
+    return bool(remark.search(_AN_EDGE if times else _BOUNDING))

@@ -1,0 +1,75 @@
+"""Requests for work as people put them: with remarks, in several clauses, as wishes, or with no verb."""
+
+import pytest
+
+from tests.harness import World
+from tests.language.test_dialogues import say
+from tests.language.test_new_task_sentences import intent, reading, table
+
+JOBS = """
+Look for flats in York. Once a day at noon is fine | Look for flats in York | 01-13 12:00 / 01-14 12:00
+How high is the river? Send me that on Fridays at 5pm | Tell me: How high is the river? | 01-15 17:00 / 01-22 17:00
+the ferry page - check it every 6 hours for delays | check the ferry page for delays | 01-13 16:00 / 01-13 22:00
+compare three kettles and have it ready by 6pm | compare three kettles | 01-13 18:00
+look into solar panels and get back to me on Friday | look into solar panels | 01-15 09:00
+draft the agenda by 8am tomorrow | draft the agenda | 01-14 08:00
+Wind speed at the pier, Fridays 7pm, in knots | Give me: Wind speed at the pier, in knots | 01-15 19:00 / 01-22 19:00
+shop stats mon and thurs 1pm | Give me: shop stats | 01-14 13:00 / 01-18 13:00
+Kiln news, weekday mornings at 6:30 | Give me: Kiln news | 01-14 06:30 / 01-15 06:30
+weekly digest of planning notices | give me a digest of planning notices | 01-20 09:00 / 01-27 09:00
+give me hourly updates on the storm | give me updates on the storm | 01-13 11:00 / 01-13 12:00
+A short recap every Sunday at 4pm would help a lot | Give me a short recap | 01-17 16:00 / 01-24 16:00
+Friday afternoon I'd like a review of tents | Give me a review of tents | 01-15 15:00
+I'm busy all day so tonight at 9 compare tents | I'm busy all day. Compare tents | 01-13 21:00
+check the tide tables on Tuesdays and pick a slot | check the tide tables and pick a slot | 01-19 09:00 / 01-26 09:00
+on the 1st and 15th list the unpaid bills | list the unpaid bills | 01-15 09:00 / 02-01 09:00
+Jan 28, proofread the handbook | proofread the handbook | 01-28 09:00
+every day at 7am, before I wake up, send me a poem | send me a poem | 01-14 07:00 / 01-15 07:00
+look up fares for late May every Tuesday at 8pm | look up fares for late May | 01-19 20:00 / 01-26 20:00
+check the price of 6x6 tiles, look daily at noon | check the price of 6x6 tiles | 01-13 12:00 / 01-14 12:00
+reserch standing desks this afternoon | reserch standing desks | 01-13 15:00
+from tomorrow on send me a poem each evening | send me a poem | 01-14 18:00 / 01-15 18:00
+"""
+
+
+@pytest.mark.parametrize(("sentence", "job", "first_times"), table(JOBS))
+def test_the_job_and_its_times(sentence, job, first_times):
+    assert reading(sentence) == (job, first_times)
+
+
+def test_a_time_that_may_be_the_jobs_own_schedules_nothing():
+    api = World("2027-01-13T10:00:00Z").api
+    for sentence in (
+        "Find me a plumber. Tuesday at 3pm works best",
+        "Book a court. 7pm tomorrow would be great",
+        "Draft a note asking Ana to meet. Friday at 2pm works for me",
+        "write me a card saying back in 5 minutes",
+        "check the traffic for 5pm",
+        "summarise the tickets that were due by 5pm",
+        "I need the van by 5pm",
+        "pottery class every Tuesday at 6pm",
+        "workout every day at 6am",
+        "the news is depressing every morning",
+        "I'm away from Monday, so send me a poem every day at 8am",
+        "send me a word of the day at 8am",
+        "on the last day of the month total my expenses",
+    ):
+        assert "error" in say(api, sentence)["results"][0], sentence
+        assert api.items("tasks") == [], sentence
+
+
+@pytest.mark.parametrize(
+    ("clause", "notify"),
+    [
+        ("If there's nothing, no need to send anything", "output"),
+        ("I only want to hear when there is one", "output"),
+        ("Don't message if there aren't any", "output"),
+        ("No news is good news", "output"),
+        ("No message if there are none", "output"),
+        ("Don't bother me unless one is serious", "output"),
+        ("Don't send links if they are paywalled", None),
+        ("If there are none, say so", None),
+    ],
+)
+def test_a_wish_for_silence_is_found_however_it_is_put(clause, notify):
+    assert intent(f"Every day at 8am look for recalls. {clause}").options.get("notify") == notify
