@@ -28,6 +28,12 @@ every day at 7am, before I wake up, send me a poem | send me a poem | 01-14 07:0
 look up fares for late May every Tuesday at 8pm | look up fares for late May | 01-19 20:00 / 01-26 20:00
 check the price of 6x6 tiles, look daily at noon | check the price of 6x6 tiles | 01-13 12:00 / 01-14 12:00
 reserch standing desks this afternoon | reserch standing desks | 01-13 15:00
+see who sells it and send me their prices at 2pm | see who sells it and send me their prices | 01-13 14:00
+translate our leaflet into Welsh tomorrow at 16:00 | translate our leaflet into Welsh | 01-14 16:00
+tell me who won the match, tomorrow at 7am | tell me who won the match | 01-14 07:00
+before class each weekday, say 8:10am, send me a poem | send me a poem | 01-14 08:10 / 01-15 08:10
+cheapest petrol nearby, mon + fri 6am | Give me: cheapest petrol nearby | 01-15 06:00 / 01-18 06:00
+I row Mondays, so on those days at 6am check the tide | I row Mondays. Check the tide | 01-18 06:00 / 01-25 06:00
 from tomorrow on send me a poem each evening | send me a poem | 01-14 18:00 / 01-15 18:00
 """
 

@@ -115,7 +115,7 @@ def listed(reader: Reader, item: Rule[T], *, tight: bool = False) -> list[T]:
         reader.take(",")
         reader.take("and")
         if tight:
-            reader.take("/")
+            reader.take("/", "+")
         elif reader.at == end:
             break
     reader.at = end

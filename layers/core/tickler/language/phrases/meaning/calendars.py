@@ -106,6 +106,8 @@ def _counted(rule: Rule, cadence: Cadence | None, within: Within | None, called_
 def _in_quarters(rule: Rule) -> Rule:
     """Days near the start of a quarter are in its first month, and those near the end in its last."""
     counts = [*rule.bymonthday, *rule.bysetpos, *(7 * n for _, n in rule.byday if n)]
+    if rule.bymonth and rule.bymonth == tuple(range(rule.bymonth[0], 13, 3)):
+        return replace(rule, freq="MONTHLY")  # it names the months as well
     if rule.bymonth or max(map(abs, counts)) > _SHORTEST_MONTH or min(counts) < 0 < max(counts):
         raise NotUnderstood("those days of a quarter are in different months, so name the months")
     return replace(rule, freq="MONTHLY", bymonth=(1, 4, 7, 10) if counts[0] > 0 else (3, 6, 9, 12))

@@ -39,6 +39,10 @@ def take_times(facts: Facts) -> list[int]:
     raise NotUnderstood("its times do not pair up with its parts of the day")
 
 
+def times_in_part(times: Sequence[int], part: PartOfDay) -> list[int]:
+    return [time for time in times if time // HOUR in _PART_HOURS[part]]
+
+
 def resolve_times(clocks: Sequence[Clock]) -> list[int]:
     unsure = [
         clock

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from tickler.language.phrases.facts import (
     AmbiguousWords,
     Cadence,
+    Clock,
     Clocks,
     Count,
     DayParts,
@@ -27,7 +28,7 @@ from tickler.language.phrases.facts import (
 from tickler.language.phrases.meaning.bounds import Bounds, take_bounds, take_excepted_dates
 from tickler.language.phrases.meaning.calendars import Calendar, take_calendar
 from tickler.language.phrases.meaning.errors import Ambiguity, NotUnderstood
-from tickler.language.phrases.meaning.hours import DAY, DAY_WITH_NO_TIME, HOUR, resolve_times, take_times
+from tickler.language.phrases.meaning.hours import DAY, DAY_WITH_NO_TIME, HOUR, resolve_times, take_times, times_in_part
 from tickler.language.phrases.meaning.instants import ReferenceTime, require_all_used
 from tickler.language.phrases.meaning.notation import anchored, as_cron, with_times
 from tickler.schedules import ScheduleType, to_wall
@@ -64,6 +65,7 @@ def _by_the_calendar(facts: Facts, cadence: Cadence | None, present: ReferenceTi
             raise NotUnderstood("it does not say how often")
     _check_bounds_are_not_days(facts, cadence)
     times = take_times(facts) or [DAY_WITH_NO_TIME]
+    _time_bounds_by_series(facts, times)
     if len(times) == 1 and (count := facts.take(Count)):
         facts.add([Count(count.runs)])
     overnight = min(times) >= DAY and (Days in facts or (cadence is not None and cadence.unit == "day"))
@@ -86,6 +88,18 @@ def _check_bounds_are_not_days(facts: Facts, cadence: Cadence | None) -> None:
         raise NotUnderstood("its dates could come each year or bound the series, so list the days or give the year")
     if cadence == _DAILY and days and days.called_days and not facts.kinds() & {Within, Months}:
         raise NotUnderstood('it does not say what its days are counted in, as "of each month" would')
+
+
+def _time_bounds_by_series(facts: Facts, times: list[int]) -> None:
+    """ "Daily at 8pm starting tonight" starts at 8pm, and not at the night's default hour."""
+    for bound, pick in ((facts.get(Start), min), (facts.get(End), max)):
+        parts = bound.moment.get(DayParts) if bound and Clocks not in bound.moment else None
+        if bound and parts and (inside := times_in_part(times, parts.each[0])):
+            hour, rest = divmod(pick(inside) % DAY, HOUR)
+            moment = bound.moment.copy()
+            moment.add([Clocks((Clock(hour, rest, "exact", (0, 0)),))])
+            facts.take(type(bound))
+            facts.add([bound._replace(moment=moment)])
 
 
 def _claim_time_from_bound(facts: Facts) -> None:

@@ -15,11 +15,13 @@ REPORTS = word_set(
 )
 _CONTENT = REPORTS | word_set(
     """
-    affirmation agenda article balance caption challenge checklist condition count deal delay depth draft email exercise
-    explainer fact figure haiku headline highlight horoscope idea joke lesson level list listing mention message metric
-    news number odds outline paper phrase plan poem post price problem prompt puzzle question quote ranking rate recipe
-    recommendation result riddle sales score shortlist speed standing stat statistic status stories story suggestion
-    table tally tip total traffic trend trivia verse weather word workout
+    advisory affirmation agenda alert anecdote article balance caption challenge checklist condition count deadline deal
+    delay depth draft email example exercise explainer fact figure finding gossip haiku headline highlight horoscope
+    idea insight joke lesson level list listing meme mention message metric news number odds opening outline paper
+    phrase pick plan poem post prediction preview price problem prompt puzzle question quote ranking rate recap recipe
+    recommendation release result riddle roster rumor rumour sales score shortlist speed standing stat statistic status
+    stock stories story suggestion table tally tidbit tip total trade traffic trend trivia verse warning weather word
+    workout yield
     """
 )
 _A_STATEMENT = """
@@ -29,6 +31,7 @@ _A_STATEMENT = """
 """
 # What follows one of these describes the thing, and may have verbs of its own: "a list of what is due".
 _DESCRIBING = f"{BREAK} | what | whats | who | which | how | whether | if | that | where"
+_LOOKED_UP = "the? (best | cheapest | latest | newest | top | trending | upcoming | new) _ | _{1,2} of the (day | week)"
 _A_TOPIC = "of | on | about | for"
 _FOR_A_PERSON = f"my | / | {ERRAND} | (?! a | an) _? (workout | exercise | lesson | table for) (?! plan | ideas)"
 _WORDS_IN_A_NAME = 8
@@ -57,4 +60,5 @@ def names_content(sentence: Sentence, at: int) -> bool:
     is_an_order = order_verb(words) and not (has_content_word(words[:1]) and sentence.match(_A_TOPIC, at + 1))
     for_a_person = sentence.match(_FOR_A_PERSON, at) or sentence.search("meeting | call | class | club", at, end)
     asks = sentence.text.endswith("?")
-    return has_content_word(words) and is_a_name(sentence, at) and not (is_an_order or for_a_person or asks)
+    is_content = has_content_word(words) or bool(sentence.match(_LOOKED_UP, at))
+    return is_content and is_a_name(sentence, at) and not (is_an_order or for_a_person or asks)

@@ -4,20 +4,21 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
-from tickler.language.phrases.facts import Count, End, ForDuration
+from tickler.language.phrases.facts import Count, Days, End, ForDuration
 from tickler.language.phrases.grammar import Parsed
 from tickler.language.sentences.intents import NewTask
 from tickler.language.sentences.text.courtesy import without_courtesy
 from tickler.language.sentences.text.mentions import find_mentions
 from tickler.language.sentences.text.sentence import Sentence, parse_phrase
 from tickler.language.sentences.text.statements import BREAK, is_statement
-from tickler.language.sentences.text.time_split import HOUR_ONLY
+from tickler.language.sentences.text.time_split import HOUR_ONLY, without_hour
 
 _LONGEST_REMARK = 40
 _MOST_CUTS = 4
 _WORDS_FOR_WHOM = 16
 _ASKING = "(can | could | would | will) you | please"
 _PLAINLY_A_REQUEST = f"{_ASKING} | i (want | need) | id (like | love) | (can | could) i (get | have)"
+_OWN_NEWS = "(i | im | ive | we | were | weve | my | our) (?! _* (if | unless | kidding | joking))"
 _BOUNDING = "until | only | except | unless"
 _AN_EDGE = f"{_BOUNDING} | starting | start | begins | from | after | ends | away | off | back | leave | leaving"
 _THAT_TIME = "(that | those | the same) (day | days | morning | mornings | evening | night | week) | before (then | it)"
@@ -26,6 +27,7 @@ _THAT_TIME = "(that | those | the same) (day | days | morning | mornings | eveni
 def read_after_remark(sentence: Sentence, read: Callable[[Sentence], NewTask | None]) -> NewTask | None:
     """The remark stays in a prompt, which is run with no history."""
     for remark, request in _splits(sentence):
+        request = _with_days_of(remark, request)
         task = read(request)
         if not task or task.certainty != "sure" or not (parsed := parse_phrase(task.when)):
             continue
@@ -45,8 +47,19 @@ def _splits(sentence: Sentence) -> Iterator[tuple[Sentence, Sentence]]:
         start = gap.start if sentence.match(_ASKING, gap.start) else gap.end
         remark, rest, at = sentence.part(0, gap.start), sentence.part(start), gap.end
         stands_alone = sentence.search(r". | ! | so | - | ;", gap.start, gap.end) or rest.match(_PLAINLY_A_REQUEST)
-        if (stands_alone or rest.search("me | my | our | please", 0, _WORDS_FOR_WHOM)) and is_statement(remark):
+        is_a_remark = is_statement(remark) or (sentence.words[gap.start] == "." and remark.match(_OWN_NEWS))
+        if is_a_remark and (stands_alone or rest.search("me | my | our | please", 0, _WORDS_FOR_WHOM)):
             yield remark, rest.with_text(without_courtesy(rest.text))
+
+
+def _with_days_of(remark: Sentence, request: Sentence) -> Sentence:
+    """Names the days of "I work Tuesdays and Fridays, so on those days send me the traffic"."""
+    those, times = request.search("on? (those | these) (part: days | ~ings | nights)"), find_mentions(remark)
+    days = without_hour(times[0].phrase) if those and len(times) == 1 and Days in times[0].facts else ""
+    if not (those and days):
+        return request
+    part = "" if (said := request.group(those, "part")) == "days" else f" {said}"
+    return request.with_text(f"{request.said(0, those.start)} {days}{part} {request.said(those.end, request.length)}")
 
 
 def _may_change_the_time(remark: Sentence, request: Sentence, when: Parsed) -> bool:

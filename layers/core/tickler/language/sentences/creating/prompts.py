@@ -36,6 +36,7 @@ from tickler.language.sentences.text.mentions import (
     time_at,
 )
 from tickler.language.sentences.text.sentence import SEPARATORS, Sentence
+from tickler.language.sentences.text.statements import PAST
 from tickler.language.sentences.text.time_split import (
     DAY_KINDS,
     HOUR_ONLY,
@@ -143,8 +144,11 @@ def _named_report(sentence: Sentence) -> Order | None:
     wished = sentence.with_text(f"Give me: {sentence.text}")
     found = find_mentions(wished)
     time = _main_time(wished, found)
-    if not time or not time.facts.kinds() & {Recurs, Days}:
+    if not time:
         return None
+    if not time.facts.kinds() & {Recurs, Days}:
+        is_dated = Clocks in time.facts and time.facts.kinds() & DAY_KINDS and names_a_report(sentence, 0)
+        return Order(split_around_time(wished, 0, found, time, "order"), "unlikely") if is_dated else None
     is_a_schedule = Clocks in time.facts or wished.match("every | hourly | daily | nightly | weekly", time.start)
     return Order(split_around_time(wished, 0, found, time, "order")) if is_a_schedule else None
 
@@ -256,15 +260,28 @@ def _order_with_time(sentence: Sentence) -> Order | None:
         return None
     job = sentence.words[: time.start]
     goes_on = not is_at_end(sentence, time)
-    if needs_the_conversation(job) or (_owns_the_time(sentence, time) and not (goes_on and len(job) <= 2)):
+    if needs_the_conversation(job):
         return None
-    certainty = _certainty(sentence, verb, time)
+    if verb and verb not in ARRANGING and _ends_by_handing_over(sentence, time):
+        certainty: Certainty | None = "sure"
+    elif _owns_the_time(sentence, time) and not (goes_on and len(job) <= 2):
+        return None
+    else:
+        certainty = _certainty(sentence, verb, time)
     try:
         return Order(split_around_time(sentence, 0, found, time, "order"), certainty) if certainty else None
     except Invalid:
         if certainty == "unlikely":
             return None
         raise
+
+
+def _ends_by_handing_over(sentence: Sentence, time: Mention) -> bool:
+    """In "find out who sells it and send me their prices at 2pm", only the last order can own the time."""
+    if not time.facts.kinds() & {Clocks, Recurs, FromNow} or time.facts.kinds() == {Recurs, Days}:
+        return False
+    last = sentence.search("(and | then) (send | email | give | text | show) me (what: _{1,5}) $", 1, time.start)
+    return last is not None and (TIMED_THINGS | CLAUSE_WORDS).isdisjoint(sentence.words[last.start : time.start])
 
 
 def _owns_the_time(sentence: Sentence, time: Mention) -> bool:
@@ -312,7 +329,8 @@ def _order_for_each(sentence: Sentence, found: list[Mention], time: Mention | No
     when = f"{adjective.phrase} {time.phrase if time else ''}".strip()
     split = split_after_time(sentence.with_text(job), when, 0, "order") if rest else Split(when, job)
     is_a_report = not (REPORTS - {"forecast"}).isdisjoint(sentence.words[adjective.end : adjective.end + 3])
-    sure = sentence.words[1] == "me" and (Clocks in adjective.facts or time is not None or is_a_report)
+    is_timed = Clocks in adjective.facts or time is not None
+    sure = (is_timed or is_a_report) if sentence.words[1] == "me" else (is_timed and names_a_report(sentence, 1))
     return Order(split, "sure" if sure else "unlikely")
 
 
@@ -362,11 +380,15 @@ def _may_describe_the_job(sentence: Sentence, verb: str, time: Mention) -> bool:
 def _certainty_of_one_time(sentence: Sentence, verb: str, time: Mention) -> Certainty | None:
     job, last = set(sentence.words[: time.start]), sentence.words[time.start - 1]
     in_a_clause = bool(job & CLAUSE_WORDS)
+    names_its_day = Clocks in time.facts and bool(time.facts.kinds() & DAY_KINDS)
     if verb in ("convert", "rewrite", "translate", "explain", "describe", "teach"):
-        return None
+        is_apart = names_its_day and not in_a_clause and sentence.match("_ (the | my | our | me)")
+        return "sure" if is_apart and verb != "convert" else None
     if not in_a_clause and last in _TIMED_STATES:  # "a shop open at 11pm"
         return None
-    names_its_day = Clocks in time.facts and bool(time.facts.kinds() & DAY_KINDS)
+    is_set_apart = sentence.words[time.start - 1] in (",", "-") and sentence.words[1] == "me"
+    if names_its_day and is_set_apart and (sentence.search(PAST, 2) or not job & TIMED_THINGS):
+        return "sure"
     if names_its_day and not (in_a_clause or job & TIMED_THINGS) and sentence.match(_HANDS_OVER):
         return "sure"
     if verb in MAKING or last in TIMED_THINGS:
@@ -380,7 +402,8 @@ def _certainty_of_one_time(sentence: Sentence, verb: str, time: Mention) -> Cert
         return "sure" if is_work or sentence.words[1] == "me" else "likely"
     tells_the_past = time.start > 2 and (last in _PARTICIPLES or (last.endswith("ed") and not last.endswith("eed")))
     if in_a_clause or tells_the_past or (Clocks not in time.facts and verb in ASKING and verb not in _LONG_WORK):
-        return "unlikely" if is_work and Clocks in time.facts else None
+        for_a_report = names_a_report(sentence, 2) and DayParts in time.facts and sentence.words[1] == "me"
+        return "unlikely" if (is_work and Clocks in time.facts) or for_a_report else None
     is_work |= bool(sentence.match("do (a | an | some)")) and names_a_report(sentence, 2)
     is_work |= bool(sentence.match("(write | give | tell | read) me (a | an)")) and not job & TIMED_THINGS
     if not is_at_end(sentence, time) and not is_work:
@@ -392,5 +415,7 @@ def _may_be_in_the_message(order: Sentence, time: Mention) -> bool:
     """As in "text Sam see you at 5pm", "email Bob to meet at 3pm" and "draft a notice for the sale on Friday"."""
     if not order.match("draft | _ (me | the | my | a | an | out | up | some | # | two | three | five | ten | <url>)"):
         return True
+    if order.match("(send | email | text) me") and not order.search("saying | to", 2, time.start):
+        return False
     told = "about | to (be | meet | come | call | join | leave) | for (?! me | us) _{1,3} $"
     return bool(order.search(told, 2, time.start))

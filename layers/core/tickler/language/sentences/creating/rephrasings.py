@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from tickler.language.phrases.facts import Recurs
+from tickler.language.phrases.facts import Clocks, Recurs
 from tickler.language.sentences.creating.deliverables import names_a_report, names_content
 from tickler.language.sentences.creating.reminder_times import with_cadence
 from tickler.language.sentences.creating.time_clauses import with_time_first
@@ -84,11 +84,19 @@ def _with_verb_for_a_report(sentence: Sentence, found: Match) -> str | None:
     return f"give me {article} {sentence.words[found.end - 1]} {sentence.said(found.end, sentence.length)}"
 
 
+def _with_plain_hour(sentence: Sentence, found: Match) -> str | None:
+    """ "Every weekday, say 9:10am, send me the numbers"."""
+    if not any(time.end == found.start and Clocks not in time.facts for time in find_mentions(sentence)):
+        return None
+    return f"{sentence.said(0, found.start)} at {sentence.said(found.end, sentence.length)}"
+
+
 _FORMS: tuple[tuple[str, Callable[[Sentence, Match], str | None]], ...] = (
     (f"mind ~ing | {_STARTING} (?= _* ({_HOW_OFTEN} | ~days))", _without_gerund),
     (f"({_COMMAND})? :? <code>", _as_a_command),
     ("(schedule | set up | setup) me? (?= a | an)", _with_time_for_a_report),
     (_ONE_EACH, _with_every),
+    (",? (like | say | lets say | maybe | ideally) (at | around)? (?= # (am | pm)? (, | $))", _with_plain_hour),
     (
         "(a | an)? (hourly | daily | nightly | weekly | monthly) (?= _{1,4} (of | on | about | for))",
         _with_verb_for_a_report,

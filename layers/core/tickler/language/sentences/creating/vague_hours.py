@@ -19,6 +19,7 @@ _MOMENT = f"""
 """
 _VAGUE_HOUR = f"""
     (right | just)? (at (?! work | school) | around | before | after | when) ({_MOMENT}) | first thing
+    | (before | after) (the | my)? (standup | class | practice | gym | shift | commute | meeting | coffee)
     | (lunchtime | dinnertime | teatime | bedtime) (?= at? #)
 """
 

@@ -21,7 +21,7 @@ _WOULD_HELP = """
     (would | will) (really? help (me | us)? (out | a lot | loads)? | be (really | very | so | super)? (great | nice
     | good | helpful | useful | handy | lovely | amazing | perfect | ideal))
 """
-_TO_BE_TOLD = "to (know | receive | find out | see (my | the) | be told) | sent | delivered | written"
+_TO_BE_TOLD = "to (know | receive | find out | see (my | the) | be told) | sent | written | what | which"
 _SOME = "(a | an | some | the | #)"
 
 
