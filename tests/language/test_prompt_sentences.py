@@ -34,6 +34,8 @@ tell me who won the match, tomorrow at 7am | tell me who won the match | 01-14 0
 before class each weekday, say 8:10am, send me a poem | send me a poem | 01-14 08:10 / 01-15 08:10
 cheapest petrol nearby, mon + fri 6am | Give me: cheapest petrol nearby | 01-15 06:00 / 01-18 06:00
 I row Mondays, so on those days at 6am check the tide | I row Mondays. Check the tide | 01-18 06:00 / 01-25 06:00
+daily at 8 check for outages | check for outages | 01-14 08:00 / 01-15 08:00
+send me a poem daily at 6pm, just for this week | send me a poem | 01-13 18:00 / 01-14 18:00
 from tomorrow on send me a poem each evening | send me a poem | 01-14 18:00 / 01-15 18:00
 """
 
@@ -73,6 +75,11 @@ def test_a_time_that_may_be_the_jobs_own_schedules_nothing():
         ("No news is good news", "output"),
         ("No message if there are none", "output"),
         ("Don't bother me unless one is serious", "output"),
+        ("Only send them if there are any", "output"),
+        ("Skip the message on days with none", "output"),
+        ("Nothing wrong, no message", "output"),
+        ("If there is one, tell me", "output"),
+        ("Keep looking until there is one", "output"),
         ("Don't send links if they are paywalled", None),
         ("If there are none, say so", None),
     ],

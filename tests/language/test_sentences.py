@@ -84,13 +84,18 @@ def test_reminders(sentence, when, reminder):
         ("Every Friday at 5pm", " – ", "write a report on this week"),
         ("Every day at 9am except weekends", ", ", "check the logs"),
         ("Every day at 9am", ", ", "what's on my calendar?"),
-        ("Every hour", ", ", "if the site is down, tell me"),
         ("Every hour", ", can you ", "check the logs"),
         ("Every Monday at 9am", ":\n", "Summarise the alerts.\n\n- Then list what is due on Friday."),
     ],
 )
 def test_prompts_after_their_time(when, joint, prompt):
     assert said(when + joint + prompt) == Create(TaskFields(when=when, prompt=prompt, context="isolated"))
+
+
+def test_a_prompt_that_opens_with_its_condition_is_otherwise_silent():
+    prompt = "if the site is down, tell me"
+    wanted = TaskFields(when="Every hour", prompt=prompt, context="isolated", notify="output")
+    assert said(f"Every hour, {prompt}") == Create(wanted)
 
 
 @pytest.mark.parametrize(

@@ -100,6 +100,9 @@ def _as_a_series(task: NewTask) -> NewTask:
         return task
     if parsed.facts.kinds() <= HOUR_ONLY and _OF_THE_DAY.search(task.job) and not task.readings:
         return replace(task, readings=(f"daily {task.when}", task.when))
+    clocks = parsed.facts.get(Clocks) if len(parsed.facts) == 1 else None
+    if clocks and len(clocks.each) > 1 and not task.readings:
+        return replace(task, readings=(f"every day {task.when}",))
     undated = parsed.facts.copy()
     undated.take(Start)
     if is_daily_for_a_while(undated):

@@ -228,7 +228,7 @@ _CLAUSES: tuple[tuple[str, _Apply], ...] = (
             | (make | have) (it | this) (repeat | recurring | recur)? | only | just) only? {_TIME}""",
         _bound("{}"),
     ),
-    (f"{_APART} (just | only) for (time: this _)", _bound("{}")),
+    (f"{_APART} (just | only) for? (time: (this | next) _)", _bound("{}", "during {}")),
     (f"(. | ; | !) {_TIME} only?", _bound("{}")),
     (f", {_TIME} only", _bound("{}", "for {}")),
     (f"{_APART} (no more than | max | maximum | at most) (time: _ times)", _bound("at most {}")),

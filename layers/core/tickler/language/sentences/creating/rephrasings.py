@@ -78,8 +78,10 @@ def _with_verb_for_a_report(sentence: Sentence, found: Match) -> str | None:
     """ "Weekly digest of the planning notices"."""
     if found.start or not names_a_report(sentence, 0) or not names_content(sentence, 0):
         return None
-    if any(Recurs in time.facts for time in find_mentions(sentence, found.end)):
+    if time_at(sentence, found.end) or any(Recurs in time.facts for time in find_mentions(sentence, found.end)):
         return None
+    if sentence.match("check (on | for)", found.end):
+        return f"{sentence.words[found.end - 1]}, {sentence.said(found.end, sentence.length)}"
     article = "an" if "hourly" in sentence.words[:2] else "a"
     return f"give me {article} {sentence.words[found.end - 1]} {sentence.said(found.end, sentence.length)}"
 

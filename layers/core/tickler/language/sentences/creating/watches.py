@@ -28,6 +28,7 @@ _ANY_CHANGE = word_set(
 _WISH_TO_KNOW = "(want | need | like) to (know | hear | be)"
 _WATCH_FOR = f"""
     ({_WATCHING}) {_PAGE} (for | ,? and only? {TELL_ME}) | {TELL_ME} (when | whenever | as soon as) {_PAGE} _
+    | {TELL_ME} (when | whenever | as soon as | once) _{{2,10}} (on | at | to) {_PAGE}
     | (when | whenever | if | every time) {_PAGE} _? ({_A_CHANGE}) ,?
       (summarise | summarize | tell | send | explain | give | show | list | let)
 """
