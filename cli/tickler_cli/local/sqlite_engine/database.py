@@ -130,9 +130,8 @@ class Database:
         if self._log is None or self._checkpointed == self._written:
             return
         self.read("PRAGMA wal_checkpoint(PASSIVE)")
-        self.write(
-            "REPLACE INTO server_state VALUES ('checkpoint', ?)", (self._written,)
-        )  # starting a new log syncs it
+        # The write that starts a new log has to sync it, so this one pays for that.
+        self.write("REPLACE INTO server_state VALUES ('checkpoint', ?)", (self._written,))
         self._checkpointed = self._written
 
     def release_free_space(self) -> None:
