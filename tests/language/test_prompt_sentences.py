@@ -36,6 +36,13 @@ cheapest petrol nearby, mon + fri 6am | Give me: cheapest petrol nearby | 01-15 
 I row Mondays, so on those days at 6am check the tide | I row Mondays. Check the tide | 01-18 06:00 / 01-25 06:00
 daily at 8 check for outages | check for outages | 01-14 08:00 / 01-15 08:00
 send me a poem daily at 6pm, just for this week | send me a poem | 01-13 18:00 / 01-14 18:00
+Ski season! Send me the snow report daily at 7am | Ski season. Send me the snow report | 01-14 07:00 / 01-15 07:00
+For the quiz, write ten questions on Fridays | For the quiz, write ten questions | 01-15 09:00 / 01-22 09:00
+gold every 15 min, alert only if under 900 | Check gold, alert only if under 900 | 01-13 10:15 / 01-13 10:30
+get back to me in 90 minutes with five names | give me five names | 01-13 11:30
+on the 16th of every month review my bills, evening is best | review my bills | 01-16 18:00 / 02-16 18:00
+send me a recipe daily at 4pm something quick | send me a recipe something quick | 01-13 16:00 / 01-14 16:00
+from June 1 to June 30, check the pollen at 7am | check the pollen | 06-01 07:00 / 06-02 07:00
 from tomorrow on send me a poem each evening | send me a poem | 01-14 18:00 / 01-15 18:00
 """
 
@@ -52,6 +59,13 @@ def test_a_time_that_may_be_the_jobs_own_schedules_nothing():
         "Book a court. 7pm tomorrow would be great",
         "Draft a note asking Ana to meet. Friday at 2pm works for me",
         "write me a card saying back in 5 minutes",
+        "write a note thanking Ana for the lift on Monday morning",
+        "Every Friday at 2pm draft the rota, except January 22 when we are shut",
+        "check the form every hour from 8am to 3pm on Friday",
+        "search for seats to Oslo in April every 8 hours",
+        "send me a news recap on weekdays at 9pm, so start next week maybe",
+        "Bin day changed. Make that reminder Mondays from now on",
+        "Fix the grammar of this sentence. Send me the figures every day at 8am",
         "check the traffic for 5pm",
         "summarise the tickets that were due by 5pm",
         "I need the van by 5pm",
@@ -80,6 +94,11 @@ def test_a_time_that_may_be_the_jobs_own_schedules_nothing():
         ("Nothing wrong, no message", "output"),
         ("If there is one, tell me", "output"),
         ("Keep looking until there is one", "output"),
+        ("Only holler if there is one", "output"),
+        ("Unless there is one, I don't need to hear back", "output"),
+        ("If there are none I would rather not be told", "output"),
+        ("Keep it to yourself unless one is serious", "output"),
+        ("Only include toys if they are for babies", None),
         ("Don't send links if they are paywalled", None),
         ("If there are none, say so", None),
     ],

@@ -33,7 +33,8 @@ def run_instructions(run: Run, now: datetime) -> str:
         "This prompt runs on a schedule, with nobody present to answer questions. Do the job, and answer with the "
         "result, which is sent to the user as you write it. Be brief, unless the job asks for more. "
         f"It was due {format_local(run.due_at, run.timezone)}. {time_now(run.timezone, now)}",
-        f"If there is nothing worth telling the user, answer with only {SILENT}.",
+        "If there is nothing worth telling the user, or the job asks to hear only in a case that has not come about, "
+        f"answer with only {SILENT}.",
         "You cannot create tasks. If this task has served its purpose and should never run again, add a fenced "
         f"block tagged nclaw:schedule that holds {stop}.",
     ]

@@ -4,7 +4,7 @@ from calendar import day_name
 from difflib import get_close_matches
 
 from tickler.errors import Invalid, quoted
-from tickler.language.phrases.facts import Cadence
+from tickler.language.phrases.facts import Cadence, Clocks
 from tickler.language.phrases.grammar import Parsed
 from tickler.language.phrases.words import word_set
 from tickler.language.sentences.text.mentions import find_mentions, speaks_of_time
@@ -13,6 +13,7 @@ from tickler.language.sentences.text.verbs import CLAUSE_WORDS
 
 _BREAKS = (",", ".", ";", "!", "?", "(", ")", "-", "or", "but", "then", "though", "plus", "and")
 _LONGEST_AFTERTHOUGHT = 12
+_WORDS_OF_APPROVAL = 4
 _WORDS_SEARCHED = 80
 _ABOUT_THE_REQUEST = word_set(
     """
@@ -55,7 +56,7 @@ _SEASON = """
 """
 _LIMITS_OF_A_SERIES = f"""
     until (my | our | i | im | we | # | the _? (?! ~s | ~ed | up | down | back) _ $) | while (im | i am | were | i _)
-    | starting (after | when | once)
+    | starting (after | when | once) | (so | but | . | , | ;) ((start | begin) (next | after | in | from) | hold off)
     | except (when | while) (i | im | we | were) | (during | in | outside of?) _? (business | work | working
     | office) hours
     | (for (a | the next)? (few | several) (days | weeks | months) | all (this | next) (week | month)) $
@@ -119,15 +120,19 @@ def _joins_words(job: Sentence, at: int) -> bool:
 
 
 def _is_about_the_request(clause: Sentence, link: str) -> bool:
-    timed = {at for time in find_mentions(clause) if time.facts for at in range(time.start, time.end)}
+    mentions = find_mentions(clause)
+    timed = {at for time in mentions if time.facts for at in range(time.start, time.end)}
     timed |= {at for at in range(clause.length) if speaks_of_time(clause.reader, at, at + 1)}
     others = [token for at, token in enumerate(clause.reader.tokens) if at not in timed]
+    opens_with_an_hour = link in (".", "!", "?") and any(one.start == 0 and Clocks in one.facts for one in mentions)
+    if opens_with_an_hour and len(others) <= _WORDS_OF_APPROVAL:
+        return True  # "8am is what I had in mind."
     if not all(token.word in _ABOUT_THE_REQUEST or token.kind == "number" for token in others):
         return False
     words = {token.word for token in others if token.kind != "number"}
     if timed:  # "a workout, 20 minutes max" and "a meal plan, lunch and dinner" describe the job
         return not clause.match("(last | past) #") and bool(
-            find_mentions(clause) or clause.search("days | weeks | months | ~days | weekends | _ hours only?")
+            mentions or clause.search("days | weeks | months | ~days | weekends | _ hours only?")
         )
     has_a_number = any(token.kind == "number" for token in others)
     return (has_a_number and bool(words - {"and", "max", "total"})) or (

@@ -5,41 +5,46 @@ from tickler.language.sentences.text.sentence import Sentence
 
 CHECKS = """
     check | see | monitor | watch | test | verify | ping | look | fetch | poll | make sure | confirm | keep | search
-    | scan | track | hit | have a look | take a look | go through | run | query | pull
+    | scan | track
 """
-_WRITE_TO_ME = f"""
-    ({TELL_ME} | (say | send | report | do) me? (anything | it | them | a (message | thing | report | note))
-    | (message | ping | text | email | alert | notify | bother | report | reply | send | write | respond)
-      (?= if | when | unless | , | . | $) | (spam | disturb | interrupt | contact) me
-    | (want | need | have) to (hear | know | be told) | (want | need) (a | an) (message | ping | alert | update)
-    | flag (it | them) | care | interested)
+_SPEAK = f"""
+    ({TELL_ME} | (spam | disturb | interrupt | contact | trouble | pester | buzz) me | hit me up | pipe up | yell
+    | holler | flag (it | them) | (want | need | like) to (know | be told))
 """
-_BE_QUIET = f"""
-    ((dont | do not | no need to | never) (need to | have to | bother)? ({_WRITE_TO_ME} | ~ing me) _{{0,4}}
-    | (stay | be | keep)? (quiet | silent) | silence (is fine)? | (say | send | do) nothing | skip (it | the message)
-    | leave me (alone | be) | no (need | message | messages | ping | alert | alerts | email | text | update) needed?)
+_NOT = "(dont | do not | no need to | never | rather not | not) (need to | want to | have to | bother)?"
+# After these, "only" and "don't" choose what goes into the result, and not whether it is sent.
+_CHOOSING = """
+    (include | list | show | count | use | mention | add | pick | give | cover | look | check
+    | send me? (?! if | when | unless | it | them | anything | a (message | thing | note)))
 """
-_ALL_IS_WELL = "not | no | nothing | none | arent | isnt | hasnt | fine | ok | okay | good | normal | well | same"
-_ONLY_IF = f"""
-    only {_WRITE_TO_ME} | just {TELL_ME} (if | when) | {TELL_ME} (only _ | just (if | when)) | only (if | when)
-    | {_BE_QUIET} ,? (otherwise | unless | if | when | only | on days) | no news is good news | dont need an all clear
-    | otherwise ,? (nothing | no | dont) _? $ | (alerts | changes | problems | failures) only
-    | (otherwise | (if | (?= nothing)) _{{0,6}} ({_ALL_IS_WELL}) _{{0,4}}) ,? (then | just | you can | i)? {_BE_QUIET}
-      ($ | , | .)
+_ASKS_FOR_SILENCE = f"""
+    only (?! {_CHOOSING}) _{{0,6}} (if | when | once) | (alert | notify | ping | message) me? only
+    | just {_SPEAK} if | {_SPEAK} just (if | when)
+    | only ({TELL_ME} | report | flag) | (alerts | changes | exceptions | problems | failures) only
+    | {_NOT} ({_SPEAK} (?! how | what | why) | hear | be (told | bothered | pestered | notified) | ~ing me
+        | (message | msg | ping | text | email | alert | notify | write | bother | say) (if | when | unless | , | . | $)
+        | (say | send) me? anything | (need | want) (an all clear | a (message | ping | note)))
+    | (stay | be | keep) (quiet | silent) | (quiet | silent | silence) (is | unless | otherwise | if | until)
+    | (say | send | otherwise | else) ,? nothing | nothing (if | unless) | no news | not a (peep | word)
+    | no (message | messages | msg | ping | alert | need) needed? (if | when | unless | otherwise | , | . | $)
+    | keep it to yourself | leave me (alone | be) | skip (it | the message) (if | when | on days) | suppress | spare me
+    | {_NOT} (?! {_CHOOSING}) _{{0,5}} unless
 """
-_WAITS_FOR = "until (it | its | they | theyre | there | theres) | stop (once | when | as soon as)"
+_SPEAKS_IF = f"""
+    {_SPEAK} (if | when | whenever | once | as soon as | the moment) | (if | should) _{{2,14}}? {_SPEAK} ($ | , | . | ;)
+    | until (it | its | they | theyre | there | theres) | stop (once | when | as soon as)
+"""
+_SENDS_SOMETHING = "(send | give | show | tell | get | email | text | find) me | summarise | summarize | list | report"
 
 
 def speaks_only_if(job: Sentence, *, repeats: bool) -> bool:
     """In "send me the forecast and warn me if it will freeze", something is wanted each time."""
-    if job.search(_ONLY_IF):
+    if job.search(_ASKS_FOR_SILENCE):
         return True
-    told = job.search(f"{TELL_ME} (if | when | whenever | once | as soon as | the moment | $) | {_WAITS_FOR}")
-    if not (told and repeats) or job.search("me | summarise | summarize | list | report", 0, told.start):
+    told = job.search(_SPEAKS_IF) if repeats else None
+    if not told or job.search(_SENDS_SOMETHING, 0, told.start) or job.search("or not"):
         return False
-    if job.match(f"{TELL_ME} $", told.start):
-        return bool(job.search("if", 0, told.start) and job.search("(, | then) $", 0, told.start))
-    return not job.search("or not") and bool(job.match(CHECKS if told.start else "alert | notify | ping | warn"))
+    return not job.match("(tell me | let me know) if")  # which asks a question each time
 
 
 def as_a_check(order: Sentence) -> str:

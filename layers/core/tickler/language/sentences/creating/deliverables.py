@@ -15,13 +15,13 @@ REPORTS = word_set(
 )
 _CONTENT = REPORTS | word_set(
     """
-    advisory affirmation agenda alert anecdote article balance caption challenge checklist condition count deadline deal
-    delay depth draft email example exercise explainer fact figure finding gossip haiku headline highlight horoscope
-    idea insight joke lesson level list listing meme mention message metric news number odds opening outline paper
-    phrase pick plan poem post prediction preview price problem prompt puzzle question quote ranking rate recap recipe
-    recommendation release result riddle roster rumor rumour sales score shortlist speed standing stat statistic status
-    stock stories story suggestion table tally tidbit tip total trade traffic trend trivia verse warning weather word
-    workout yield
+    advice advisory affirmation agenda alert anecdote article balance benchmark caption challenge checklist condition
+    count deadline deal delay depth draft earnings email example exercise explainer explanation fact figure finding
+    futures gossip haiku headline highlight horoscope idea insight inventories joke lesson level list listing meme
+    mention message metric news number odds opening outline pager paper phrase pick plan poem post prediction preview
+    price problem prompt puzzle question quote ranking rate recap recipe recommendation release result riddle roster
+    route rumor rumour sales score shortlist speed standing stat statistic status stock stories story suggestion table
+    tally tidbit tip total trade traffic trend triage trivia verse warning weather word workout wrap yield
     """
 )
 _A_STATEMENT = """

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from tickler import limits
 from tickler.errors import Invalid, quoted
-from tickler.language.phrases.facts import Clocks, DayParts, Days, Recurs, Start
+from tickler.language.phrases.facts import Cadence, Clocks, DayParts, Days, End, Recurs, Start, Within
 from tickler.language.sentences.creating.afterthoughts import refuse_afterthoughts
 from tickler.language.sentences.creating.conditions import CHECKS, speaks_only_if
 from tickler.language.sentences.creating.opening_remarks import read_after_remark
@@ -32,8 +32,10 @@ from tickler.language.sentences.text.verbs import CHANGING
 _OPTION = re.compile(r"--?[a-zA-Z][\w-]*+")
 _NOT_IN_A_NAME = re.compile(r"[^a-z0-9]+")
 _DAY_OF_THE_MONTH = re.compile(r"(?:\w|business |working )day of the month\b", re.IGNORECASE)
+_OF_THE_MONTH = re.compile(r"\bof (?:the )?month\b", re.IGNORECASE)
 _NAMED_DAY = re.compile(r"(?:mon|tues|wednes|thurs|fri|satur|sun)day of", re.IGNORECASE)
 _OF_THE_DAY = re.compile(r"\b(?:word|quote|joke|fact|verse|phrase|tip|puzzle) of the day\b", re.IGNORECASE)
+_ON_ONE_DAY = re.compile(r"\bon ((?:mon|tues|wednes|thurs|fri|satur|sun)day)\b", re.IGNORECASE)
 _LONGEST_NAME = 64
 _TWO_TIMETABLES = """
     (daily | every (day | ~ing | night)) (at? # _?)? (, | and)+
@@ -54,9 +56,12 @@ def read_new_task(sentence: Sentence) -> NewTask | None:
         return None  # it is about one that exists
     request, adjustments = take_adjustments(as_plain_order(sentence))
 
+    def read_plainly(words: Sentence) -> NewTask | None:
+        return _read_work(as_plain_order(words), adjustments)
+
     def read(words: Sentence) -> NewTask | None:
         task = read_reminder(words) or _read_work(words, adjustments)
-        return task or read_after_remark(words, lambda rest: _read_work(as_plain_order(rest), adjustments))
+        return task or read_after_remark(words, read_plainly)
 
     task = read_rival_times(request, read) or read_with_vague_hour(request, read) or read(request)
     if task is None:
@@ -70,7 +75,8 @@ def read_new_task(sentence: Sentence) -> NewTask | None:
         task = replace(task, may_mean=_task_named_in(sentence.with_text(task.job))) if task.kind == "prompt" else task
     if len(task.job) > limits.JOB_CHARACTERS:
         raise Invalid("too_long", f"The job is over the limit of {limits.JOB_CHARACTERS:,} characters.")
-    return _once_or_monthly(_as_a_series(_adjusted(task, adjustments)))
+    task = _one_day_or_weekly(_once_or_monthly(_as_a_series(_adjusted(task, adjustments))))
+    return _with_implied_options(task, sentence.with_text(task.job)) if task.kind == "prompt" else task
 
 
 def read_timeless_order(sentence: Sentence) -> NewTask | None:
@@ -78,7 +84,10 @@ def read_timeless_order(sentence: Sentence) -> NewTask | None:
     vague = sentence.search(f"({SOME_TIME} | later on?) $")
     job = read_bare_order(sentence.part(0, vague.start) if vague else sentence)
     task = _read_work(sentence.with_text(f"every day at 9am, {job}"), Adjustments()) if job else None
-    return replace(task, when="", needs_time=True) if task and not task.readings else None
+    if not task or task.readings:
+        return None
+    task = _with_implied_options(task, sentence.with_text(task.job)) if task.kind == "prompt" else task
+    return replace(task, when="", needs_time=True)
 
 
 def _task_named_in(job: Sentence) -> Target | None:
@@ -105,9 +114,9 @@ def _as_a_series(task: NewTask) -> NewTask:
         return replace(task, readings=(f"every day {task.when}",))
     undated = parsed.facts.copy()
     undated.take(Start)
-    if is_daily_for_a_while(undated):
+    if is_daily_for_a_while(undated) or parsed.facts.kinds() == {Clocks, Start, End}:
         return replace(task, when=f"daily {task.when}")
-    days = parsed.facts.get(Days) if parsed.facts.kinds() - {Clocks, DayParts} == {Days} else None
+    days = parsed.facts.get(Days) if parsed.facts.kinds() - {Clocks, DayParts, Start, End, Within} == {Days} else None
     if days and days.numbers:
         return replace(task, when=f"monthly {task.when}")
     are_apart = days and days.weekdays and all(day % 7 + 1 not in days.weekdays for day in days.weekdays)
@@ -116,14 +125,23 @@ def _as_a_series(task: NewTask) -> NewTask:
 
 def _once_or_monthly(task: NewTask) -> NewTask:
     """ "The last weekday of the month" may be this month's or every month's."""
-    in_doubt = _DAY_OF_THE_MONTH.search(task.when) or (task.kind != "reminder" and "of the month" in task.when.lower())
+    in_doubt = _DAY_OF_THE_MONTH.search(task.when) or (task.kind != "reminder" and _OF_THE_MONTH.search(task.when))
     parsed = parse_phrase(task.when) if in_doubt else None
     if not parsed or parsed.recurring or task.readings or task.needs_time:
         return task
-    monthly = re.sub("(?i)of the month", "of every month", task.when)
+    monthly = _OF_THE_MONTH.sub("of every month", task.when)
     if task.kind == "prompt" and _NAMED_DAY.search(task.when):
         return replace(task, when=monthly)  # work is seldom planned once for "the first Monday"
     return replace(task, readings=(task.when, monthly))
+
+
+def _one_day_or_weekly(task: NewTask) -> NewTask:
+    """ "Every hour on Friday" may be for this Friday or for every one."""
+    day, parsed = _ON_ONE_DAY.search(task.when), parse_phrase(task.when)
+    cadence, days = (parsed.facts.get(Cadence), parsed.facts.get(Days)) if parsed else (None, None)
+    if not (day and cadence and days) or cadence.unit != "second" or len(days.weekdays) > 1 or task.readings:
+        return task
+    return replace(task, readings=tuple(_ON_ONE_DAY.sub(form, task.when) for form in (r"this \1", r"on \1s")))
 
 
 def _read_work(sentence: Sentence, adjustments: Adjustments) -> NewTask | None:
@@ -145,14 +163,18 @@ def _read_work(sentence: Sentence, adjustments: Adjustments) -> NewTask | None:
     if adjustments.condition and not failures:
         job += adjustments.condition
         options["notify"] = "output"
-    parsed = parse_phrase(split.when)
-    if not failures and speaks_only_if(sentence.with_text(job), repeats=bool(parsed and parsed.recurring)):
-        options["notify"] = "output"
-    if parsed and parsed.recurring and sentence.with_text(job).search(_NEEDS_MEMORY):
-        options["memory"] = True
-    if parsed and parsed.recurring:
-        options |= watch_in(sentence.with_text(job))
     return replace(task, job=unquoted(without_full_stop(job)), options=options | {"context": "isolated"})
+
+
+def _with_implied_options(task: NewTask, job: Sentence) -> NewTask:
+    """What a prompt's own words ask for: silence, memory, or a page's difference."""
+    parsed, options = parse_phrase(task.when), dict(task.options)
+    repeats = bool(parsed and parsed.recurring)
+    if "notify" not in options and speaks_only_if(job, repeats=repeats):
+        options["notify"] = "output"
+    if repeats and job.search(_NEEDS_MEMORY):
+        options["memory"] = True
+    return replace(task, options=options | (watch_in(job) if repeats else {}))
 
 
 def _without_reason(job: Sentence) -> str:

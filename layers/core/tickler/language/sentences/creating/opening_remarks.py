@@ -6,19 +6,27 @@ from msgspec.structs import replace
 
 from tickler.language.phrases.facts import Count, Days, End, ForDuration
 from tickler.language.phrases.grammar import Parsed
+from tickler.language.sentences.creating.wishes import WISH
 from tickler.language.sentences.intents import NewTask
 from tickler.language.sentences.text.courtesy import without_courtesy
 from tickler.language.sentences.text.mentions import find_mentions
 from tickler.language.sentences.text.sentence import Sentence, parse_phrase
 from tickler.language.sentences.text.statements import BREAK, is_statement
 from tickler.language.sentences.text.time_split import HOUR_ONLY, without_hour
+from tickler.language.sentences.text.verbs import CHANGING, order_verb
 
-_LONGEST_REMARK = 40
-_MOST_CUTS = 4
+_LONGEST_REMARK = 60
+_MOST_CUTS = 8
 _WORDS_FOR_WHOM = 16
 _ASKING = "(can | could | would | will) you | please"
 _PLAINLY_A_REQUEST = f"{_ASKING} | i (want | need) | id (like | love) | (can | could) i (get | have)"
-_OWN_NEWS = "(i | im | ive | we | were | weve | my | our) (?! _* (if | unless | kidding | joking))"
+# With one of these before it, what reads as a request may be conditional, reported, or material for another order.
+_NOT_ONLY_BACKGROUND = """
+    if | unless | provided | assuming | in case | suppose | imagine | pretend | kidding | joking | example | sentence
+    | phrase | (said | says | say | wrote | writes | told | asked | typed) (me | us | you)? ($ | to | <quote>)
+    | (dont | do not) (schedule | do | set | make) | reminder | reminders | task | tasks | <id> | <code>
+"""
+_A_REASON = "for | ahead of | since | because | now that | to help"
 _BOUNDING = "until | only | except | unless"
 _AN_EDGE = f"{_BOUNDING} | starting | start | begins | from | after | ends | away | off | back | leave | leaving"
 _THAT_TIME = "(that | those | the same) (day | days | morning | mornings | evening | night | week) | before (then | it)"
@@ -27,15 +35,23 @@ _THAT_TIME = "(that | those | the same) (day | days | morning | mornings | eveni
 def read_after_remark(sentence: Sentence, read: Callable[[Sentence], NewTask | None]) -> NewTask | None:
     """The remark stays in a prompt, which is run with no history."""
     for remark, request in _splits(sentence):
+        if request.match(f"({CHANGING} | make | set | reset | put) (the | my | that | it)"):
+            return None  # it is about a task that exists
         request = _with_days_of(remark, request)
         task = read(request)
         if not task or task.certainty != "sure" or not (parsed := parse_phrase(task.when)):
             continue
         if _may_change_the_time(remark, request, parsed):
             return None
-        job = f"{remark.text}. {task.job[0].upper()}{task.job[1:]}"
-        return replace(task, job=job) if task.kind == "prompt" else task
+        return replace(task, job=_joined(remark, sentence, task.job)) if task.kind == "prompt" else task
     return None
+
+
+def _joined(remark: Sentence, sentence: Sentence, job: str) -> str:
+    ending = sentence.words[remark.length]
+    if ending == "," and remark.match(_A_REASON):
+        return f"{remark.text}, {job}"
+    return f"{remark.text}{'?' if ending == '?' else '.'} {job[0].upper()}{job[1:]}"
 
 
 def _splits(sentence: Sentence) -> Iterator[tuple[Sentence, Sentence]]:
@@ -46,10 +62,18 @@ def _splits(sentence: Sentence) -> Iterator[tuple[Sentence, Sentence]]:
             return
         start = gap.start if sentence.match(_ASKING, gap.start) else gap.end
         remark, rest, at = sentence.part(0, gap.start), sentence.part(start), gap.end
-        stands_alone = sentence.search(r". | ! | so | - | ;", gap.start, gap.end) or rest.match(_PLAINLY_A_REQUEST)
-        is_a_remark = is_statement(remark) or (sentence.words[gap.start] == "." and remark.match(_OWN_NEWS))
-        if is_a_remark and (stands_alone or rest.search("me | my | our | please", 0, _WORDS_FOR_WHOM)):
+        stands_alone = sentence.search(r". | ! | \? | so | - | ;", gap.start, gap.end) or rest.match(_PLAINLY_A_REQUEST)
+        stands_alone = stands_alone or remark.match(_A_REASON)
+        for_the_listener = stands_alone or rest.search("me | my | our | please", 0, _WORDS_FOR_WHOM)
+        if for_the_listener and (is_statement(remark) or (stands_alone and _is_background(remark))):
             yield remark, rest.with_text(without_courtesy(rest.text))
+
+
+def _is_background(remark: Sentence) -> bool:
+    """Whole sentences that ask for nothing, though they may not read as statements: "Ski season!"."""
+    starts = [0, *(at + 1 for at in range(remark.last) if remark.match(f"{BREAK} | so | and | but", at))]
+    asks = any(order_verb(remark.words[at : at + 8]) or remark.match(WISH, at) for at in starts)
+    return not asks and not remark.search(_NOT_ONLY_BACKGROUND)
 
 
 def _with_days_of(remark: Sentence, request: Sentence) -> Sentence:

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from tickler.language.phrases.facts import Cadence, End, ForDuration, FromNow, Recurs, Start, Zone
+from tickler.language.phrases.facts import Cadence, Clocks, End, ForDuration, FromNow, Recurs, Start, Zone
 from tickler.language.sentences.intents import Options
 from tickler.language.sentences.text.commands import unquoted
 from tickler.language.sentences.text.corrections import as_time
-from tickler.language.sentences.text.mentions import time_at
+from tickler.language.sentences.text.mentions import find_mentions, time_at
 from tickler.language.sentences.text.sentence import Match, Sentence, parse_phrase
+from tickler.language.sentences.text.time_split import HOUR_ONLY
 from tickler.schedules import format_duration
 
 DEFAULT_NAG = "10m"
@@ -21,6 +22,10 @@ _JOIN = f"{_BREAK}* (and | but)? (then | please | also)?"
 _APART = f"({_BREAK}+ (and | but)? | and | but) (then | please | also)?"
 TELL_ME = """((tell | notify | alert | ping | message | text | email | warn | bother | bug | wake | page | update) me
     | let me know | report back? | say something | speak up | shout)"""
+IS_FINE = """
+    ((is | would be | will be | should be) (fine | good | great | ok | okay | best | better | perfect | enough | plenty)
+    | works (best | fine | for me)? | (will | should) do | would (work | suit me?) | suits me?)
+"""
 _UNTIL_DONE = """
     until ((i | ive | i have) (mark | marked | tick | ticked | check | say | tell you | do | did | done
     | confirm | acknowledge | respond | reply | answer | dismiss | take | taken | finish | finished | complete
@@ -174,6 +179,16 @@ def _is_a_bound(phrase: str) -> bool:
     return parsed is not None and parsed.recurring and FromNow not in parsed.facts
 
 
+def _hour(sentence: Sentence, match: Match, found: Adjustments) -> bool:
+    """ "…, evening is best", after a request that has said how often."""
+    phrase = as_time(sentence.group(match, "time"))
+    parsed, earlier = parse_phrase(phrase or ""), find_mentions(sentence.part(0, match.start))
+    repeats = any(Recurs in time.facts for time in earlier) and not any(Clocks in time.facts for time in earlier)
+    fits = repeats and parsed is not None and parsed.facts.kinds() <= HOUR_ONLY
+    found.bounds += [phrase] if phrase and fits else []
+    return fits
+
+
 def _label(sentence: Sentence, match: Match, found: Adjustments) -> bool:
     found.label = unquoted(sentence.group(match, "label"))
     return True
@@ -198,12 +213,14 @@ _CLAUSES: tuple[tuple[str, _Apply], ...] = (
     (f"{_JOIN} ({NAG})", _nag),
     (f"{_JOIN} {NOTIFY}", _notify),
     (f"{_APART} {ZONE}", _zone),
+    (f"{_BREAK}+ {_TIME} {IS_FINE}", _hour),
     (
-        f"{_BREAK}* (time: _ (times | days | weeks) | (for | until) _{{1,4}}) ,? and? then (stop | quit)",
+        f"""({_BREAK}+ (do | run) (it | this | that) | {_BREAK}*)
+            (time: _ (times | days | weeks) | (for | until) _{{1,4}}) ,? and? then (stop | quit)""",
         _bound("{}", "for {}"),
     ),
     (f"{_JOIN} ((including | even on) (~days | weekends) | weekends included)", _every_day),
-    (f"{_APART} (time: ~days | weekends) (excluded | off)", _bound("except {}")),
+    (f"{_APART} (time: ~days | weekends) (excluded | excepted | off)", _bound("except {}")),
     (
         f"""{_APART} (no | nothing on | no need on | (i dont need | dont send) it on)
             (time: (~days | weekends) ((and | or) ~days)?) though?""",

@@ -19,8 +19,14 @@ from tickler.language.phrases.facts import (
 from tickler.language.phrases.grammar import Parsed
 from tickler.language.phrases.rules.cadences import ADVERBS
 from tickler.language.phrases.words import word_set
-from tickler.language.sentences.creating.conditions import as_a_check
-from tickler.language.sentences.creating.deliverables import REPORTS, has_content_word, names_a_report, names_content
+from tickler.language.sentences.creating.conditions import as_a_check, speaks_only_if
+from tickler.language.sentences.creating.deliverables import (
+    REPORTS,
+    has_content_word,
+    is_a_name,
+    names_a_report,
+    names_content,
+)
 from tickler.language.sentences.creating.options import interval_of
 from tickler.language.sentences.creating.reminder_openings import TO_BE_LOOKED_UP
 from tickler.language.sentences.creating.reminder_times import is_daily_for_a_while
@@ -36,7 +42,7 @@ from tickler.language.sentences.text.mentions import (
     time_at,
 )
 from tickler.language.sentences.text.sentence import SEPARATORS, Sentence
-from tickler.language.sentences.text.statements import PAST
+from tickler.language.sentences.text.statements import BREAK, PAST
 from tickler.language.sentences.text.time_split import (
     DAY_KINDS,
     HOUR_ONLY,
@@ -88,10 +94,16 @@ _OWN_WORK = word_set("come create do give go make plan put quiz recap recommend 
 _LONG_WORK = word_set("analyse analyze compare research")
 _LASTING_WORK = word_set("keep track watch")
 _WRITING = word_set("draft email message ping post send text write")
-_NOT_ARRANGING = "keep (an eye | me | track | watch | tabs | ~ing) | add up | plan (my | our | out | me)"
+_NOT_ARRANGING = """
+    keep (an eye | me | track | watch | tabs | ~ing) | add up | plan (my | our | out | me) | set me (a | an)
+"""
 _REPORTING = """
     (tell | show | send | give | email | text | ask | get | find) me | let me know | check | see | look | list
     | summarise | summarize | recap | report | find out | compare | review | go (through | over)
+"""
+_A_MESSAGE = """
+    note | email | message | letter | caption | card | text | invite | invitation | reply | post | sign | toast | speech
+    | notice | announcement | is | are | hes | shes | im | we | i
 """
 _HANDS_OVER = """
     (give | get | make | read) me | put together | come up with | (create | make) (a | an) _? (list | summary | report)
@@ -138,16 +150,22 @@ def read_bare_order(sentence: Sentence) -> str | None:
 
 
 def _named_report(sentence: Sentence) -> Order | None:
-    """ "Morning briefing every day at 7am", which has no verb."""
-    if not names_content(sentence, 0):
+    """ "Morning briefing every day at 7am" and "the gold price hourly, only if it moves", which have no verb."""
+    first = next((one for one in find_mentions(sentence) if one.start and _says_when(one) and not one.owner), None)
+    if not first or sentence.text.endswith("?") or not sentence.match(f"$ | {BREAK} | and | with", first.end):
         return None
-    wished = sentence.with_text(f"Give me: {sentence.text}")
+    name = sentence.part(0, first.start)
+    if names_content(name, 0):
+        wished = sentence.with_text(f"Give me: {sentence.text}")
+    elif is_a_name(name) and speaks_only_if(sentence.part(first.end), repeats=True):
+        wished = sentence.with_text(f"Check {sentence.text}")
+    else:
+        return None
     found = find_mentions(wished)
-    time = _main_time(wished, found)
-    if not time:
+    if not (time := _main_time(wished, found)):
         return None
     if not time.facts.kinds() & {Recurs, Days}:
-        is_dated = Clocks in time.facts and time.facts.kinds() & DAY_KINDS and names_a_report(sentence, 0)
+        is_dated = Clocks in time.facts and time.facts.kinds() & DAY_KINDS and names_a_report(name, 0)
         return Order(split_around_time(wished, 0, found, time, "order"), "unlikely") if is_dated else None
     is_a_schedule = Clocks in time.facts or wished.match("every | hourly | daily | nightly | weekly", time.start)
     return Order(split_around_time(wished, 0, found, time, "order")) if is_a_schedule else None
@@ -205,7 +223,8 @@ def _time_then_order(sentence: Sentence, lead: Mention) -> Split | None:
     # The time may go on in words that cannot be read. If an order follows them, that is worth saying.
     goes_on = words[start] in _CONTINUATIONS or (start == lead.end and words[start + 1] in ("time", ","))
     is_a_schedule = Clocks in lead.facts or (words[0] == "every" and start > lead.end)
-    if is_a_schedule and (Recurs in lead.facts or start > lead.end) and names_content(sentence, start) and not goes_on:
+    stands_apart = start > lead.end or lead.facts.kinds() & {Recurs, Days}
+    if is_a_schedule and stands_apart and names_content(sentence, start) and not goes_on:
         return split_after_time(
             sentence.with_text(f"Give me: {sentence.said(start, sentence.length)}"), lead.phrase, 0, "order"
         )
@@ -299,9 +318,11 @@ def _main_time(sentence: Sentence, found: list[Mention]) -> Mention | None:
     clause = first_clause(sentence, 0)
     for time in free:
         stands_out = Recurs in time.facts or (time.facts.kinds() & {Clocks, FromNow} and time is free[-1])
-        if stands_out and time.start < clause and sentence.match(_AFTER_A_MIDDLE_TIME, time.end):
+        more_time = speaks_of_time(sentence.reader, time.end, time.end + 2)
+        is_complete = {Recurs, Clocks} <= time.facts.kinds() and not more_time
+        if stands_out and time.start < clause and (is_complete or sentence.match(_AFTER_A_MIDDLE_TIME, time.end)):
             return time
-        if Recurs in time.facts and sentence.match(r"and | but | then | . | , | ; | - | \?", time.end):
+        if Recurs in time.facts and sentence.match(r"and | n | but | then | so | . | , | ; | - | \?", time.end):
             return time
     return free[-1] if free and is_at_end(sentence, free[-1]) else None
 
@@ -337,6 +358,8 @@ def _order_for_each(sentence: Sentence, found: list[Mention], time: Mention | No
 def _certainty(sentence: Sentence, verb: str | None, time: Mention) -> Certainty | None:
     """Whether the time says when to do it, as in "Check the logs at 5pm". None if it plainly does not."""
     kinds = time.facts.kinds() | ({Recurs} if Days in time.facts or is_daily_for_a_while(time.facts) else set())
+    if sentence.search("(this | the following) (sentence | phrase | text) (. | :)", 0, time.start):
+        return None
     if not verb:  # it may be no verb, so only the plainest of schedules will do
         return "sure" if {Recurs, Clocks} <= kinds else None
     passes_words_on = ": " in sentence.said(0, time.start + 1) or "\n" in sentence.text
@@ -414,6 +437,8 @@ def _certainty_of_one_time(sentence: Sentence, verb: str, time: Mention) -> Cert
 def _may_be_in_the_message(order: Sentence, time: Mention) -> bool:
     """As in "text Sam see you at 5pm", "email Bob to meet at 3pm" and "draft a notice for the sale on Friday"."""
     if not order.match("draft | _ (me | the | my | a | an | out | up | some | # | two | three | five | ten | <url>)"):
+        return True
+    if Clocks not in time.facts and order.search(_A_MESSAGE, 1, time.start):
         return True
     if order.match("(send | email | text) me") and not order.search("saying | to", 2, time.start):
         return False

@@ -93,11 +93,20 @@ def _with_plain_hour(sentence: Sentence, found: Match) -> str | None:
     return f"{sentence.said(0, found.start)} at {sentence.said(found.end, sentence.length)}"
 
 
+def _with_order_for_an_answer(sentence: Sentence, found: Match) -> str | None:
+    """ "Get back to me in an hour with three ideas"."""
+    time = None if found.start else time_at(sentence, found.end)
+    if not time or sentence.words[time.end] != "with":
+        return None
+    return f"{time.phrase}, give me {sentence.said(time.end + 1, sentence.length)}"
+
+
 _FORMS: tuple[tuple[str, Callable[[Sentence, Match], str | None]], ...] = (
     (f"mind ~ing | {_STARTING} (?= _* ({_HOW_OFTEN} | ~days))", _without_gerund),
     (f"({_COMMAND})? :? <code>", _as_a_command),
     ("(schedule | set up | setup) me? (?= a | an)", _with_time_for_a_report),
     (_ONE_EACH, _with_every),
+    ("(get | come | circle | report) back (to me)?", _with_order_for_an_answer),
     (",? (like | say | lets say | maybe | ideally) (at | around)? (?= # (am | pm)? (, | $))", _with_plain_hour),
     (
         "(a | an)? (hourly | daily | nightly | weekly | monthly) (?= _{1,4} (of | on | about | for))",

@@ -9,7 +9,10 @@ from tickler.language.sentences.text.verbs import ASKING, CLAUSE_WORDS, order_ve
 _PRONOUNS = word_set("it so that them these this those")
 _AFTER_A_PRONOUN = word_set(", . ! ? again for")
 _MANAGING = word_set(
-    "cancel change delete disable enable fire move pause remove reschedule resume run snooze stop trigger"
+    """
+    bump cancel change delete disable enable fire have make move pause push put remove reschedule resume run set shift
+    skip snooze stop switch trigger update
+    """
 )
 _SCHEDULED = word_set("alarm alarms reminder reminders reminding")
 _TASK_NAMES = word_set("alert alerts briefing check checks digest job notifications summary task timer updates")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from tickler.language.phrases.facts import Clocks, DayParts, Recurs
 from tickler.language.sentences.creating.conditions import as_a_check
 from tickler.language.sentences.creating.deliverables import is_a_name, names_content
+from tickler.language.sentences.creating.options import IS_FINE, TELL_ME
 from tickler.language.sentences.creating.wishes import WISH, as_an_order, wishes_for_words
 from tickler.language.sentences.text.mentions import Mention, find_mentions
 from tickler.language.sentences.text.sentence import Match, Sentence, parse_phrase
@@ -14,11 +15,14 @@ from tickler.language.sentences.text.verbs import TIMED_THINGS, order_verb
 
 _IT = """(it | this | that | them | those | one | (this | that | the) (search | check | report | summary | result
     | results | list | draft | answer | update))"""
-_CHECKING = "(check | look at | watch | monitor | scan | keep an eye on)"
+_CHECKING = """
+    (check on? | (look | peek) at | look into | watch | monitor | scan | keep an eye on | research | search | summarise
+    | summarize)
+"""
 _REFERS_BACK = f"""
     ((can | could) you | please | just | lets | then)* (
       (do | run | repeat | schedule | try | have it run | set (it | that | this) (up | to run)) {_IT}? again? (for me)?
-    | (checks: {_CHECKING}) {_IT} again? | (check | checking | look | ask) again?
+    | (checks: {_CHECKING}) {_IT} again? | (check | checking | look | ask | refresh | have a look) again? (for me)?
     | (send | deliver | email | text | get | give | have) (me {_IT}? | {_IT}) (over | ready | done | waiting)?
       ((to | for) me)?
     | (i? (want | need) | id like | i would like) {_IT} (ready | done | sent)? | tell me {_IT} | update me
@@ -29,13 +33,12 @@ _BEFORE_THE_TIME = f"""
      (refers: {_REFERS_BACK}) | (apart: {BREAK}+) (ideally | preferably | say | lets say)?) (by | for)? $
 """
 _AFTER_THE_TIME = f"""
-    (fine: (is | would be | will be | should be) (fine | good | great | ok | okay | best | perfect | enough | plenty)
-    | works (best | fine | for me)? | (will | should) do | would work)? please?
+    (fine: {IS_FINE})? please?
     ($ | (?= {BREAK} | and | but | until | so | for))
 """
 _DESK_WORK = """
     prepare | prep | draft | write | compile | research | compare | summarise | summarize | put together | look into
-    | analyse | analyze | review | proofread | check
+    | analyse | analyze | review | proofread | check | see | find out
 """
 _HAS_A_TIME = """
     that | which | who | saying | due | (?! meeting) ~ing $
@@ -109,6 +112,8 @@ def _as_the_order(request: Sentence, clause: _TimeClause) -> str | None:
         return as_a_check(request.with_text(wished)) if wishes_for_words(request) or clause.verb else None
     if request.match(_QUESTION) and request.last > 2 and not request.search(f"you | {BREAK} _"):
         return f"Tell me: {request.text}?"
+    if request.match(f"if _+ ({TELL_ME} | i (need | want) to know)"):
+        return request.text
     if clause.verb and is_a_name(request):
         return f"{clause.verb} {request.text}"
     return f"Give me: {request.text}" if names_content(request, 0) else None

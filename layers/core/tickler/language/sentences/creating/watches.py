@@ -40,7 +40,7 @@ _COMPARES = """
 
 def watch_in(job: Sentence) -> Options:
     """A prompt that asks how a page has changed is given the difference, which it could not work out itself."""
-    about_one_page = job.words.count("<url>") == 1 and job.match(f"{CHECKS} | {TELL_ME} | _ me? (what | whats | any)")
+    about_one_page = job.words.count("<url>") == 1 and job.search(f"{CHECKS} | {TELL_ME} | what | whats | any")
     return _watch_of(job) if about_one_page and job.search(_COMPARES) else {}
 
 

@@ -6,14 +6,14 @@ from tickler.language.sentences.text.sentence import Sentence
 from tickler.language.sentences.text.verbs import TIMED_THINGS
 
 WISH = """
-    ((i | we)? (also | really | just)? (want | need | would like | would love | could use | could do with)
+    ((i | we)? (also | really | just)? (will? need | want | wanna | would (like | love) | could (use | do with))
     | (id | wed) (also | really | just)? (like | love | appreciate) | (can | could | may) (i | we) (get | have)
     | lets (have | do (?= a | an) | get (?= a | an)) | what i (want | need) is | how about (?= a | an)
     | (is it | would it be) possible (?= to) | (itd | it? would) be (great | nice | good | helpful | useful) (?= to)
     | any chance of | looking for (?= a | an) | have (?= (a | an | the) _+ (ready | waiting)))
-    (to (get | receive | have | see | hear | be sent | start getting))? (?! to | you | it)
+    (to? (get | receive | have | see | hear | be sent | start getting))? (?! to | you | it)
 """
-_WISH_TO_KNOW = "(i? (want | need | would like) | id (like | love)) to (know | be told | find out)"
+_WISH_TO_KNOW = "(i? (want | need | would like) | id (like | love)) to (know | be told | find out) (?! , | . | $)"
 _NEW_REPORT = """
     (lets | (i | we)? (want | need | would like) to | id like to)? (schedule | set up | setup) me? (?= a | an | some)
 """
@@ -21,7 +21,9 @@ _WOULD_HELP = """
     (would | will) (really? help (me | us)? (out | a lot | loads)? | be (really | very | so | super)? (great | nice
     | good | helpful | useful | handy | lovely | amazing | perfect | ideal))
 """
-_TO_BE_TOLD = "to (know | receive | find out | see (my | the) | be told) | sent | written | what | which"
+_TO_BE_TOLD = """
+    to (know | receive | find out | see (my | the) | be told) | sent | written | summarised | summarized | what | which
+"""
 _SOME = "(a | an | some | the | #)"
 
 

@@ -16,14 +16,14 @@ _OPENING = re.compile(
           | (?: it(?:'?d|\s++would)\s++be\s++(?:great|nice|helpful)
               | i(?:'?d|\s++would)\s++(?:really\s++)?(?:love|like|appreciate)\s++it )
             \s++ if (?: \s++ you \s++ (?:could|would) | (?=,?\s++(?:every|each)\b) )
-          | (?:is\s++it\s++possible\s++for\s++you|are\s++you\s++able)\s++to
+          | (?:is\s++it\s++possible\s++for\s++you|are\s++you\s++able|be\s++able)\s++to
     | i\s++was\s++(?:just\s++)?(?:thinking|wondering|hoping) (?:\s++(?:if\s++)?you\s++could)?
     | would\s++it\s++be\s++ok\s++to
           | (?:is\s++there\s++any\s++way|any\s++chance|do\s++you\s++think) \s++ (?:you|u) \s++ (?:can|could|would)
           | (?:one\s++more|another|last)\s++thing | quick\s++one | while\s++you'?re\s++at\s++it | yeah(?=,?\s++so)
     | right(?=,)
           | alright | hmm | ugh | whoops | uh | umm+
-    | hiya
+    | hiya | like(?=\s++(?:tell|send|give|check)\b) | let'?s\s++see | be\s++a\s++dear\s++and
           | (?:have|get|ask|tell) \s++ (?:the|an|my) \s++ (?:ai\s++)? (?:agent|assistant|ai|bot) (?:\s++to)?
         ) [\s,:!.]++ (?<![.])){0,8}""",
     re.VERBOSE | re.IGNORECASE,

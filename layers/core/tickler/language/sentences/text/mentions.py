@@ -175,8 +175,8 @@ def _may_open(reader: Reader, at: int) -> bool:
         return True
     if word in WEEKDAYS and any(following in WEEKDAYS for following in reader.words[at + 1 : at + 3]):
         return True  # "mon wed fri"
-    if word in (*WEEKDAYS, "weekday", "weekend", "workday") and speaks_of_time(reader, at + 1, at + 2):
-        return True  # "weekday mornings"
+    if word in (*WEEKDAYS, "weekday", "weekend", "workday") and speaks_of_time(reader, at + 1, at + 3):
+        return True  # "weekday mornings", "sun 8pm"
     if word in PARTS_OF_DAY and reader.words[at - 1] == "my":
         return True  # "my evening pills"
     if word in ZONE_WORDS and len(word) in (3, 4) and word != "wet":
@@ -197,6 +197,8 @@ def _readable(sentence: Sentence, at: int) -> Mention | None:
     if not _may_open(reader, at) or not is_a_time(reader, at, found := _longest(reader, at)):
         return None
     mention = Mention(at, found.end, found.facts, sentence.said(at, found.end), _is_whole(found))
+    if at and sentence.match("in _ every", at) and reader.words[at + 1] in MONTHS:  # "fares in April every day"
+        return Mention(at, at + 2, _longest(Reader(reader.tokens[at : at + 2]), 0).facts, sentence.said(at, at + 2))
     if not (owner := _owner(reader, mention)):
         return _extended(sentence, mention, _LINKS)
     # In "for Christmas tomorrow", only Christmas is owned.

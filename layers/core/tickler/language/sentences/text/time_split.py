@@ -207,7 +207,8 @@ class _Splitter:
     def _weigh_rival(self, time: Mention, *, earlier: bool) -> tuple[str, ...]:
         """For a time that cannot be joined to the main one."""
         facts, kinds = self.facts, time.facts.kinds()
-        if Recurs in facts and self._is_last(time) and kinds & (_BOUND_KINDS - {ForDuration}):
+        is_a_bound = kinds & {Except, ExceptDates} or (self._is_last(time) and kinds & (_BOUND_KINDS - {ForDuration}))
+        if Recurs in facts and is_a_bound:
             raise unclear_time(self.sentence, time.start)
         if Recurs in kinds and Recurs not in facts and (earlier or self._is_last(time)):
             raise unclear_time(self.sentence, time.start)
@@ -251,6 +252,8 @@ class _Splitter:
         """Whether a time after the main one could be more of it."""
         words, facts, kinds = self.sentence.words, self.facts, time.facts.kinds()
         first, last = words[time.start], self._is_last(time)
+        if first == "unless" and not self.sentence.match("unless (its | it is | on)", time.start):
+            return False  # "unless one has 3 days left"
         if first in _EXCEPTING or kinds & {Except, ExceptDates}:
             return Recurs in facts
         if Recurs in kinds or first == "every":
@@ -287,6 +290,9 @@ class _Splitter:
         if Recurs in facts and Days in kinds and self.sentence.match("too | as well", time.end):
             raise unclear_time(self.sentence, time.start)  # it adds days, and joining it would keep only those
         last = self._is_last(time)
+        says_how_often = words[time.start] == "every" and Recurs not in facts and time.start < self.clause
+        if self.form == "order" and says_how_often and not self.main:
+            return True  # "from Monday, check it every hour for news"
         if not (last or self.sentence.match(_NEXT_STEP, time.end)):
             return False
         if words[time.start - 1] in (",", ";", "(") or (Recurs in facts and kinds <= _BOUND_KINDS):

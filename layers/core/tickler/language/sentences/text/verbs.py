@@ -47,7 +47,7 @@ CHANGING = """
 ERRAND = """
     call (?! the? _? (api | endpoint | webhook | function | tool))
     | take (?! a | an | _? (snapshot | screenshot | stock))
-    | pay (?! attention) | water | feed the | pick up | drink | eat | walk (?! me | through)
+    | pay (?! attention) | water | feed the | pick up | drink | eat | walk (?! me | through | -)
     | stretch | meditate | practice | practise | wash
 """
 """A pattern for the start of an order that no model could carry out."""
