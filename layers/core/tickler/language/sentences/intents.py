@@ -7,7 +7,7 @@ from msgspec import Struct, field
 JobKind = Literal["reminder", "prompt", "command"]
 Certainty = Literal["sure", "likely", "unlikely"]
 """Whether an order's time says when to do it. A person is asked unless it is sure; a program gets the likelier one."""
-Verb = Literal["cancel", "pause", "resume", "run", "skip", "move", "reword", "append", "edit"]
+Verb = Literal["cancel", "pause", "resume", "run", "skip", "move", "reword", "append", "substitute", "edit"]
 Options = dict[str, str | bool | dict[str, str]]
 """Fields of `TaskFields`."""
 
@@ -54,6 +54,8 @@ class Target(Struct, frozen=True, tag=True, omit_defaults=True):
     """The tasks that a question offered, if this is its answer."""
     hints: tuple[str, ...] = ()
     """The words of a remark that may say what "it" is: "I've called the vet, so cancel that"."""
+    unnamed: bool = False
+    """It is "one of my reminders", so the user must say which."""
     said: str = ""
 
     @property
@@ -72,18 +74,27 @@ class TaskChange(Struct, frozen=True, tag=True, omit_defaults=True):
     verb: Verb
     targets: tuple[Target, ...]
     phrase: str = ""
-    """The time for `move`, `skip` and `pause`, the new job for `reword`, or words to add for `append`."""
+    """The time for `move`, `skip` and `pause`, the new job for `reword`, or words for `append` and `substitute`."""
     options: Options = field(default_factory=dict)
+    old: str = ""
+    """The words of the job that `substitute` replaces."""
+    addition: str = ""
+    """For `append`, the thing that is added, if it would suit a reminder too."""
     day: str = ""
     """The time by which the task was named, kept when an answer names it by its id."""
     count: int = 0
     """How many times to skip, if several."""
     days: tuple[str, ...] = ()
     """The days to skip, if several."""
+    adds_days: bool = False
+    """A `move` whose days are in addition to the task's own."""
     may_be_once: bool = False
     """A `cancel` or `move` that may not be meant for every time: "cancel the gym, it's raining"."""
     may_be_partial: bool = False
-    """A `reword` whose words may say how the job should differ: "change the digest to show prices"."""
+    """A `reword` whose words may say how the job should differ: "change the digest to show prices".
+
+    Or a `substitute` whose new words are only the end of `phrase`: "the post goes to the dock".
+    """
     about_messages: bool = False
     """It speaks of a task's messages, and not of its work: "mute the backup"."""
     stops: bool = False
@@ -114,6 +125,8 @@ class SignalAnswer(Struct, frozen=True, tag=True, omit_defaults=True):
     """The message was no more than "in 3 hours", which is a snooze only just after a reminder."""
     may_be_chat: bool = False
     """The message only says what was done, which is an answer only if a reminder asked for that."""
+    deed: str = ""
+    """The verb of such a message, as it was said."""
 
 
 class ZoneChange(Struct, frozen=True, tag=True, omit_defaults=True):

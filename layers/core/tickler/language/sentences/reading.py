@@ -7,22 +7,21 @@ from msgspec.structs import replace
 from tickler import limits
 from tickler.errors import Invalid
 from tickler.language.sentences.creating.new_tasks import read_new_task
-from tickler.language.sentences.intents import Intent, TaskChange, TaskQuery, Undo
-from tickler.language.sentences.managing.changes import read_change
+from tickler.language.sentences.intents import Intent, TaskChange
+from tickler.language.sentences.managing.changes import read_change, read_job_now
+from tickler.language.sentences.managing.clauses import read_among_clauses
 from tickler.language.sentences.managing.queries import read_loose_query, read_query
+from tickler.language.sentences.managing.reports import read_report
 from tickler.language.sentences.managing.short_replies import (
     read_correction,
     read_excuse,
-    read_report,
     read_short_reply,
 )
 from tickler.language.sentences.second_requests import refuse_second_request
 from tickler.language.sentences.text.courtesy import without_courtesy, without_full_stop
 from tickler.language.sentences.text.dictation import as_written
 from tickler.language.sentences.text.sentence import Sentence
-from tickler.language.sentences.text.statements import is_statement
 
-_LONGEST_REMARK = 30
 _RETIMING = "(make | have | set | reset | get) (the | my)"
 _END = 2 * limits.WHEN_CHARACTERS  # room for a time and the words around it
 _LONGEST = limits.JOB_CHARACTERS + _END
@@ -39,24 +38,16 @@ def read_intent(text: str, *, timezone: str, now: datetime) -> Intent | None:
     if not sentence.last:
         return None
     correction = len(text) < _END and read_correction(sentence.with_text(text))
-    if found := correction or read_short_reply(sentence) or read_query(sentence):
+    if (
+        found := correction
+        or read_among_clauses(sentence, _read_request)
+        or read_short_reply(sentence)
+        or read_query(sentence)
+    ):
         return found
     refuse_second_request(sentence, _read_request)
-    intent = _read_request(sentence) or read_report(sentence) or read_excuse(sentence) or read_loose_query(sentence)
-    return intent or _read_beside_remark(sentence)
-
-
-def _read_beside_remark(sentence: Sentence) -> TaskQuery | Undo | None:
-    """A question or an undo that is one of two sentences, where the other only says why."""
-    if not (gap := sentence.search_gap(r"(. | ! | \?)+", 2, _LONGEST_REMARK)):
-        return None
-    first, second = sentence.part(0, gap.start), sentence.part(gap.end)
-    for request, remark in ((second, first), (first, second)):
-        request = request.with_text(without_courtesy(request.text))
-        found = read_query(request) or read_short_reply(request)
-        if isinstance(found, TaskQuery | Undo) and remark.last < _LONGEST_REMARK and is_statement(remark):
-            return found
-    return None
+    intent = _read_request(sentence) or read_excuse(sentence) or read_report(sentence)
+    return intent or read_loose_query(sentence) or read_job_now(sentence)
 
 
 def _read_request(sentence: Sentence) -> Intent | None:

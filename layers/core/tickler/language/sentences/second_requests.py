@@ -6,6 +6,7 @@ from tickler.errors import Invalid
 from tickler.language.sentences.creating.options import take_adjustments
 from tickler.language.sentences.creating.rephrasings import as_plain_order
 from tickler.language.sentences.intents import Intent, NewTask, TaskChange
+from tickler.language.sentences.managing.rephrasings import pauses_and_resumes
 from tickler.language.sentences.text.sentence import Sentence
 from tickler.language.sentences.text.statements import is_statement
 from tickler.language.sentences.text.time_split import two_tasks
@@ -18,7 +19,7 @@ Read = Callable[[Sentence], Intent | None]
 
 
 def refuse_second_request(sentence: Sentence, read: Read) -> None:
-    if sentence.length > _LONGEST or not sentence.search(_JOINT, 2):
+    if sentence.length > _LONGEST or not sentence.search(_JOINT, 2) or pauses_and_resumes(sentence):
         return
     sentence, at = take_adjustments(as_plain_order(sentence))[0], 2
     for _ in range(_MOST_CUTS):

@@ -127,6 +127,8 @@ def _noun_opening(sentence: Sentence, start: int, at: int) -> Opening | None:
         return None  # "send me a weather alert every morning" is work
     if sentence.match(f"({_FETCH}) {_US}? up? (my | the | your | this | reminders | alarms)", at):
         return None  # "open my alarms for tomorrow"
+    if "label" in found.groups and "reminder" in nouns and sentence.match(f"make (the | my) | {_WANT} the", at):
+        return None  # "make the gym reminder 6pm" is about one that exists
     terse = "make" not in found.groups
     if terse and not _is_a_terse_request(sentence, found, nouns):
         return None

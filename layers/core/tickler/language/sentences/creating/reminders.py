@@ -42,6 +42,7 @@ from tickler.language.sentences.text.mentions import (
     time_at,
 )
 from tickler.language.sentences.text.sentence import POSSESSIVE, SEPARATORS, Match, Sentence
+from tickler.language.sentences.text.statements import is_harmless, is_statement
 from tickler.language.sentences.text.time_split import (
     JobForm,
     Split,
@@ -71,9 +72,13 @@ _PREAMBLE_IS_NO_REQUEST = """
     if | unless | when | whenever | once | why | did | didnt | dont | not | never | stop | cancel | delete
     | remove | how | what | said | says | asked | told | instead
 """
-_EXCUSE = """
-    i? (cant | cannot | havent) | not | still | busy | im | i am | in a | on a | on the | at | ~ing | sorry | no
-    | nope | out | stuck | almost
+_EXCUSE = (
+    "i? (cant | cannot | havent) | not | still | busy | in a | on a | on the | at | with | ~ing | no | nope | almost"
+)
+# These give a new reminder its text: a duty, or something that has been set going.
+_NO_EXCUSE = """
+    (need | needs | have | has | got | want | supposed) to | must | should | gotta | due | put | started | left | parked
+    | oven | stove | hob | boiling | baking | charging | soaking | (is | are | ~s) (on | in) ($ | the)
 """
 _CADENCES = {"weekday": "weekdays", "weekend": "weekends", "weeknight": "weeknights", "repeating": "recurring"}
 _FILLER_LABEL = """
@@ -106,11 +111,19 @@ def read_reminder(sentence: Sentence) -> NewTask | None:
         _refuse_time_as_label(sentence.with_text(f"{label} {split.job}".strip()))
     job = _text(opening, label, split)
     link = next((word for word in ("to", "about") if f" {word} {job.partition(' ')[0]}" in sentence.text), "")
-    is_an_excuse = preamble.match(_EXCUSE) and not find_mentions(preamble)
-    may_be_snooze = bool(job and job in preamble.text and (is_an_excuse or sentence.search("again", opening.start)))
+    may_be_snooze = bool(
+        job and job in preamble.text and (_is_an_excuse(preamble) or sentence.search("again", opening.start))
+    )
     return replace(
         task, job=job, link=link, may_be_snooze=may_be_snooze, asks_for_text=not job and opening.style == "remind"
     )
+
+
+def _is_an_excuse(remark: Sentence) -> bool:
+    if any(not time.phrase.lower().startswith(("until", "till", "for", "today")) for time in find_mentions(remark)):
+        return False
+    is_a_remark = remark.last > 0 and (is_harmless if remark.last > 1 else is_statement)(remark)
+    return bool(remark.match(_EXCUSE)) or (is_a_remark and not remark.search(_NO_EXCUSE))
 
 
 def _refuse_time_as_label(label: Sentence) -> None:

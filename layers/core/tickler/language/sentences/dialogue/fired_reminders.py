@@ -19,6 +19,7 @@ from tickler.language.sentences.intents import (
 )
 from tickler.language.sentences.text.corrections import with_hour_after
 from tickler.language.sentences.text.sentence import parse_phrase
+from tickler.language.sentences.text.verbs import PAST_FORMS
 from tickler.records.signal import Signal
 from tickler.schedules import to_wall
 
@@ -84,6 +85,18 @@ def signals_named(target: Target, situation: Situation) -> list[Signal]:
     if target.noun == "alarm":
         named = [one for one in named if one.text.lower().startswith(ALARM_WORDS)]
     return [one for one in named if not target.ids or one.task_id in target.ids]
+
+
+def signal_reported(report: SignalAnswer, situation: Situation) -> Signal | None:
+    """The reminder that asked for what was done. "Booked it" can only be about one that has just fired."""
+    words, now, fired = report.target.words, situation.now, situation.just_fired
+    deed = PAST_FORMS.get(report.deed, report.deed)
+    for signal in filter(is_waiting, [*filter(None, [fired]), *situation.signals]):
+        named = [has_word(signal.text, word, now) for word in words]
+        same_deed = bool(deed) and has_word(signal.text, deed, now)
+        if (all(named) and (named or same_deed or signal is fired)) or (same_deed and any(named)):
+            return signal
+    return None
 
 
 def is_waiting(signal: Signal) -> bool:

@@ -38,7 +38,8 @@ _TIMES_COMPARED = 30
 def fit_change(change: TaskChange, task: Task, times: LocalTimes) -> TaskChange:
     """The change for one task. "Cancel tomorrow's digest" is about one time of a series."""
     step = replace(change, targets=(Target(ids=(task.id,)),))
-    day = change.day
+    if change.adds_days:
+        return replace(step, phrase=_with_days(change.phrase, task, times.now))
     if change.verb == "move" and not change.stops and task.next_time and task.schedule.type != "interval":
         step = replace(step, phrase=with_hour_near(change.phrase, to_wall(task.next_time, task.schedule.timezone).hour))
     if change.verb == "edit" and " " in change.phrase and task.job.kind == "reminder":
@@ -56,9 +57,13 @@ def fit_change(change: TaskChange, task: Task, times: LocalTimes) -> TaskChange:
         _refuse_move_of_some_times(change, task, times)
     if change.verb == "move" and (days := _days_left(change.phrase, task, times.now)):
         return replace(step, phrase=days)
-    if change.verb not in ("cancel", "pause", "move") or not _names_part_of(day, task, times):
-        return step
-    parsed = parse_phrase(day)
+    if change.verb in ("cancel", "pause", "move") and _names_part_of(change.day, task, times):
+        return _for_some_times(change, step, task, times)
+    return step
+
+
+def _for_some_times(change: TaskChange, step: TaskChange, task: Task, times: LocalTimes) -> TaskChange:
+    day, parsed = change.day, parse_phrase(change.day)
     if change.verb != "move" and not change.phrase and parsed:
         if days := _days_left(f"except {day.removeprefix('on ')}", task, times.now) if parsed.recurring else "":
             return replace(step, verb="move", phrase=days)
@@ -120,7 +125,19 @@ def _days_left(phrase: str, task: Task, now: datetime) -> str:
     excepted = parsed.facts.get(Except) if parsed and len(parsed.facts) == 1 else None
     if not excepted or excepted.numbers or excepted.months:
         return ""
-    days = _weekdays_of(task, now) - excepted.weekdays
+    return _every(_weekdays_of(task, now) - excepted.weekdays)
+
+
+def _with_days(phrase: str, task: Task, now: datetime) -> str:
+    parsed, old = parse_phrase(phrase), _weekdays_of(task, now)
+    if not (old and parsed and (added := parsed.facts.get(Days)) and added.weekdays):
+        raise Invalid("not_understood", f"{task_title(task)} does not repeat by the week. Give its whole new schedule.")
+    if added.weekdays <= old:
+        raise Invalid("not_understood", f"{task_title(task)} already runs on those days.")
+    return _every(old | added.weekdays)
+
+
+def _every(days: set[int]) -> str:
     return f"every {', '.join(day_name[day - 1] for day in sorted(days))}" if days else ""
 
 

@@ -38,10 +38,13 @@ _YES = """
     | sounds good | exactly | definitely | absolutely | , | . | !)+ (thanks | thank you)? $
 """
 _LEAD_IN = """
-    (no , | not (today | now) ,)? (maybe | i (mean | meant) | make (it | that) | lets (say | do) | how about | do
+    (no , | not (today | now) ,)? (maybe | i (mean | meant) | make (it | that) | lets (say | do) | how about | do it?
     | say | remind me | its | to)?
 """
-_TRAILER = ",? (i (guess | think) | obviously | of course | then | works | is (fine | good) | would be _)* $"
+_TRAILER = """
+    (, | i (guess | think) | obviously | of course | then | works (for me)? | is (fine | good) | would be _ | instead
+    | (at the)? same time | (just | only) (once | the once | this once))* $
+"""
 _NTH = "(the | number | option)? (nth: _) (one | option | choice)? $"
 _HALF_DAY = "(in the | at | the | this)? ((am: am | morning) | (pm: pm | afternoon | evening | night | tonight)) one? $"
 _ALL = "(all | both | everything) (of (them | those) | tasks)? $"
@@ -62,26 +65,35 @@ def read_follow_up(question: OpenQuestion, text: str, *, timezone: str, now: dat
         return None
     if choice := (exact[0] if exact else _choice(question, sentence)):
         return _apply(question, choice)
-    lead_in = sentence.match(_LEAD_IN)
+    whole, lead_in = sentence, sentence.match(_LEAD_IN)
     trailer = sentence.search(_TRAILER)
     sentence = sentence.part(lead_in.end if lead_in else 0, trailer.start if trailer else sentence.last)
     if question.about == "time":
         return _answer_time(question, sentence)
     if question.about == "consent":
         return _consent_with_hour(question.intent, sentence)
-    if read_intent(text, timezone=timezone, now=now):
+    other = read_intent(text, timezone=timezone, now=now)
+    if other and not (isinstance(other, SignalAnswer) and other.may_be_chat):
         return None  # a new request
-    return _answer_task(question, sentence) if question.about == "task" else _answer_text(question.intent, sentence)
+    if question.about == "task":
+        return _answer_task(question, sentence)
+    return _answer_text(question.intent, whole if isinstance(question.intent, TaskChange) else sentence)
 
 
 def _consent_with_hour(task: Intent, sentence: Sentence) -> Intent | None:
-    """To "Should I schedule it on Mondays?", "7am" says yes."""
-    hour = as_time(sentence.text) if isinstance(task, NewTask) and sentence.search("# | noon") else None
+    """To "Should I schedule it on Mondays?", "7am" says yes, and so does another day."""
+    hour = as_time(sentence.text) if sentence.search("# | noon | ~day | ~days | tomorrow") else None
     when = amend(task.when, hour) if isinstance(task, NewTask) and hour else None
     return replace(task, when=when, certainty="sure") if isinstance(task, NewTask) and when else None
 
 
 def _answer_text(task: Intent, sentence: Sentence) -> Intent | None:
+    if isinstance(task, TaskChange):
+        says = sentence.match("((it should | make it | have it) (say | read) :?)?")
+        text = sentence.said(says.end if says else 0, sentence.last)
+        return (
+            replace(task, phrase=text) if text and not sentence.match(f"{_YES} | what | how | why | i dont") else None
+        )
     link = sentence.match("to | about")
     if not isinstance(task, NewTask) or not sentence.last or any(not one.owner for one in find_mentions(sentence)):
         return None

@@ -22,6 +22,7 @@ from tickler.language.sentences.intents import (
     NewTask,
     SignalAnswer,
 )
+from tickler.language.sentences.managing.short_replies import read_excuse
 from tickler.language.sentences.text.commands import seeming_command
 from tickler.language.sentences.text.sentence import parse_phrase
 from tickler.language.sentences.text.verbs import CHANGING, ERRAND
@@ -30,6 +31,13 @@ from tickler.records.task import Task
 
 def resolve_new_task(task: NewTask, situation: Situation) -> Intent:
     fired = situation.just_fired
+    if (
+        task.needs_time
+        and fired
+        and fired.status == "open"
+        and (excuse := read_excuse(situation.sentence(situation.message)))
+    ):
+        return snooze(excuse, fired, situation)  # "in a meeting until 11, remind me then"
     if (
         (task.may_be_snooze or not task.job)
         and fired

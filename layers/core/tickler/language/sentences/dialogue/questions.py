@@ -118,6 +118,11 @@ def ask_for_new_time(change: TaskChange, task: Task) -> Question:
     return Question("needs_time", detail, OpenQuestion("time", replace(change, targets=(Target(ids=(task.id,)),))))
 
 
+def ask_for_new_text(change: TaskChange, task: Task) -> Question:
+    question = OpenQuestion("text", replace(change, targets=(Target(ids=(task.id,)),)), (NO,))
+    return Question("needs_confirmation", f"What should {task_title(task)} say instead?", question)
+
+
 def ask_to_cancel(change: TaskChange, meant: list[Task], everything: list[Task], times: LocalTimes) -> Question:
     """`everything` is given if the user may have meant more than `meant`, as with "all my reminders"."""
     ids, all_ids = (tuple(task.id for task in tasks) for tasks in (meant, everything))

@@ -4,6 +4,7 @@ import re
 
 from tickler.errors import Invalid, quoted
 from tickler.language.phrases.words import PARTS_OF_DAY
+from tickler.language.sentences.dialogue.new_jobs import has_words
 from tickler.language.sentences.dialogue.questions import (
     Question,
     ask_which_task,
@@ -24,8 +25,13 @@ from tickler.language.sentences.managing.targets import names_a_task
 from tickler.records.task import Task
 
 _FIRST_CHARACTERS = 120
+_DONE_TO_THINGS = """
+    cancel | delete | remove | clear | drop | erase | kill | discard | trash | wipe | rid | call off | end | rm | del
+    | unsubscribe
+"""
 _WRITES = """
-    (write | draft | make | create | generate | send | give | tell | suggest | summarise | summarize | plan | teach)
+    (write | draft | make | create | generate | send | give | tell | suggest | summarise | summarize | plan | teach
+    | prepare | compile | produce | put together)
     (what: _+?) (of | about | on | for | from | to | in | with | that | , | $)
 """
 
@@ -43,6 +49,9 @@ def find_meant(target: Target, situation: Situation) -> list[Task]:
 def pick_tasks(change: TaskChange, target: Target, situation: Situation) -> list[Task]:
     """The tasks that one target means. Empty if the message is for the model."""
     found = find_meant(target, situation)
+    if change.old:  # "Oak Street, not Elm Street" is about the task that has those words
+        among = found if found or not target.is_pronoun else situation.tasks
+        found = [task for task in among if has_words(task, change.old)] or found
     _check_found(change, target, found, situation)
     if target.is_pronoun and not found and not situation.topic:
         if situation.has_model:
@@ -57,7 +66,9 @@ def pick_tasks(change: TaskChange, target: Target, situation: Situation) -> list
     wanted = {"pause": "active", "skip": "active", "resume": "paused"}.get(change.verb, target.when and "active")
     found = [task for task in found if task.status == wanted] or found
     several = target.several or (target.is_pronoun and bool(situation.topic) and change.verb == "resume")
-    if len(found) > 1 and not (several and change.verb not in ("reword", "append", "run")):
+    if target.unnamed:
+        raise ask_which_task(change, found, situation.times)
+    if len(found) > 1 and not (several and change.verb not in ("reword", "append", "substitute", "run")):
         talked_of = [task for task in found if (task.id,) == situation.topic and not target.words]
         if not talked_of or (target.when and not target.noun) or target.said.lower().startswith(("a ", "an ")):
             raise ask_which_task(change, found, situation.times)
@@ -83,7 +94,7 @@ def _check_found(change: TaskChange, target: Target, found: list[Task], situatio
 
 def _may_be_the_thing(change: TaskChange, target: Target, task: Task, situation: Situation) -> bool:
     """ "Cancel my flight" and "delete the photos" may be about what a task mentions, and not about the task."""
-    if change.verb not in ("cancel", "run") or target.noun or target.among or not target.words:
+    if change.verb not in ("cancel", "run", "append") or target.noun or target.among or not target.words:
         return False
     said = target.said.lower()
     if said.startswith("my ") and said.removesuffix("s").endswith(("email", "message")):
@@ -93,9 +104,14 @@ def _may_be_the_thing(change: TaskChange, target: Target, task: Task, situation:
     if all(word in PARTS_OF_DAY for word in target.words):  # "clear my morning"
         return True
     if task.job.kind == "reminder":
-        return change.verb == "run" or said.startswith("my ")
-    if change.verb == "run" or situation.sentence(situation.message).match("stop | quit | no more | enough"):
+        return change.verb != "cancel" or said.startswith("my ")
+    if change.verb == "run" or situation.sentence(said).search("daily | weekly | monthly | nightly | hourly"):
         return False
+    if change.verb == "cancel" and not situation.sentence(situation.message).search(_DONE_TO_THINGS):
+        return False
+    is_a_title = len(target.words) > 1 and said.startswith(target.words[0]) and not said.endswith("s")
+    if is_a_title and " ".join(target.words) in task.job.text.lower():
+        return False  # a thing would have an article
     return not any(has_word(_what_it_is_called(task, situation), word, situation.now) for word in target.words)
 
 

@@ -9,15 +9,16 @@ from tickler.language.sentences.dialogue.fired_reminders import (
     DEFAULT_SNOOZE,
     as_signal_answer,
     is_waiting,
+    signal_reported,
     signals_named,
     snooze,
 )
 from tickler.language.sentences.dialogue.fitting import fit_change
+from tickler.language.sentences.dialogue.new_jobs import fit_new_job
 from tickler.language.sentences.dialogue.new_tasks import resolve_new_task
 from tickler.language.sentences.dialogue.questions import (
     ask_for_new_time,
     ask_to_cancel,
-    ask_to_replace_job,
 )
 from tickler.language.sentences.dialogue.references import find_meant, no_such_task, pick_tasks
 from tickler.language.sentences.dialogue.situation import Situation
@@ -35,10 +36,8 @@ from tickler.language.sentences.intents import (
     TaskChange,
     TaskQuery,
 )
-from tickler.language.sentences.text.commands import command_in
 from tickler.language.sentences.text.courtesy import without_courtesy
 from tickler.language.sentences.text.sentence import parse_phrase
-from tickler.records.task import Task
 
 _VERBS = {"done": "mark as done", "snooze": "snooze"}
 
@@ -97,8 +96,10 @@ def _resolve_change(change: TaskChange, situation: Situation) -> tuple[Intent, .
         if not all(picked):
             return (ChatMessage(situation.message),)
         chosen = list({task.id: task for tasks in picked for task in tasks}.values())
-    if change.verb in ("reword", "append") and _leaves_job_to_model(change, chosen[0], situation):
-        return (ChatMessage(situation.message),)
+    if change.verb in ("reword", "append", "substitute"):
+        jobs = [(fit_new_job(change, task, situation), task) for task in chosen]
+        fitted = tuple(fit_change(job, task, situation.times) for job, task in jobs if job)
+        return fitted if len(fitted) == len(jobs) else (ChatMessage(situation.message),)
     if change.verb == "move" and not change.phrase:
         raise ask_for_new_time(change, chosen[0])
     if change.count:
@@ -126,33 +127,15 @@ def _cancel_everything(change: TaskChange, situation: Situation) -> tuple[Intent
     return (change,)
 
 
-def _leaves_job_to_model(change: TaskChange, task: Task, situation: Situation) -> bool:
-    """Whether a model must work out the new job. With no model, it asks or refuses."""
-    in_doubt = change.may_be_partial and task.job.kind == "prompt" and not change.confirmed
-    if situation.has_model:
-        return in_doubt or not _can_reword(change, task)
-    if change.verb == "append" and not _can_reword(change, task):
-        raise Invalid("not_understood", f'Give all of the new text, as in "Change {task.id} to say …".')
-    if in_doubt and situation.interactive:
-        raise ask_to_replace_job(change, task)
-    return False
-
-
-def _can_reword(change: TaskChange, task: Task) -> bool:
-    if change.verb == "append":
-        return task.job.kind == "prompt"
-    try:
-        return task.job.kind != "command" or command_in(change.phrase, verb_needed=False) is not None
-    except Invalid:
-        return False
-
-
 def _resolve_answer(answer: SignalAnswer, situation: Situation) -> tuple[Intent, ...]:
     if answer.signal_id:
         return (answer,)
     target, fired = answer.target, situation.just_fired
     if answer.only_a_time and not (fired and fired.is_reminder and (situation.is_a_reply or is_waiting(fired))):
         return (ChatMessage(situation.message),)
+    if answer.verb == "done" and answer.may_be_chat:
+        reported = signal_reported(answer, situation)
+        return (replace(answer, signal_id=reported.id) if reported else ChatMessage(situation.message),)
     signals = signals_named(target, situation)
     if answer.may_be_chat and not any(map(is_waiting, signals)):
         return (ChatMessage(situation.message),)
@@ -169,13 +152,23 @@ def _resolve_answer(answer: SignalAnswer, situation: Situation) -> tuple[Intent,
         return _resolve_change(_as_delay(answer, situation), situation)
     if answer.verb == "snooze" and signals:
         return (snooze(answer, signals[0], situation),)
-    early = find_meant(target, situation) if answer.verb == "done" and target.words else []
-    if [(task.job.kind, task.schedule.type) for task in early] == [("reminder", "once")]:
-        return _resolve_change(TaskChange("cancel", (Target(ids=(early[0].id,)),)), situation)
+    if answer.verb == "done" and (early := _done_early(target, situation)):
+        return _resolve_change(early, situation)
     if situation.has_model and answer.verb == "done":
         return (ChatMessage(situation.message),)
     detail = f"No reminder is waiting for an answer, so there is nothing to {_VERBS[answer.verb]}."
     raise Invalid("no_such_task", detail)
+
+
+def _done_early(target: Target, situation: Situation) -> TaskChange | None:
+    """A one-shot reminder that is done need not fire. "I'm done with" a series may mean for good, so it asks."""
+    meant = find_meant(target, situation) if target.words else []
+    if len(meant) != 1:
+        return None
+    cancel = TaskChange("cancel", (Target(ids=(meant[0].id,)),), may_be_once=True)
+    if meant[0].schedule.type == "once":
+        return cancel if meant[0].job.kind == "reminder" else None
+    return cancel if situation.interactive and situation.sentence(situation.message).search("done with") else None
 
 
 def _as_delay(answer: SignalAnswer, situation: Situation) -> TaskChange:

@@ -1,5 +1,6 @@
 """Finds the tasks that a sentence's words name."""
 
+import re
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
@@ -37,7 +38,15 @@ _SAME_MEANING = (
     ("call", "ring", "phone"),
     ("dad", "father"),
     ("doctor", "dr", "doc"),
+    ("book", "reserve"),
+    ("meal", "dinner", "menu", "recipe"),
+    ("grocery", "shopping"),
+    ("price", "cost"),
+    ("news", "headlines"),
+    ("spend", "expense"),
+    ("email", "inbox"),
 )
+_NAME = re.compile(r"\b[A-Z][a-z]++(?: [A-Z][a-z]++)+")
 _OCCASIONS = word_set("appointment appt session stuff visit")
 _PART_HOURS = {"morning": range(4, 12), "afternoon": range(12, 18), "evening": range(17, 24), "night": range(20, 29)}
 _CADENCE_WORDS = {"daily": 1, "nightly": 1, "weekly": 7, "monthly": 28, "hourly": 0}
@@ -77,8 +86,13 @@ def similar_tasks(target: Target, tasks: Sequence[Task], timezone: str, now: dat
 
 
 def _most_mentioned(words: Sequence[str], tasks: list[Task], now: datetime) -> list[Task]:
-    counts = [sum(has_word(_text_of(task), word, now) for word in words) for task in tasks]
+    counts = [sum(_mentions(task, word, now) for word in words) for task in tasks]
     return [task for task, count in zip(tasks, counts, strict=True) if count == max(counts) > 0]
+
+
+def _mentions(task: Task, word: str, now: datetime) -> int:
+    """The word itself counts for more than one that means the same."""
+    return has_word(_text_of(task), word, now) + (_stem(word) in _stems(_text_of(task), now))
 
 
 def soonest_first(tasks: Sequence[Task]) -> list[Task]:
@@ -90,8 +104,9 @@ def has_word(text: str, word: str, now: datetime) -> bool:
     alike = next((group for group in _SAME_MEANING if _stem(word) in map(_stem, group)), (word,))
     if any(_stem(one) in stems for one in alike):
         return True
-    return len(word) >= _SHORTEST_CUT and any(
-        one.startswith(word) and len(one) >= len(word) + _SHORTEST_CUT for one in stems
+    cut = word.removesuffix("s")
+    return len(cut) >= _SHORTEST_CUT and any(
+        one.startswith(cut) and len(one) >= len(cut) + _SHORTEST_CUT for one in stems
     )
 
 
@@ -218,7 +233,18 @@ def _stems(text: str, now: datetime) -> frozenset[str]:
     sentence = Sentence(text, "UTC", now)
     joined = [first + second for first, second in pairwise(sentence.words) if second in ("up", "out", "in")]
     joined += ["pr", "prs"] if sentence.search("pull (request | requests)") else []
-    return frozenset(map(_stem, [*content_words(sentence), *joined]))  # "back up" is also "backup"
+    words = [*content_words(sentence), *joined, *_initials(sentence)]  # "back up" is also "backup"
+    return frozenset(map(_stem, words))
+
+
+def _initials(sentence: Sentence) -> list[str]:
+    """ "NYT" for "New York Times", and "R&D" for "research and development"."""
+    words, names = sentence.words, _NAME.findall(sentence.text, 1)
+    pairs = [at for at in range(1, sentence.last - 1) if words[at] == "and"]
+    return [
+        *("".join(word[0] for word in name.lower().split()) for name in names),
+        *(f"{words[at - 1][0]}&{words[at + 1][0]}" for at in pairs),
+    ]
 
 
 def _stem(word: str) -> str:

@@ -1,14 +1,25 @@
 """How long a task is to rest: "until Monday", "for two weeks", "from the 20th to the 25th"."""
 
+from datetime import timedelta
+
+from msgspec.structs import replace
+
 from tickler.language.phrases.facts import Date, ForDuration, Period, Relative, Start, Weekday, Year
 from tickler.language.phrases.grammar import read_span
-from tickler.language.phrases.words import MONTHS
+from tickler.language.phrases.words import MONTHS, PLURAL_WEEKDAYS, SMALL_NUMBERS
 from tickler.language.sentences.intents import TaskChange
 from tickler.language.sentences.managing.change_parts import make_change, split_at
 from tickler.language.sentences.text.corrections import as_time
 from tickler.language.sentences.text.sentence import Sentence, parse_phrase
+from tickler.schedules import to_wall
 
 _DAYS = frozenset({Date, Period, Relative, Weekday, Year})
+_MOST_SKIPS = 10
+_NEXT_TIMES = f"""
+    (for | on)? the? next (count: _) (times | runs | ones | mornings | afternoons | evenings | nights
+    | (days: {" | ".join(PLURAL_WEEKDAYS)})) ($ | of | for)
+"""
+_NEXT_TASKS = "the? next (count: _) (?! days | weeks | months | hours)"
 _AFTER_THE_REST = {
     "day": "tomorrow",
     "today": "tomorrow",
@@ -19,7 +30,24 @@ _AFTER_THE_REST = {
 
 def read_break(words: Sentence, links: str = "until | for") -> TaskChange | None:
     """A pause, or a skip if the break has not begun. `words` follow the verb, and `links` may come before its end."""
-    return _between(words) or _until(words, links) or _for_the_rest(words)
+    return _next_times(words) or _between(words) or _until(words, links) or _for_the_rest(words)
+
+
+def _next_times(words: Sentence) -> TaskChange | None:
+    """ "The next three digests", "the digest for the next two mornings"."""
+    found = words.search(_NEXT_TIMES) or words.match(_NEXT_TASKS)
+    said = words.group(found, "count").lower() if found else ""
+    count = int(said) if said.isdecimal() else SMALL_NUMBERS.get(said, 0)
+    if not found or not 1 < count <= _MOST_SKIPS:
+        return None
+    if not (change := make_change("skip", words.with_text(words.without(found[:2])))):
+        return None
+    change = replace(change, targets=tuple(replace(target, several=False) for target in change.targets))
+    if "days" not in found.groups:
+        return replace(change, count=count)
+    today = to_wall(words.now, words.timezone).date()
+    ahead = (PLURAL_WEEKDAYS[words.words[found.groups["days"][0]]] - today.isoweekday() - 1) % 7 + 1
+    return replace(change, days=tuple(str(today + timedelta(ahead, weeks=week)) for week in range(count)))
 
 
 def _between(words: Sentence) -> TaskChange | None:

@@ -43,6 +43,9 @@ def make_change(verb: Verb, words: Sentence, phrase: str = "", options: Options 
 
 def _skip_of_days(verb: Verb, words: Sentence) -> TaskChange | None:
     """ "Skip the digest on Thursday and Friday"."""
+    if weeks := words.search("for? this week and next week? $"):
+        change = make_change("skip", words.part(0, weeks.start))
+        return change and replace(change, days=("this week", "next week"))
     if words.last > LONGEST_TARGET + LONGEST_TIME or not (listed := words.search(_DAY_LIST)):
         return None
     days = tuple(filter(None, _BETWEEN_DAYS.split(words.group(listed, "days"))))

@@ -5,18 +5,17 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from tickler.language.phrases.facts import Count, FromNow, Month, Period, Recurs
-from tickler.language.phrases.words import SMALL_NUMBERS
 from tickler.language.sentences.intents import Target, TaskChange
 from tickler.language.sentences.managing.breaks import read_break
 from tickler.language.sentences.managing.change_parts import LENGTH, LONGEST_TARGET, make_change, split_at, target_words
 from tickler.language.sentences.managing.edits import (
     read_added_time,
-    read_addition,
     read_bare_shift,
     read_edit,
     read_failures_only,
     read_instead,
     read_new_end,
+    read_news_of_move,
     read_rename,
     read_second_thought,
     read_stated_time,
@@ -24,13 +23,19 @@ from tickler.language.sentences.managing.edits import (
     read_wish,
 )
 from tickler.language.sentences.managing.remarks import read_among_remarks
+from tickler.language.sentences.managing.rephrasings import as_plain_change
+from tickler.language.sentences.managing.rewording import read_new_job, read_rewording
 from tickler.language.sentences.managing.targets import names_a_task, read_target
 from tickler.language.sentences.text.corrections import as_time
 from tickler.language.sentences.text.sentence import Match, Sentence, parse_phrase
 from tickler.language.sentences.text.time_split import HOUR_ONLY
+from tickler.language.sentences.text.verbs import order_verb
 
 _OPENING = """
-    (/ (schedule (- | _))? | (i (want | need | would like) | id like) to | i wanna | lets | (can | could) (i | we | you)
+    (/ (schedule (- | _))? | ((i | we) (want | need | would like) | id like | need | want | im? ready | (its)? time) to
+    | i think (?= we | you | i) | (you | we) should | on second (thought | thoughts) ,? | (is it (possible | ok)
+    | (is there)? (any | a) way | its? (ok | okay | fine))? to (?= _ (the | my)) | i wanna | lets | (can
+    | could) (i | we | you)
     | (you | we) can | feel free to | go ahead and | please | just | actually
     | (never mind | nevermind) (?! about | the | my) ,?
     | (wait | now | no (?= , | wait | make | move | change | cancel)) ,?){0,4}
@@ -38,30 +43,40 @@ _OPENING = """
 _CANCEL = """
     cancel | delete | remove | clear out? | drop | unschedule | erase | kill | scrap | ditch | discard | trash
     | get rid of | forget about? | scratch | unset | call off | wipe | do away with | end (?! of) | stop
-    | unsubscribe me? from | rm (?! - | / | .) | del | nix | axe | (never mind | nevermind) about?
+    | unsubscribe me? from | rm (?! - | / | .) | retire | del | bin (?= it | that | the) | nix | axe | (never mind
+    | nevermind) about?
 """
 _NOT_WANTED = """
-    (dont | do not) (run | send) | no more | (i | we)? (no longer | dont | do not) (need | want) (?! to)
+    (dont | do not) (run | send me? | do) | no more
+    | (i | we)? really? (no longer | dont | do not | wont | will not) really? (need | want | be needing) (?! to)
+    | (im | i am | were) (done | finished) with (?= _+ (reminders | alerts | emails | reports))
     | enough (with | of) | no need for | dont (bother with | worry about)
     | (you (dont | do not) (need | have) to | no need to) (run | send | do)
 """
 _NO_LONGER = ",? (instead (of _+)? | rather than _+ | from now on | going forward)"
 _FOR_NOW = "for (now | the moment | the time being | a (while | bit)) | temporarily"
 _INSTEAD = """
-    ((run | do | send me? | give me | i want | id like | id (rather | prefer) (get | have)? | can) (?= the | my | it)
+    ((run | do | send me? | give me | i (want | need) | id like | id (rather | prefer) (get | have)? | can) (?= the
+    | my | it)
     | (remind | wake | ping) me up? (about | to)?)
 """
 _PAUSE = """
-    pause | suspend | disable | deactivate | mute | silence | hold off on | hold (?! (on | up) $) | freeze
-    | (turn | switch | shut) off | take a break from | put a (hold | pause) on
+    pause | suspend | disable | deactivate | mute | silence | hold off on | hold (?! (on | up) ($ | ,)) | freeze
+    | shelve | park (?= the | my)
+    | (turn | switch | shut) off | (take | give me | i (need | want)) a break from | put a (hold | pause) on
 """
 _RESUME = """
     resume | unpause | continue | (re -?)? enable | reenable | reactivate | unmute | (turn | switch) back on | restart
     | bring back | activate | (turn | switch) on (?= (the | my) _{1,3} $) (?! _* (timer | alarm))
 """
-_RUN = "run | trigger | fire | execute | kick off | rerun"
-_FETCH = "do | send me? | give me | get me? | have | (i (want | need) | id like)"
+_RUN = "run | trigger | fire off? | execute | kick off | rerun | re - run | redo | resend | launch"
+_FETCH = "do | send me? | give me | get me? | have | see | pull up? | generate | (i (want | need) | id like)"
 _AT_ONCE = "(right? now | right away | real quick | immediately | asap)"
+_PURPOSE = "(for (a | the | my | our) _{1,2})"
+_AFTER_A_RUN = f"""
+    ({_AT_ONCE} {_PURPOSE} | once | manually | one more? time | for me | early | too | as well | again | {_AT_ONCE})*
+    (instead (of _+)? | rather than _+ | (would | will) you)? $
+"""
 _MOVE = """move | reschedule | postpone | push | shift | bump | delay | defer | bring | pull | put off | extend | snooze
     | change | update | edit | modify | adjust | switch | set | reset | make | have | let
     | get (?= (the | my) _{1,4} to (run | fire | come | go))
@@ -74,11 +89,15 @@ _REMINDING = """
 _REMIND = "(remind | nag | bug | ping | send | tell | wake) me"
 _NEED_NOT = "(dont | do not | no need to | (i | you)? (dont | do not | no longer) (need | want | have) you? to)"
 _VAGUELY = "(a (bit | little) bit?)? (later | earlier) (in the day)? ,? (like | say | maybe) (?= _)"
-_ONCE = ",? (just | only)? (for? this (once | time) | once | next time | for once) only? $"
+_ONCE = ",? (just | only)? (for? (this | that | the) (once | one? time) | once | next time | for once) only? $"
 _MESSAGES = "mute | silence | (~ing | tell | ping | bug) me | notifications | alerts | messages | emails | pings"
-_TAKES_A_TASK = "cancel | change | delete | make | move | pause | push | remove | reschedule | resume | skip"
 _TASK_NOUN = "reminder | alarm | task | job | backup | briefing | digest | report | summary"
-_MOST_SKIPS = 10
+_WEEKENDS_TOO = "(every day | daily) (at _{1,2})? (more: ,? (weekends (too | included) | including weekends))"
+_WEEKLY = "(~days | weekends) ((, | and)+ ~days)*"
+_IS_BETTER = """
+    (would | might)? (be | is | are | work | works | suit | suits) me? (a (bit | lot) | much)? (better | best) (for me)?
+    actually?
+"""
 _TARGET = f"(target: _{{1,{LONGEST_TARGET}}}?)"
 
 
@@ -89,6 +108,8 @@ def read_change(sentence: Sentence) -> TaskChange | None:
         change := read_second_thought(sentence, denial)
     ):
         return change if sentence.search(", | # (am | pm)") else None  # "no Friday" may be about anything
+    if every_day := sentence.search(_WEEKENDS_TOO):
+        sentence = sentence.with_text(sentence.without(every_day.groups["more"]))
     if vague := sentence.search(_VAGUELY):  # "a bit later, say 7pm"
         sentence = sentence.with_text(sentence.without((vague.start, vague.end)))
     change = read_among_remarks(sentence.with_apostrophes(), _read_change)
@@ -100,10 +121,25 @@ def read_change(sentence: Sentence) -> TaskChange | None:
 def _read_change(sentence: Sentence) -> TaskChange | None:
     if (opening := sentence.match(_OPENING)) and opening.end:
         sentence = sentence.part(opening.end)
+    plain = as_plain_change(sentence)
+    return (plain and _read_form(plain)) or read_rewording(sentence) or _read_form(sentence)
+
+
+def _read_form(sentence: Sentence) -> TaskChange | None:
     for pattern, read in _FORMS:
         if (found := sentence.match(pattern)) and (change := read(sentence, found)):
             return change
     return None
+
+
+def read_job_now(sentence: Sentence) -> TaskChange | None:
+    """ "Draft the newsletter now" runs the prompt that says so."""
+    found = sentence.match(f"(job: _{{2,8}}?) {_AT_ONCE} $")
+    job = sentence.part(*found.groups["job"]) if found and order_verb(sentence.words[:8]) else None
+    target = read_target(job) if job else None
+    if not target or len(target.words) < 2 or target.when or target.noun:
+        return None
+    return TaskChange("run", (replace(target, noun="prompt"),), may_be_chat=True)
 
 
 def _cancel(sentence: Sentence, found: Match) -> TaskChange | None:
@@ -145,7 +181,7 @@ def _cancel(sentence: Sentence, found: Match) -> TaskChange | None:
 def _cancel_whole(sentence: Sentence, words: Sentence) -> TaskChange | None:
     """Unless the words name only a part of the task's job or one of its times."""
     change = None if _names_part_of_a_job(words) else make_change("cancel", words)
-    if change and words.match("one | the coming"):
+    if change and words.match("one (?! of) | the coming"):
         return replace(change, may_be_once=True)
     if change and sentence.match(f"never | nevermind | ({_NOT_WANTED}) _+ (at # | every | daily)"):
         return replace(change, may_be_once=True)  # "I don't want it at 7" may ask for another hour
@@ -208,7 +244,9 @@ def _as_skip(change: TaskChange) -> TaskChange:
 
 def _resume(sentence: Sentence, found: Match) -> TaskChange | None:
     words = target_words(sentence, found)
-    for target, _, rest in split_at(words, "on | from | (?= tomorrow | next | in | at)"):
+    for target, _, rest in split_at(
+        words, "on | from | starting (on | from)? | as of | (?= tomorrow | next | in | at)"
+    ):
         if phrase := as_time(rest.text):
             return make_change("pause", target, phrase)
     return make_change("resume", words)
@@ -218,9 +256,12 @@ def _run(sentence: Sentence, found: Match) -> TaskChange | None:
     words = target_words(sentence, found)
     if words.match("to | into | over | out | by | for | after"):
         return None  # "run to the bank"
-    ending = words.search(f"(once | manually | one more? time | for me | early | {_AT_ONCE})* (instead (of _+)?)? $")
-    change = make_change("run", words.part(0, ending.start) if ending else words)
-    if not change or any(target.several for target in change.targets) or sentence.search("<code> | /"):
+    ending, today = words.search(_AFTER_A_RUN), words.match("(today | this morning) 's")
+    # Today's time may have passed, so the task is not looked for by it.
+    change = make_change("run", words.part(today.end if today else 0, ending.start if ending else None))
+    if not change or any(target.several for target in change.targets) or sentence.search("<code>"):
+        return None
+    if "/" in sentence.words and not sentence.search("(the | my) _ / _ _"):  # a path, unlike "the win/loss report"
         return None
     timed = any(target.when for target in change.targets)
     return None if timed and not sentence.search("now $") else change
@@ -232,12 +273,6 @@ def _skip(sentence: Sentence, found: Match) -> TaskChange | None:
         words = words.part(0, once.start)
     if paused := read_break(words):
         return paused
-    several = words.match(
-        "the? next (count: _) (?! days | weeks | months | hours) ((ones | times | runs) (of | for)?)?"
-    )
-    if several and 1 < (count := _number(words.group(several, "count"))) <= _MOST_SKIPS:
-        change = make_change("skip", words.part(several.end))
-        return replace(change, count=count, targets=(replace(change.targets[0], several=False),)) if change else None
     if the_next := words.match("the? next (one | time | run | occurrence)? (of | for)?"):
         words = words.part(the_next.end) if not parse_phrase(words.said(0, 2)) else words
     if not (change := make_change("skip", words)):
@@ -255,19 +290,13 @@ def _do_without(sentence: Sentence, found: Match) -> TaskChange | None:
     """ "No gym tomorrow". With no words for the task, or as a question, it could be about anything."""
     is_talk = sentence.text.endswith("?") or sentence.search("no (the | my | it | i | ,) | is | are | its | was")
     change = None if is_talk else _skip(sentence, found)
-    return change if change and change.phrase and (change.targets[0].words or not change.may_be_chat) else None
-
-
-def _put_off(sentence: Sentence, found: Match) -> TaskChange | None:
-    words = sentence.with_text(f"postpone {sentence.group(found, 'target')} {sentence.said(found.end, sentence.last)}")
-    return _read_change(words)
-
-
-def _named_first(sentence: Sentence, found: Match) -> TaskChange | None:
-    """ "The gym reminder: move to 6pm"."""
-    verb, target = sentence.group(found, "verb"), sentence.group(found, "target")
-    change = _read_change(sentence.with_text(f"{verb} {target} {sentence.said(found.end, sentence.last)}"))
-    return change if change and change.targets[0].words and not change.may_be_chat else None
+    return (
+        change
+        if change
+        and (change.phrase or change.days or change.count)
+        and (change.targets[0].words or not change.may_be_chat)
+        else None
+    )
 
 
 def _drop_days(sentence: Sentence, found: Match) -> TaskChange | None:
@@ -276,8 +305,9 @@ def _drop_days(sentence: Sentence, found: Match) -> TaskChange | None:
     return make_change("move", sentence.part(found.end), f"except {days}") if parse_phrase(days) else None
 
 
-def _number(word: str) -> int:
-    return int(word) if word.isdecimal() else SMALL_NUMBERS.get(word.lower(), 0)
+def _add_days(sentence: Sentence, found: Match) -> TaskChange | None:
+    change = make_change("move", target_words(sentence, found), sentence.group(found, "days"))
+    return replace(change, adds_days=True) if change and parse_phrase(change.phrase) else None
 
 
 def _undated(change: TaskChange) -> tuple[Target, ...]:
@@ -290,7 +320,7 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     (f"{_NOT_WANTED} | ({_CANCEL}) now?", _cancel),
     (f"({_RUN} | {_FETCH}) (?= (the | my | it) _* now instead)", _run),
     (f"{_INSTEAD} {_TARGET} {_NO_LONGER} $", read_instead),
-    ("no (target: _{2,10}) $", _do_without),
+    ("no (target: _{2,12}) $", _do_without),
     (f"only (tell | notify | alert | message) me (if | when) {_TARGET} fails $", read_failures_only),
     (f"take {_TARGET} off (my | the) (list | schedule | reminders) $", _cancel),
     ("take off (?= _+ (reminder | task))", _cancel),
@@ -298,43 +328,71 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     (f"{_TARGET} (can go | can be (deleted | removed | cancelled | canceled) | is no longer needed) $", _cancel),
     (f"give (?! me) {_TARGET} a (rest | break)", _pause),
     (f"temporarily (stop | {_PAUSE}) ({_REMINDING})?", _pause),
-    (f"put {_TARGET} off (?= until | to)", _put_off),
     (f"take {_TARGET} off (pause | hold) $", _resume),
-    (f"i (want | need) (?= the | my) {_TARGET} back $", _resume),
+    (f"(i (want | need) | id like | have | get) (?= the | my) {_TARGET} back $", _resume),
     (f"(turn | switch | put) {_TARGET} (off | on (hold | pause))", _pause),
     (f"({_PAUSE}) now? ({_REMINDING})?", _pause),
     (f"(turn | switch | put (?= _+ back on)) {_TARGET} back? on again? $", _resume),
-    (f"get {_TARGET} (going | running) again $", _resume),
+    (f"(get | start | set) {_TARGET} (going | running | started | back up | up) again $", _resume),
+    (f"(bring | start | wake) {_TARGET} back up? $", _resume),
+    (f"{_TARGET} can (come back on? | come off (pause | hold) | go back on | start again | resume) now? $", _resume),
     (f"(?! start a | start an) start (?= _+ again $) ({_REMINDING})?", _resume),
+    (f"(i (want | need) | id like) (?= the | my) {_TARGET} back? again $", _resume),
+    (f"({_FETCH}) (?= the | my | _{{1,2}} 's) {_TARGET} (again | one more time) now? $", _run),
+    (
+        f"({_RUN} | do | start) (a | an | one | another) (extra | more | quick | manual | one -? off | test)? run of",
+        _run,
+    ),
+    (f"give (?! me) {_TARGET} (a | another) (quick | test)? (run | go | spin) now? $", _run),
     (f"({_RESUME}) now? ({_REMINDING})?", _resume),
-    (f"({_RUN}) now? | ({_FETCH}) (?= (the | my) _+ {_AT_ONCE} $) | do (?= a _{{1,2}} now $)", _run),
+    (
+        f"""({_RUN}) now? | ({_FETCH}) (?= (the | my | today 's) _+ {_AT_ONCE} (too | as well | {_PURPOSE})? $)
+        | do (?= a _{{1,2}} now $)""",
+        _run,
+    ),
     ("(do | send me? | give me) (?= (the | my) _+ early $)", _run),
-    ("skip | leave out (?= _ 's | the next)", _skip),
+    ("skip | (leave | miss) out (?= _ 's | the next)", _skip),
+    ("(leave | miss) out (?= the | my) (target: _+) $", _do_without),
+    (f"add (days: {_WEEKLY}) to {_TARGET} $", _add_days),
+    (
+        f"""({_RUN} | {_FETCH} | make | remind me (about | to)) {_TARGET} (run | go out
+        | come)? on? (days: {_WEEKLY}) (too | as well) $""",
+        _add_days,
+    ),
     (f"(set | change) the? (field: model? timeout) (of | for | on) {_TARGET} to", read_timeouts_edit),
     ("give", read_timeouts_edit),
     (f"rename {_TARGET} (to | as)", read_rename),
     (f"add {LENGTH} to", read_added_time),
-    ("add (more: _{1,8}?) to (?= the | my)", read_addition),
     (f"keep {_TARGET} (going | running)", read_new_end),
     (_MOVE, read_edit),
+    ("change | update | edit | modify", read_new_job),
     (f"(can | could) (?= the | my | it) {_TARGET} (come | run | be | go (off | out)? | arrive | happen)", read_wish),
     ("(time: _{1,5}?) ,? not (old: _{1,4}) $", read_second_thought),
-    ("(do it? | how about | try)? (time: _{1,8}) instead $ | i (mean | meant) (meant: _{1,8}) $", read_second_thought),
+    (f"(i think)? (time: _{{1,6}}?) {_IS_BETTER} $", read_second_thought),
+    (
+        "(do it? | how about | try | go with | say)? (time: _{1,8}) instead $ | i (mean | meant) (meant: _{1,8}) $",
+        read_second_thought,
+    ),
     (
         f"""{_TARGET} ((should | needs to | has to | ought to) only? (be | run | come | go (off | out) | fire | arrive)
             | (got | was | has | has been | is)? (moved | rescheduled | changed | pushed) to)
-            (time: _+?) (instead | now | ,? not _{{1,3}})? $""",
+            (time: _+?) (instead (of _+)? | rather than _+ | now | ,? not _{{1,3}})? $""",
         read_stated_time,
     ),
     (f"(target: _{{1,4}} ({_TASK_NOUN})) (to | - >) (time: _+) $", read_stated_time),
     ("put (target: (the | my) _{1,3} reminder) (time: (at | on) _+) $", read_stated_time),
-    ("(target: _{1,4}) is now (time: _+) $", read_stated_time),
     (
-        f"(target: _{{1,5}}?) (: | , | -) (verb: {_TAKES_A_TASK}) (it | that)? (?= to | until | for | by | $)",
-        _named_first,
+        f"_{{1,3}}? (has | have)? (moved | rescheduled | pushed) (?= the | my | our) {_TARGET} to (time: _+) $",
+        read_news_of_move,
     ),
-    (f"{_TARGET} (time: on? (~days | weekends) only) (please? ,? same time)? $", read_stated_time),
+    ("(target: _{1,4}) is now (time: _+) $", read_stated_time),
+    (f"{_TARGET} (time: on? {_WEEKLY} only | only on {_WEEKLY}) (please? ,? same time)? $", read_stated_time),
     (f"only (send me? | run | do) (?= the | my | it) {_TARGET} (time: (on | at) _+) $", read_stated_time),
+    (f"({_FETCH} | get) (?= the | my | it) (target: _+ (earlier | later | sooner)) $", read_instead),
+    (
+        "(i (want | need) | id like) (target: (the | my) _{1,3} reminder) (time: (at | every) _+ | on ~days _*) $",
+        read_stated_time,
+    ),
     (f"id (rather | prefer) (get | have)? (?= the | my | it) {_TARGET} $", read_instead),
     (f"(?! i | im | we | you | lets) {_TARGET} {_NO_LONGER} $", read_instead),
     ("(?! i | im | we | you | lets) _{3,9} (earlier | later) $", read_bare_shift),

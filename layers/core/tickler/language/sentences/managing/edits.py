@@ -1,9 +1,8 @@
-"""Sentences that give a task a new time, a new job or new options."""
+"""Sentences that give a task a new time or new options."""
 
 from msgspec.structs import replace
 
-from tickler.errors import Invalid
-from tickler.language.phrases.facts import Count, End, Endless, Except, ForDuration, FromNow, Recurs, Start
+from tickler.language.phrases.facts import Count, End, Endless, ForDuration, FromNow
 from tickler.language.sentences.creating.options import NAG, NOTIFY, take_adjustments
 from tickler.language.sentences.intents import Options, TaskChange
 from tickler.language.sentences.managing.change_parts import (
@@ -16,15 +15,11 @@ from tickler.language.sentences.managing.change_parts import (
 )
 from tickler.language.sentences.text.commands import read_timeouts, unquoted
 from tickler.language.sentences.text.corrections import as_time
-from tickler.language.sentences.text.mentions import find_mentions, only_of_time
+from tickler.language.sentences.text.mentions import only_of_time
 from tickler.language.sentences.text.sentence import Match, Sentence, parse_phrase
 from tickler.language.sentences.text.statements import is_statement
-from tickler.language.sentences.text.verbs import order_verb, seems_an_order
+from tickler.language.sentences.text.verbs import order_verb
 
-_ADDITION = """
-    also | include | add | exclude | mention | leave out | omit | use | be | cover | focus | ignore | not | skip
-    | stop | keep it | only (include | cover | show | tell | list | mention)
-"""
 _EACH_TIME = "from now on | going forward | (every | each) (time | day | week)"
 _SHIFT = f"""
     (back | later | out | off | forward | forwards | earlier | up | sooner | ahead)? (by | for)? {LENGTH}
@@ -34,7 +29,11 @@ _AFTER_A_NEW_TIME = """
     ,? (instead (of _+)? | (at the)? same time (as (before | now | usual))? | (rather than | and? not just?) _{1,4}
     | from now on | going forward) $
 """
-_ASKS_FOR_IT = "(run | do | send me? | give me) (the | my | it) | remind | wake | ping"
+_ASKS_FOR_IT = """
+    (run | do | send me? | give me | get | have | i (want | need) | id (like | prefer | rather _?)) (the | my | it)
+    | remind | wake | ping
+"""
+_TIMING = "(time | timing | schedule | date | day | days | frequency | interval)"
 _HAPPENING = "(run | runs | fire | fires | repeat | repeats | (go | goes) (off | out)? | come | comes | be | is)"
 _PUTTING_OFF = ("postpone", "delay", "defer", "put")
 _DELAYING = (*_PUTTING_OFF, "push", "snooze", "bump", "extend")
@@ -42,11 +41,15 @@ _DELAYING = (*_PUTTING_OFF, "push", "snooze", "bump", "extend")
 
 def read_edit(sentence: Sentence, found: Match) -> TaskChange | None:
     verb, words = sentence.words[0], sentence.part(found.end)
-    if field := words.match("the (time | schedule | date | day | frequency | interval) (of | for | on)"):
-        words = words.part(field.end)
-    change = _new_options(words) or _new_time(verb, words) or _shift(verb, words) or _new_job(verb, words)
-    if not change and verb in ("move", "reschedule", "postpone", "delay"):
-        return _move_with_no_time(words)
+    if field := words.match(f"the {_TIMING} (of | for | on) | (when | what time) (?= the | my | i get)"):
+        ending = words.search(f"{_HAPPENING} (?= to | $)") if words.match("when | what") else None
+        words = words.with_text(words.without((0, field.end), *([ending[:2]] if ending else [])))
+    elif field := words.search("(time | timing) (?= to | $)", 1):
+        words = words.with_text(words.without(field[:2]))
+    shift = _shift(verb, words) if words.search(f"(earlier | later) ({_EACH_TIME}) $") else None
+    change = shift or _new_options(words) or _new_time(verb, words) or _shift(verb, words) or _unread_time(verb, words)
+    if not change and (field or verb in ("move", "reschedule", "postpone", "delay", "push")):
+        return _move_with_no_time(words, verb)
     if not change or verb not in ("set", "make", "have", "let", "snooze"):
         return change
     # "Set my alarm to 6am" and "make a reminder for Friday" ask for new ones.
@@ -58,9 +61,11 @@ def read_edit(sentence: Sentence, found: Match) -> TaskChange | None:
     return change if target.ids or (definite and not makes_one) else None
 
 
-def _move_with_no_time(words: Sentence) -> TaskChange | None:
-    change = None if not words.last or words.search("to | by | on $ | up $") else make_change("move", words)
-    named = change and (not change.may_be_chat or words.match("the | my | it $ | that $"))
+def _move_with_no_time(words: Sentence, verb: str) -> TaskChange | None:
+    if other := words.search("to (a (different | new | better) | another | some other) (time | day | date) $"):
+        words = words.part(0, other.start)
+    change = None if not words.last or words.search("to | by | on $ | up $ | back $") else make_change("move", words)
+    named = change and (not change.may_be_chat or verb == "reschedule" or words.match("the | my | it $ | that $"))
     return change if change and named and not change.targets[0].when else None
 
 
@@ -70,7 +75,7 @@ def _new_time(verb: str, words: Sentence) -> TaskChange | None:
         links = f"{_HAPPENING} | (?= _)"
     for target, link, rest in split_at(words, links):
         if (
-            not target.length
+            not (target.length or (link == "to" and verb in ("push", "bump")))
             or rest.last > LONGEST_TIME
             or (link == "for" and verb in ("set", "make") and target.last > 1 and target.words[0] != "the")
         ):
@@ -132,45 +137,16 @@ def _new_options(words: Sentence) -> TaskChange | None:
     return None
 
 
-def _new_job(verb: str, words: Sentence) -> TaskChange | None:
-    """A new time, as in "Change it to 9ish", must not become the job."""
-    if verb not in ("change", "update", "edit", "modify", "move", "reschedule", "postpone"):
+def _unread_time(verb: str, words: Sentence) -> TaskChange | None:
+    """ "Change it to 9ish" is a move, whose refusal says what could not be read."""
+    moves = verb in ("move", "reschedule", "postpone")
+    target, _, time = next(split_at(words, "to :? | :"), (None, "", words))
+    if not (target and target.length and time.last):
         return None
-    if field := words.match("the (text | wording | message | prompt | command) (of | for | on)"):
-        words = words.part(field.end)
-    splits = list(split_at(words, "to (say | read) :?")) or list(split_at(words, "to :? | :"))
-    if not splits or not splits[0][0].length or not splits[0][2].last:
+    if not (moves or (verb in ("change", "update", "edit", "modify") and only_of_time(time.reader))):
         return None
-    target, _, job = splits[0]
-    if verb in ("move", "reschedule", "postpone") or only_of_time(job.reader):
-        change = make_change("move", target, job.said(0, job.last))
-        return change if change and not change.may_be_chat else None
-    adds = job.match(_ADDITION) and not words.search("to (say | read)")
-    change = make_change("append" if adds else "reword", target, job.text)
-    if not change or (change.may_be_chat and not change.targets[0].is_pronoun):
-        return None
-    if not (adds or field or change.targets[0].ids or words.search("to (say | read)") or job.match("<quote> $")):
-        if not _may_be_a_whole_job(job):
-            return None
-        change = replace(change, may_be_partial=True)
-    times = [time for time in find_mentions(job) if not time.owner]
-    if any(
-        (time.end >= job.last or not time.start) and time.facts.kinds() & {Recurs, Start, Except} for time in times
-    ) or (times and not change.targets[0].ids and not words.search("to (say | read)")):
-        detail = (
-            "Change a task's time and its job in separate messages. If all the words are the job, put them in quotes."
-        )
-        raise Invalid("not_understood", detail)
-    return change
-
-
-def _may_be_a_whole_job(job: Sentence) -> bool:
-    """ "Change the digest to bullet points" says how it should differ, and does not give the whole job."""
-    if job.match("<code> $ | run? .? / | run <code>"):
-        return True
-    if job.last < 2 or job.search("instead | too $ | as well $ | only $") or job.match("go (to | out) | come | run"):
-        return False
-    return bool(order_verb(job.words[:8])) or seems_an_order(job.words[0], job.words[1])
+    change = make_change("move", target, time.said(0, time.last))
+    return change if change and not change.may_be_chat else None
 
 
 def read_timeouts_edit(sentence: Sentence, found: Match) -> TaskChange | None:
@@ -186,7 +162,11 @@ def read_timeouts_edit(sentence: Sentence, found: Match) -> TaskChange | None:
 def read_second_thought(sentence: Sentence, found: Match) -> TaskChange | None:
     """ "6pm instead", about the task that was just made."""
     phrase = as_time(sentence.group(found, "time") or sentence.group(found, "meant"))
-    if not phrase or ("old" in found.groups and not as_time(sentence.group(found, "old"))):
+    if (
+        not phrase
+        or sentence.match("(i | we | it | that) (?! mean | meant)")
+        or ("old" in found.groups and not as_time(sentence.group(found, "old")))
+    ):
         return None
     return make_change("move", sentence.part(0, 0), phrase)
 
@@ -201,6 +181,12 @@ def read_stated_time(sentence: Sentence, found: Match) -> TaskChange | None:
         return None
     # "Ana should come at 5pm" is about Ana.
     return None if change.may_be_chat and sentence.search("come") and not target.match("the | my") else change
+
+
+def read_news_of_move(sentence: Sentence, found: Match) -> TaskChange | None:
+    """ "Ana moved the rehearsal to 4pm" tells of one occasion, so it moves no series."""
+    change = None if sentence.match("you | who | if | i | ive") else read_stated_time(sentence, found)
+    return change and replace(change, may_be_once=True)
 
 
 def read_wish(sentence: Sentence, found: Match) -> TaskChange | None:
@@ -220,7 +206,7 @@ def read_bare_shift(sentence: Sentence, found: Match) -> TaskChange | None:
 def read_instead(sentence: Sentence, found: Match) -> TaskChange | None:
     """ "Send the digest at 7 instead", "remind me at 6pm instead"."""
     words = target_words(sentence, found)
-    if words.search("(earlier | later) $"):
+    if words.search("(earlier | later | sooner) $"):
         return _shift("move", words) if sentence.match(_ASKS_FOR_IT) else None
     if words.match("_ me"):
         return None  # "email me at 5pm instead" names no task, though one may have the word "email"
@@ -239,13 +225,6 @@ def read_instead(sentence: Sentence, found: Match) -> TaskChange | None:
                 replace(change, may_be_chat=change.may_be_chat and "remind" not in sentence.words) if change else None
             )
     return None
-
-
-def read_addition(sentence: Sentence, found: Match) -> TaskChange | None:
-    if only_of_time(sentence.part(*found.groups["more"]).reader):
-        return None  # "add weekends to the digest" is about when it runs
-    change = make_change("append", sentence.part(found.end), f"include {sentence.group(found, 'more')}")
-    return change if change and not change.may_be_chat and not change.targets[0].noun else None
 
 
 def read_failures_only(sentence: Sentence, found: Match) -> TaskChange | None:

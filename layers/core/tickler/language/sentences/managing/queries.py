@@ -10,7 +10,11 @@ from tickler.language.sentences.text.mentions import find_mentions
 from tickler.language.sentences.text.sentence import Sentence
 
 _LONGEST = 24
-_SET = "(set up? | scheduled | planned | coming up? | due | on | going on | lined up | pending | running | active)"
+_SET = """
+    (still | currently | left | (set | scheduled | due | going | supposed) to (run | fire | go (off | out) | happen)
+    | set up? | scheduled | planned
+    | coming up? | due | on | going on | lined up | pending | running | active | queued up? | in place | booked)
+"""
 _EVERYTHING = f"""
     / (schedule _ list | schedules | tasks | list) $ | list $ | (what | whats) else? (do i have got? | have i got
     | have you got | is there | is | are you running)? {_SET}+ (for me)? | what else? (do i have
@@ -23,8 +27,9 @@ _EVERYTHING = f"""
       (ive | i have | i | you have | youve | thats)? got? {_SET}*
 """
 _ANYTHING_ABOUT = f"""
-    ((do i have | is there | did i set | have i (got | set)) anything up? {_SET}*
-    | (whats | what is) {_SET}+) (about | for) (?= _)
+    (((do | did | have) (i | we | you) (already | still | ever)? (have | got | set | schedule | scheduled)
+    | is there (already | still)?) up? (anything | something) up? {_SET}*
+    | (whats | what is | anything | what (do i have | have i got)) {_SET}+) (about | for | to | on | regarding) (?= _)
 """
 _LIST = """
     (list | show | display | view | see | read out? | check | (tell | give) (?= me) | what are | whats | what is
@@ -36,7 +41,9 @@ _WHICH = f"""
     | i have | run | fire | go off) {_SET}*
 """
 _ANY = f"""
-    (do i still? have | are there | is there | did i set | have i set | have i got) (target: _{{1,5}}?) {_SET}* (?= for
+    (do (i | we) (still | already)? have | (are | is) there (still | already)? | (did | have) i (already
+    | ever)? (set up?
+    | make | create | schedule | got)) (target: _{{1,5}}?) {_SET}* (?= for
     | on | $ | to | about | today | tomorrow | this | next)
 """
 _WHEN = """
@@ -50,33 +57,49 @@ _WHEN_IT_IS = """
     (tell me | do you know | remind me | i forget) (when | what time) (?= the | my) (target: _+?) (is | runs | goes off)
     (set for | due)? $
 """
+_WHAT_IT_IS = """
+    what does (said: (the | my) _+?) say $ | (tell me about | whats the schedule (for | of)) (named: _+ (task
+    | reminder)) $
+"""
 _PAUSED = """
     ((show | list | tell) me?)? ((everything | anything | all) (thats | that is)? | whats
-    | what have i | is anything | (which | what) (ones | one)? (are | is)) (paused | on hold) (right? now)? $
+    | what have i | (is there? | do i have) anything | (which | what) (ones | one)? (are | is)) (paused
+    | on hold) (right? now)? $
 """
 _HAPPENS = """
     (next? (run | running | fire | firing | (go | going) (off | out) | come | coming | ring | due (to _)? | set for
     | scheduled (for | to _)? | happen | supposed to _)?
     (next | again)?) $
 """
+_IDLE_ENDING = ",? (or (not | (did | do | am | have | was) (i | it) _*) | at the moment | right now | so far | again) $"
+_OF_TASKS = (
+    "scheduled | recurring | set up | lined up | tasks | reminders | automations | queued | (doing | running) for me"
+)
 _ASKS = """
     what | whats | hows | how | anything | any | do | is | are | have | am | got | show | tell | give | read | list
+    | remind me | run me? through | go (over | through) | which
 """
 _PLANNED = word_set(
     "agenda anything coming deck due got happening have jobs left lined look looking on planned reminders runs running "
-    "schedule scheduled tap tasks"
+    "automations expect fire queued run schedule scheduled sending tap tasks"
 )
 _AROUND_PLANS = word_set(
     "all am any are day do does else everything for give going how hows i is ive like list me my of out read rest set "
-    "show still stuff tell that the there things to up we what whats you"
+    "show still stuff tell that the there things to up we what whats you active ahead be can current currently doing "
+    "full get getting go many off over recurring remind should through upcoming which will youve"
 )
 
 
 def read_query(sentence: Sentence) -> TaskQuery | None:
     if sentence.length > _LONGEST or sentence.match("what (time | day) is it"):
         return None
-    if sentence.match("(whats | what is | what comes) (up | coming up | due | the)? next thing? $"):
+    sentence = _plainly(sentence)
+    if sentence.match(
+        "(whats | what is | what comes) (up | coming up | due | the)? next thing? (due | up | scheduled)? $"
+    ):
         return TaskQuery(Target(noun="task", upcoming=True))
+    if sentence.match("(whats | what does | how does | hows) my (day | week) (look | looking) like? $"):
+        return TaskQuery(Target(noun="task", several=True, when="today" if "day" in sentence.words else "this week"))
     if sentence.match(_PAUSED):
         return TaskQuery(Target(noun="task", several=True, status="paused"))
     if sentence.match("what (did | have) i (schedule | scheduled | set up) $"):
@@ -94,6 +117,9 @@ def read_query(sentence: Sentence) -> TaskQuery | None:
             return TaskQuery(replace(target, noun=target.noun or "task", several=True))
     if (found := sentence.match(_ANYTHING_ABOUT)) and (named := read_target(sentence.part(found.end))):
         return TaskQuery(replace(named, noun=named.noun or "task", several=True), may_be_chat=bool(named.words))
+    if found := sentence.match(_WHAT_IT_IS):
+        asked = _ask_when(sentence.part(*next(iter(found.groups.values()))))
+        return asked if asked and not asked.may_be_chat else None
     if found := sentence.match(_WHEN_IT_IS):
         return _ask_when(sentence.part(*found.groups["target"]))
     if found := sentence.match(_WHEN):
@@ -103,21 +129,36 @@ def read_query(sentence: Sentence) -> TaskQuery | None:
     return _read_list(sentence)
 
 
+def _plainly(sentence: Sentence) -> Sentence:
+    """Without the words that change nothing about a question."""
+    if idle := sentence.search(_IDLE_ENDING, 2):
+        sentence = sentence.part(0, idle.start)
+    if rest := sentence.search("the (rest | remainder) of (the | this)? (period: today | day | week | month) $"):
+        period = sentence.words[rest.groups["period"][0]]
+        return sentence.with_text(f"{sentence.said(0, rest.start)} {'today' if 'day' in period else f'this {period}'}")
+    return sentence
+
+
 def _ask_when(words: Sentence) -> TaskQuery | None:
     target = read_target(words)
     return TaskQuery(target, may_be_chat=not names_a_task(target)) if target else None
 
 
 def read_loose_query(sentence: Sentence) -> TaskQuery | None:
-    """A question that has only a day and words about what is planned: "anything left for me today?"."""
-    times = [time for time in find_mentions(sentence) if time.whole] if sentence.length <= _LONGEST else []
-    if len(times) != 1 or times[0].facts.kinds() & {Recurs, FromNow} or not sentence.match(_ASKS):
+    """A question that has only words about what is planned, and perhaps a day: "anything left for me today?"."""
+    if sentence.length > _LONGEST or not sentence.match(_ASKS):
         return None
-    rest = sentence.with_text(sentence.without((times[0].start, times[0].end)))
+    sentence = _plainly(sentence)
+    times = [time for time in find_mentions(sentence) if time.whole]
+    if len(times) > 1 or any(time.facts.kinds() & {Recurs, FromNow} for time in times):
+        return None
+    rest = sentence.with_text(sentence.without(*(time[:2] for time in times)))
     words = {token.word for token in rest.reader.tokens if token.kind != "sign"}
-    if not (words & _PLANNED or rest.match("show me? $")) or not words <= _PLANNED | _AROUND_PLANS:
+    is_of_plans = rest.search(_OF_TASKS) or (times and (words & _PLANNED or rest.match("show me? $")))
+    if not is_of_plans or not words <= _PLANNED | _AROUND_PLANS or rest.match("how (do | does | are | is)"):
         return None
-    return TaskQuery(Target(noun="reminder" if "reminders" in words else "task", when=times[0].phrase, several=True))
+    when = times[0].phrase if times else ""
+    return TaskQuery(Target(noun="reminder" if "reminders" in words else "task", when=when, several=True))
 
 
 def read_further_query(sentence: Sentence) -> TaskQuery | None:

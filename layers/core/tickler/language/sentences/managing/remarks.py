@@ -7,18 +7,21 @@ from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
-from tickler.language.phrases.facts import Clocks, Recurs, Relative
+from tickler.language.phrases.facts import Clocks, Days, Holiday, Recurs, Relative
 from tickler.language.sentences.creating.options import find_zone_named
 from tickler.language.sentences.intents import TaskChange
-from tickler.language.sentences.managing.targets import content_words
+from tickler.language.sentences.managing.assurances import take_assurances
+from tickler.language.sentences.managing.change_parts import make_change
+from tickler.language.sentences.managing.targets import GENERAL_WORDS, content_words
 from tickler.language.sentences.text.corrections import as_time
-from tickler.language.sentences.text.mentions import Mention, find_mentions, speaks_of_time
+from tickler.language.sentences.text.courtesy import without_courtesy
+from tickler.language.sentences.text.mentions import Mention, find_mentions, speaks_of_time, time_at
 from tickler.language.sentences.text.sentence import Sentence
 from tickler.language.sentences.text.statements import BREAK, PAST, is_harmless, is_statement
 from tickler.language.sentences.text.verbs import order_verb
 
 _LONGEST = 60
-_MOST_CUTS = 4
+_MOST_CUTS = 5
 _CHANGING = "cancel | delete | remove | drop | pause | resume | skip | move | push | stop | remind | keep | turn"
 _BEFORE_A_REQUEST = f"""
     ({BREAK} | so | and so)+
@@ -27,13 +30,28 @@ _BEFORE_A_REQUEST = f"""
       _ (?= {_CHANGING} | you can | (can | could) you | please | go ahead | get rid | no need to)
 """
 _BEFORE_A_REMARK = f"""
-    (apart: ({BREAK} | because | since (?= i | im | we | its | the | my) | cause | cuz | as (?= i | im | we | its))+
+    (apart: ({BREAK} | because | since (?= i | im | we | its | the | my) | cause | cuz | as (?= i | im | we | its
+    | the | my)
+    | while | now that)+
     | so that? (?= i | we))
     | (?= i | im | ive | ill | its | thats | theyre | we | he | hes | she | shes | they)
 """
 _MORE_THAN_A_REASON = f"but | instead | only | rather | (and | to) ({_CHANGING})"
-_A_WISH = "(i | we) (still | just)? (want | need | prefer | like) | id"
-_THAT_TIME = "(for | on)? (then | (that | those) (day | days | morning | night | week | weekend)) $"
+_IMPATIENCE = "(dont | do not | no need to) wait ((for | until) _{1,3})? $"
+_A_WISH = f"""
+    (i | we) (still | just)? (want | need | prefer | like)
+    (?! to (?! {_CHANGING} | get | see | have | hear | know) | a (break | rest) | some | the (sleep | rest | quiet))
+    | id
+"""
+_MOVED_TO = "(moved | rescheduled | changed | pushed | switched | shifted) _{0,3} to | (is | are | its) now"
+_FROM_NOW = "now | from now on | going forward | these days | this (semester | term | season)"
+_UPDATE = """
+    ((can | could) you | please)* (update | change | fix | adjust | move)
+    (target: it | that | (the | my | that) _{0,3} (reminder | task | one)) (accordingly | to match)? $
+"""
+THAT_TIME = (
+    "(for | on)? (then | (that | those) (day | days | morning | afternoon | evening | night | week | weekend)) $"
+)
 _RETURN = "(until | back on?) (time: _{1,6}?) ($ | , | .)"
 _ABSENCE = """
     away | off | out | holiday | vacation | leave | closed | sick | trip | travelling | traveling | busy | gone
@@ -42,21 +60,41 @@ _ABSENCE = """
 _ONLY_A_BEGINNING = "from | starting | leaving | after | before | as of | through"
 _NAMES_NOTHING = "it | its | thats | that (is | was) | _* (it | that | them | her | him | my mind) already? $"
 _LASTING = """
-    anymore | any more | no longer | never | for good | quit | sold | left | switched | (?! right) _ now | annoying
+    permanently | forever | these days | nowadays | anymore | any more | no longer | never | for good | quit | sold
+    | left | switched | (?! right) _ now | annoying
     | useless | too (much | many | noisy) | (sick | tired) of
     | (dont | not | no) (need | needed | want | use | using | read | reading
     | care | like | interested) | changed my mind | mistake | over | is off | finished | ended | died | gave up
-    | stopped
+    | stopped | noise | spam | autopay | automatic | automatically | the same | duplicate | this year | waste
+    | retired | moved
 """
 _PASSING = """
     (running | im | be) (late | behind) | stuck | sick | busy | meeting | today | tonight | tomorrow | ~day
     | this (morning | afternoon | evening | week | weekend)
 """
+# What is left is in the simple present, which says how things stay: "my niece does it".
+_NO_HABIT = f"""
+    im | am | is | are | isnt | arent | its | were | was | hes | shes | theyre | 's | ive | have | ill | will | wont
+    | cant
+    | didnt | feel | hurts | aches | ~ing | {PAST} | {_ABSENCE}
+"""
+_SHORTEST_HABIT = 4
 
 Read = Callable[[Sentence], TaskChange | None]
 
 
 def read_among_remarks(sentence: Sentence, read: Read) -> TaskChange | None:
+    if sentence.length < _LONGEST and (assured := take_assurances(sentence)):
+        change = _read_among_statements(assured.request, read)
+        if change and assured.days and change.verb != "move":
+            limited = sentence.with_text(f"{assured.request.said(0, assured.request.last)} for {assured.days}")
+            change = _read_among_statements(limited, read)
+        if change and change.verb != "reword":
+            return assured.fit(change)
+    return _read_among_statements(sentence, read)
+
+
+def _read_among_statements(sentence: Sentence, read: Read) -> TaskChange | None:
     if sentence.length < _LONGEST:
         for before, start in [*_opening_remarks(sentence), (sentence.part(0, 0), 0)]:
             for end, after, apart in _closing_remarks(sentence, start):
@@ -75,7 +113,7 @@ def _opening_remarks(sentence: Sentence) -> Iterator[tuple[Sentence, int]]:
             return
         apart = sentence.match(f"{BREAK} | so | and", gap.start)
         remark, at = sentence.part(0, gap.start if apart else gap.end), gap.end
-        passes = is_harmless(remark) if apart else _stands_alone(remark)
+        passes = is_harmless(remark) or remark.match(_IMPATIENCE) if apart else _stands_alone(remark)
         if passes and not remark.search(_MORE_THAN_A_REASON):
             yield remark, gap.end
 
@@ -106,10 +144,17 @@ def _closing_remarks(sentence: Sentence, start: int) -> Iterator[tuple[int, Sent
 
 def _read_between(before: Sentence, request: Sentence, after: Sentence, read: Read) -> TaskChange | None:
     remarks = before.with_text(", ".join(filter(None, [before.text, after.text])))
-    that_time = request.search(_THAT_TIME)
-    request = request.part(0, that_time.start if that_time else request.last)
-    change = read(request)
-    if not change or change.verb in ("reword", "append"):
+    whole, that_time = request.with_text(without_courtesy(request.text)), request.search(THAT_TIME)
+    request = request.with_text(without_courtesy(request.said(0, that_time.start if that_time else request.last)))
+    if updated := _update_from(before, request):
+        return _named_by(before, updated)
+    change = read(_with_thing_named(request, before)) or _without_on_that_day(before, request, read)
+    if change and change.verb == "reword":  # what follows may be more of the text
+        change = read(whole) if not after.last or request.words[request.last - 1] == "<quote>" else None
+        that_time = None
+    if not change:
+        return None
+    if change.verb in ("append", "substitute") and remarks.search(_PASSING):
         return None
     if change.verb in ("cancel", "pause", "skip"):
         change = None if remarks.search(_A_WISH) else _limited(change, request, remarks, read, asked=bool(that_time))
@@ -117,14 +162,53 @@ def _read_between(before: Sentence, request: Sentence, after: Sentence, read: Re
         return None
     if not change:
         return None
-    target = change.targets[0]
-    if before.last and not (
-        target.words or target.ids or (target.several and target.noun) or before.match(_NAMES_NOTHING)
-    ):
-        change = replace(
-            change, targets=(replace(target, hints=_names_in(before) or (before.text,)),), may_be_chat=True
-        )
+    change = _named_by(before, change)
     return replace(change, may_be_once=True) if _may_pass(change, request, remarks) else change
+
+
+def _named_by(remark: Sentence, change: TaskChange) -> TaskChange:
+    target = change.targets[0]
+    if not remark.last or target.words or target.ids or target.status or target.unnamed or change.old:
+        return change
+    if (target.several and target.noun) or remark.match(_NAMES_NOTHING):
+        return change
+    return replace(change, targets=(replace(target, hints=_names_in(remark) or (remark.text,)),), may_be_chat=True)
+
+
+def _update_from(news: Sentence, request: Sentence) -> TaskChange | None:
+    """ "Choir has moved to Thursdays, so update the reminder"."""
+    update = request.match(_UPDATE)
+    moved = news.search(_MOVED_TO) if update else None
+    times = find_mentions(news) if update else []
+    time = (moved and time_at(news, moved.end, bare_hour=True)) or next(iter(times), None)
+    if not (update and time and time.phrase) or any(one.start >= time.end or one.end <= time.start for one in times):
+        return None
+    lasts = news.search(_FROM_NOW, time.end - 1) or news.search("(is | are | its) now")
+    if not (lasts or moved) or news.search(_ABSENCE):
+        return None
+    phrase = time.phrase.removesuffix(" now")
+    if Days in time.facts and Recurs not in time.facts:
+        phrase = f"every {phrase.removeprefix('on ')}"
+    change = make_change("move", request.part(*update.groups["target"]), phrase)
+    return change and replace(change, may_be_once=not (lasts or Recurs in time.facts))
+
+
+def _without_on_that_day(before: Sentence, request: Sentence, read: Read) -> TaskChange | None:
+    """ "Monday is a holiday, so no digest" is a request only with its day."""
+    days = _days_in(before) if request.match("no _") and before.search(_ABSENCE) else []
+    return read(request.with_text(f"{request.text} {days[0].phrase}")) if len(days) == 1 else None
+
+
+def _with_thing_named(request: Sentence, before: Sentence) -> Sentence:
+    """ "We've moved to Slack, so use that instead of email"."""
+    that = request.search("(use | say | check) (it: that | them | it) (instead of | rather than | , not)")
+    news = before.search("(switched | moved | changed) over? to (thing: _{1,3}?) now? $") if that else None
+    if not (that and news):
+        return request
+    at = that.groups["it"][0]
+    return request.with_text(
+        f"{request.said(0, at)} {before.group(news, 'thing')} {request.said(at + 1, request.last)}"
+    )
 
 
 def _limited(change: TaskChange, request: Sentence, remarks: Sentence, read: Read, *, asked: bool) -> TaskChange | None:
@@ -134,7 +218,7 @@ def _limited(change: TaskChange, request: Sentence, remarks: Sentence, read: Rea
     if (back := remarks.search(_RETURN)) and (until := as_time(remarks.group(back, "time"))):
         paused = None if remarks.search(_ONLY_A_BEGINNING) else read(request.with_text(f"{request.text} until {until}"))
         return paused if paused and paused.verb == "pause" else None
-    times, absent = [time for time in find_mentions(remarks) if not _is_past(time)], remarks.search(_ABSENCE)
+    times, absent = _days_in(remarks), remarks.search(_ABSENCE)
     if not asked and not absent and remarks.search(f"already | did | {PAST}"):
         return change
     if not times:
@@ -158,6 +242,12 @@ def _says_more_of_the_time(remarks: Sentence) -> bool:
     return any(remarks.words[time.start - 1] in ("its", "is") and time.facts for time in find_mentions(remarks))
 
 
+def _days_in(remarks: Sentence) -> list[Mention]:
+    """A holiday beside a day only says why: "we're shut on Monday for Easter"."""
+    times = [time for time in find_mentions(remarks) if not _is_past(time) and time.phrase.lower() != "this year"]
+    return [time for time in times if Holiday not in time.facts] or [time for time in times if time.owner != "noun"]
+
+
 def _is_past(time: Mention) -> bool:
     day = time.facts.get(Relative)
     return day is not None and day.days < 0
@@ -165,12 +255,14 @@ def _is_past(time: Mention) -> bool:
 
 def _names_in(remark: Sentence) -> tuple[str, ...]:
     """The words that may name a task. Verbs and times are in the texts of too many."""
-    timed = {at for time in find_mentions(remark) for at in range(time.start, time.end)}
+    times = [time for time in find_mentions(remark) if Holiday not in time.facts]
+    timed = {at for time in times for at in range(time.start, time.end)}
     verbs = {
         at
         for at, word in enumerate(remark.words[: remark.last])
         if remark.words[at - 1] not in ("the", "my", "that", "this")
-        and (remark.match(f"~ing | {PAST}", at) or (at and order_verb([word])))
+        and not (word in GENERAL_WORDS and remark.words[at - 1] not in ("i", "to", "we"))
+        and (remark.match(f"~ing | {PAST}", at) or (at and remark.words[at - 1] != "no" and order_verb([word])))
     }
     return tuple(content_words(remark, frozenset(timed | verbs)))
 
@@ -182,4 +274,6 @@ def _may_pass(change: TaskChange, request: Sentence, remarks: Sentence) -> bool:
     if change.verb == "move":
         return bool(remarks.search(_PASSING))
     for_good = request.search("delete | remove | get rid | kill")
-    return not for_good or bool(remarks.search(f"{_PASSING} | already"))
+    if remarks.search(f"{_PASSING} | already"):
+        return True
+    return not for_good and (remarks.last < _SHORTEST_HABIT or bool(remarks.search(_NO_HABIT)))

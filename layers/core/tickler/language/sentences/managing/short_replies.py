@@ -1,35 +1,44 @@
 """Short messages about what has just happened: "done", "snooze 10 min", "undo", "I'm in London"."""
 
-from msgspec.structs import replace
-
 from tickler.language.phrases.facts import Clocks, DayParts, FromNow, Zone
+from tickler.language.phrases.words import SMALL_NUMBERS
 from tickler.language.sentences.creating.options import ZONE, find_zone_named
 from tickler.language.sentences.intents import SignalAnswer, Target, TaskChange, Undo, ZoneChange
-from tickler.language.sentences.managing.targets import content_words, read_target
+from tickler.language.sentences.managing.targets import read_target
 from tickler.language.sentences.text.corrections import as_time
 from tickler.language.sentences.text.mentions import find_mentions
 from tickler.language.sentences.text.sentence import Sentence, parse_phrase
-from tickler.language.sentences.text.statements import BREAK, PAST
-from tickler.language.sentences.text.verbs import PAST_FORMS
+from tickler.language.sentences.text.statements import BREAK
+from tickler.language.sentences.text.verbs import order_verb
 from tickler.schedules import find_zone
 
 _LONGEST = 20
-_LONGEST_EXCUSE = 9
+_LONGEST_EXCUSE = 14
+_AFTER_AN_EXCUSE = f"({BREAK} | so)+ | (?= snooze | give me | (try | ask | ping) me? again) _"
+_ASK_AGAIN = "((remind | ping | ask | nudge | bug | tell) me | try me?) again?"
 _UNDO = """
     ((no | wait | oops | never mind | nevermind | my (bad | mistake) | (that was | thats) (a mistake | wrong)
-    | wrong one) (, | . | ! | -)*)* ((undo | revert | reverse) (it | that | this | what you just? did
+    | wrong one | please) (, | . | ! | -)*)* ((undo | revert | reverse | restore (?= it | that) | uncancel | undelete
+    | roll back) (it | that | this | what you just? did
     | (the | my | that | this)? last? (change | one | action | thing | edit | cancel | cancellation
     | delete | move | skip | pause))?
     | (take | put | change | bring | move | set) (it | that) back
     (to? (how | the way | what | where | as) it was before?)?
-    | i didnt (mean | want) (to (do | cancel | delete | move | skip | pause | change))? (it | that))
+    | (go | (put | change | move | set) it) back to (the (old | original | previous) _ | (how | what) it was before?)
+    | i? didnt (mean | want) (to (do | cancel | delete | move | skip | pause | change))? (it | that))
     (,? (wrong one | my (bad | mistake) | that was a mistake))? $ | / undo $
+"""
+_SECOND_THOUGHTS = f"""
+    (no | wait | {BREAK})* ((never mind | nevermind | go back | (that was | thats) (a mistake | the wrong _) | wrong one
+    | not that one | i changed my mind | leave it (as | how | the way) it was) {BREAK}*)+
+    (leave it (running | on | alone) | keep it)? $
 """
 _FINISHED = "(done | complete | completed | finished)"
 _DONE = f"""
     (ack | acknowledged) $ | ((yes | yep | yeah | ack | got it) ,?)?
     ((its | it is | thats | im | i am | already | /)? all? {_FINISHED} (it | that
-    | now | already)? | (i | ive | i have)? (just | already)? (did | done | finished) (it | that) already?
+    | now | already | and dusted | for today)? | (i | ive | i have)? (just | already)? (did | done | finished) (it
+    | that) already?
     | (i | ive)? (just | already)? (took | taken | sent | paid | called | handled) (it | them | him | her) already?
     | (its | thats)? (all? sorted | handled | taken care of)
     | dismiss (it | that)? | (tick | check) (it | that) off | mark as? {_FINISHED}) $
@@ -39,21 +48,20 @@ _DONE_WITH = f"""
     | (dismiss | cross off | tick off) (named: _+)
     | (i | ive)? just? finished (object: (the | my) _{{1,3}})) $
 """
-_REPORT = f"""
-    ((yes | yep | yeah | done) ,?)? ((i | ive | i have)? (just | already)? (verb: did | {PAST})
-    (object: (the | my | it | them | mom | mum | dad) _{{0,3}}?) (already | now)?
-    | (subject: _{{1,3}}? (?= is | are) | _? ~s | _ (?= done $)) (is | are)? all?
-    (done | sorted | finished | out | taken care of)) $
-"""
 _NOT_NOW = """
-    (not (right? now | yet) | i? (cant | cannot) (right? now | yet)
+    (not (right? now | yet | today | this (morning | afternoon)) | i? (cant | cannot) (right? now | yet | today)
     | (im | i am)? (busy | driving | in a (meeting | mtg | call)) (right? now)?) (, | . | -)?
 """
 _SNOOZE = f"""
-    ({_NOT_NOW})? (/? snooze | try me? again | check back | (remind | ping | ask | tell
-    | nudge) me (about (it | that | this))? again (about (it
+    ({_NOT_NOW})? (/? snooze | try me? again | check back | come back (to me)? (?= in | at | later | tomorrow)
+    | (remind | ping | ask | tell
+    | nudge | bug | nag | poke) me (about (it | that | this))? again (about (it
     | that | this))?) | not now ,? $
-    | {_NOT_NOW} (?= _) ((remind | ping | ask | try) me (?! again) | try me? again | again | give me | maybe)?
+    | {_NOT_NOW} (?= _) ((remind | ping | ask | try | nudge) me (?! again) | try me? again | again | give me | maybe)?
+"""
+_ONLY_A_TIME = """
+    ((lets | ill | i will | will) (do | get to) (it | that)?)? (time: (in | at | tomorrow | tonight
+    | this (?= _ $)) _*) $
 """
 _MORE = """
     (give me | i need | just)? (another (?! _+ more) | (?= _+ more)) (length: _{1,2}) more?
@@ -79,37 +87,46 @@ def read_short_reply(sentence: Sentence) -> SignalAnswer | Undo | ZoneChange | N
         return SignalAnswer("snooze", f"in {number} minutes", only_a_time=True)
     if found := sentence.match(_SNOOZE):
         return _read_snooze(sentence.part(found.end, sentence.last), named=sentence.words[found.end - 1] == "snooze")
-    time = parse_phrase(sentence.text) if sentence.match("in | at | tomorrow | tonight") else None
-    if time and not time.recurring:
-        return SignalAnswer("snooze", sentence.said(0, sentence.last), only_a_time=True)
+    if sentence.match("maybe? later $"):
+        return SignalAnswer("snooze", only_a_time=True)
+    if found := sentence.match(_ONLY_A_TIME):
+        when = _with_unit(sentence.group(found, "time"))
+        if (time := parse_phrase(when)) and not time.recurring:
+            return SignalAnswer("snooze", when, only_a_time=True)
     return _read_zone(sentence)
-
-
-def read_report(sentence: Sentence) -> SignalAnswer | None:
-    """ "I took the bins out" and "the bins are done", which answer a reminder with those words."""
-    found = sentence.match(_REPORT)
-    if not found or find_mentions(sentence) or sentence.search("not | no | but") or sentence.text.endswith("?"):
-        return None
-    verb = sentence.group(found, "verb").lower()
-    words = content_words(sentence.part(*(found.groups.get("object") or found.groups["subject"])))
-    verbs = [PAST_FORMS.get(verb, verb)] if verb not in ("", "did") else []
-    return SignalAnswer("done", target=Target(words=(*verbs, *words)), may_be_chat=True) if words or verbs else None
 
 
 def read_excuse(sentence: Sentence) -> SignalAnswer | None:
     """ "Feeding the baby, give me 20 minutes"."""
-    gap = sentence.search_gap(
-        f"({BREAK} | so)+ | (?= snooze | give me | (try | ask | ping) me? again) _", 1, _LONGEST_EXCUSE
+    at = 1
+    while sentence.length <= _LONGEST and (gap := sentence.search_gap(_AFTER_AN_EXCUSE, at, _LONGEST_EXCUSE)):
+        excuse, at = sentence.part(0, gap.start), gap.end
+        if excuse.search("if | unless | dont _? $") or (order_verb(excuse.words[:8]) and not excuse.match("hold on")):
+            return None
+        rest = sentence.part(gap.end if sentence.match(f"{BREAK} | so", gap.start) else gap.start)
+        if (when := _time_after_excuse(excuse, rest)) is not None:
+            return SignalAnswer("snooze", when, may_be_chat=True)
+    return None
+
+
+def _time_after_excuse(excuse: Sentence, rest: Sentence) -> str | None:
+    until = excuse.search("until (time: _{1,3}) $")
+    if until and rest.match(f"{_ASK_AGAIN} (then | after that? | afterwards) $"):
+        return as_time(excuse.group(until, "time"))
+    if not until and any(Clocks in time.facts for time in find_mentions(excuse)):
+        return None
+    asking = rest.match(
+        f"((can | could) you | please | maybe)* ({_ASK_AGAIN} (?= in | at | tomorrow | tonight | this))?"
     )
-    if not gap or sentence.length > _LONGEST or sentence.search("if | unless | dont _ $", 0, gap.start):
-        return None
-    rest = sentence.part(gap.end if sentence.match(f"{BREAK} | so", gap.start) else gap.start)
-    asking = rest.match("((can | could) you | please | maybe)* ((ping | ask | nudge | bug) me (?! again))?")
-    answer = read_short_reply(rest.part(asking.end if asking else 0))
-    is_a_snooze = isinstance(answer, SignalAnswer) and answer.verb == "snooze"
-    if not is_a_snooze or any(Clocks in time.facts for time in find_mentions(sentence.part(0, gap.start))):
-        return None
-    return replace(answer, may_be_chat=True) if isinstance(answer, SignalAnswer) else None
+    rest = rest.part(asking.end if asking else 0)
+    if rest.match("(?! in) _{1,2} (minutes | mins | min | hour | hours) $"):
+        return _delay(rest.text)
+    answer = read_short_reply(rest)
+    return (
+        answer.when
+        if isinstance(answer, SignalAnswer) and answer.verb == "snooze" and answer.target.is_pronoun
+        else None
+    )
 
 
 def read_correction(message: Sentence) -> TaskChange | None:
@@ -123,7 +140,7 @@ def read_correction(message: Sentence) -> TaskChange | None:
 
 def read_afterthought(sentence: Sentence) -> TaskChange | Undo | None:
     """ "7am" or "never mind", just after a task was made or changed."""
-    if sentence.match("((no | wait) ,?)* (never mind | nevermind | go back) $"):
+    if sentence.match(_SECOND_THOUGHTS):
         return Undo()
     time = parse_phrase(sentence.text)
     is_an_hour = time is not None and Clocks in time.facts and time.facts.kinds() <= {Clocks, DayParts, Zone}
@@ -141,10 +158,21 @@ def _read_snooze(words: Sentence, *, named: bool) -> SignalAnswer | None:
         link = words.match("(for | until | to | by)? another?", at)
         time = words.said(link.end if link else at, words.last)
         is_a_length = words.words[at] not in ("until", "to")
-        when = (is_a_length and _delay(time)) or as_time(time) if time.lower() not in ("", "later") else ""
-        if when is not None and (target := read_target(words.part(0, at)) if at else Target()):
+        when = (is_a_length and _delay(time)) or as_time(_with_unit(time)) if time.lower() not in ("", "later") else ""
+        is_a_name = not words.search("until | after | before", 0, at)
+        if when is not None and is_a_name and (target := read_target(words.part(0, at)) if at else Target()):
             return SignalAnswer("snooze", when, target)
     return None
+
+
+def _with_unit(time: str) -> str:
+    """ "In 20" is minutes."""
+    link, _, number = time.lower().partition(" ")
+    return (
+        f"{time} minutes"
+        if link == "in" and (number in SMALL_NUMBERS or (number.isdecimal() and len(number) < 3))
+        else time
+    )
 
 
 def _delay(length: str) -> str | None:

@@ -22,16 +22,17 @@ _NOUNS: dict[str, Noun] = {
 }
 GENERAL_WORDS = word_set(
     """
-    brief briefing check digest email message monitor monitoring ping recap report roundup run script summary thing
-    update watch watcher
+    brief briefing check comparison digest email lookup message monitor monitoring ping recap report roundup run rundown
+    scan script search summary thing tracker update watch watcher
     """
 )
 """What people call a task. They show that one is meant, but its text need not have them."""
 STOP_WORDS = word_set(
     """
-    a about active all an and any are as at be called coming created current currently do every existing for from had
+    a about active all already an and any are as at be called coming created current currently do every existing for
+    from had
     has have i in is it its ive just live made me my named now of on one ones our please pending re regarding s say
-    says scheduled set that the their them these this those titled to up ups us was we which with you your
+    says scheduled set that thats the their them these this those titled to up ups us was we which with you your
     """
 )
 _NAMES_AFTER_AN_ARTICLE = ("it", "ups", "us")  # "the UPS reminder"
@@ -43,7 +44,13 @@ _POSITION = (
     "(the? (nth: ~th | first | second | third | last | #) (one | task | reminder)? | (number | no . | task) (n: _)) $"
 )
 _EXCEPT = ",? (except for? | but not? | apart from | other than | besides)"
+_ONE_OF = "(one of | (a | an) (?= _{0,2} of mine $)) (?= _) | something $"
+_PAUSED = """
+    paused | suspended | disabled | on (hold | pause) | (turned | switched) off
+"""
 _POINTING = ("it", "my", "that", "the", "this")
+_EACH = ("all", "every", "both", "any")
+_WHATEVER = word_set("anything stuff things what whatever whatevers whats")
 _THINGS = ("stuff", "things")
 _LONGEST = 24
 _LONGEST_TITLE = len("prof")
@@ -54,7 +61,7 @@ def read_targets(sentence: Sentence) -> tuple[Target, ...] | None:
     if sentence.last > _LONGEST:
         return None
     whole = read_target(sentence)
-    joins = [at for at in range(sentence.last) if sentence.words[at] in ("and", ",")]
+    joins = [at for at in range(sentence.last) if sentence.words[at] in ("and", ",") and not sentence.joins_words(at)]
     if not whole or not joins or whole.excepted or whole.ids or sentence.search("to | about", 0, joins[0]):
         return (whole,) if whole else None
     in_a_time = any(time.start < joins[0] < time.end for time in find_mentions(sentence))
@@ -65,7 +72,11 @@ def read_targets(sentence: Sentence) -> tuple[Target, ...] | None:
     if unnamed := [part for part in parts if part and part.is_pronoun]:
         # In "that and the gym reminder", one task would be left out.
         return None if any(part.said.lower().startswith(_POINTING) for part in unnamed) else (whole,)
-    if any(part and part.when and not (part.words or part.noun) for part in parts[1:]) and parts[0] and parts[0].words:
+    if (
+        any(part and (part.when or part.upcoming) and not (part.words or part.noun) for part in parts[1:])
+        and parts[0]
+        and parts[0].words
+    ):
         return None  # "the digest tomorrow and on the 20th" is one task, and not whatever else is due then
     last = parts[-1]
     shared = last.when if last and last.words and last.said.endswith(last.when) else ""  # "A and B tomorrow"
@@ -80,6 +91,9 @@ def read_target(sentence: Sentence) -> Target | None:
         return Target(said=said)
     if sentence.match("(them | those | these | both) (all | both)? $ | (all | both) of (them | those | these) $"):
         return Target(several=True, said=said)
+    if one_of := sentence.match(_ONE_OF):
+        among = read_target(sentence.part(one_of.end))
+        return among and replace(among, noun=among.noun or "task", several=False, unnamed=True, said=said)
     if position := _position(sentence):
         return Target(position=position, said=said)
     if (excepting := sentence.search(_EXCEPT)) and excepting.start:
@@ -111,9 +125,18 @@ def content_words(sentence: Sentence, skipped: frozenset[int] = frozenset()) -> 
         if token.word in ("<quote>", "<code>", "<url>"):
             inner = sentence.said(at, at + 1).strip("\"'`“”‘’<>").replace("://", " ").replace("www.", "")
             found += content_words(sentence.with_text(inner.replace("`", " ").replace('"', " ")))
+        elif _is_initials(sentence, at):
+            found.append(f"{token.word}&{sentence.words[at + 2]}")
+        elif _is_initials(sentence, at - 1) or _is_initials(sentence, at - 2):
+            continue
         elif at not in skipped and token.kind != "sign" and not _is_a_stop_word(sentence.words, at):
             found.append(token.word)
     return found
+
+
+def _is_initials(sentence: Sentence, at: int) -> bool:
+    """As in "Q&A"."""
+    return at >= 0 and len(sentence.words[at]) == 1 and sentence.said(at, at + 3)[1:-1] == "&"
 
 
 def _is_a_stop_word(words: list[str], at: int) -> bool:
@@ -140,20 +163,27 @@ def _described(sentence: Sentence) -> Target | None:
         return None
     skipped = {at for time in times for at in range(time.start, time.end)}
     nouns = [at for at, word in enumerate(words) if word.removesuffix("s") in _NOUNS and at not in skipped]
-    flags = {
-        at: word for at, word in enumerate(words) if at not in skipped and word in ("next", "paused", "everything")
-    }
+    nouns = [at for at in nouns if sentence.words[at + 1] not in GENERAL_WORDS]  # "the alerts summary"
+    flags = {at: word for at, word in enumerate(words) if at not in skipped and word in ("next", "everything")}
+    if happening := sentence.search("(that | which) (runs | fires | comes | goes (off | out))"):
+        skipped |= {*range(happening.start, happening.end)}
+    if paused := sentence.search(_PAUSED):
+        skipped |= {*range(paused.start, paused.end)}
+        flags |= {at: "everything" for at, word in enumerate(words) if word in _WHATEVER}
     skipped |= {*nouns[:1], *flags, *(at for at, word in enumerate(words) if word in ("both", "anything", "list"))}
     named = words[nouns[0]] if nouns else ""
     everything = "everything" in flags.values() or words == ["all"] or words[:2] == ["my", "schedule"]
     everything |= bool(sentence.match("all of? (my | the) scheduled? (stuff | things) $"))
     return Target(
         words=() if everything and words[-1] in _THINGS else tuple(content_words(sentence, frozenset(skipped))),
-        noun=_NOUNS[named.removesuffix("s")] if named else "task" if everything or words[-1] == "one" else "",
+        noun=_NOUNS[named.removesuffix("s")] if named else "task" if everything or words[-1] in ("one", "ones") else "",
         when=when,
-        several=everything or named.endswith("s") or (words[0] in ("all", "every", "both", "any") and 0 not in skipped),
+        several=everything
+        or named.endswith("s")
+        or "ones" in words
+        or (words[0] in _EACH and not (times and not times[0].start)),
         upcoming="next" in flags.values(),
-        status="paused" if "paused" in flags.values() else "",
+        status="paused" if paused else "",
         said=sentence.said(0, sentence.last),
     )
 
@@ -162,8 +192,9 @@ def _times(sentence: Sentence) -> list[Mention]:
     """When the task is due. "The morning digest" and "the Christmas reminder" are told by their words."""
     found = [time for time in find_mentions(sentence) if time.phrase and time.whole]
     found = [time for time in found if ForDuration not in time.facts and time.phrase.lower() not in ADVERBS]
-    for at in range(sentence.last):
-        leads = sentence.words[at] in ("for", "my", "the") or sentence.words[at + 1] in ("this", "next")
+    for at in range(-1, sentence.last):
+        leads = sentence.words[at] in ("for", "my", "the") or (at >= 0 and sentence.words[at + 1] in ("this", "next"))
+        leads |= sentence.words[at + 2] == POSSESSIVE or bool(sentence.match("in _ $", at + 1))
         if leads and sentence.words[at + 1] != "one" and not any(time.start <= at + 1 < time.end for time in found):
             time = time_at(sentence, at + 1, bare_hour=True)  # "my alarm for 7", "for next week"
             kinds = {Clocks, Period, Month, Date} if sentence.words[at] == "for" else {Clocks, Period, Month}
@@ -172,5 +203,12 @@ def _times(sentence: Sentence) -> list[Mention]:
         time._replace(end=time.end + (sentence.words[time.end] == POSSESSIVE))
         for time in sorted(found, key=lambda time: time.start)
         if time.facts.kinds() != {FromNow}
-        and (not time.facts.kinds() <= {DayParts, Holiday, Month, Year, ForDuration} or "month" in time.phrase.lower())
+        and (not time.facts.kinds() <= {DayParts, Holiday, Month, Year, ForDuration} or _is_a_month(sentence, time))
     ]
+
+
+def _is_a_month(sentence: Sentence, time: Mention) -> bool:
+    """ "March's report" is the one in March, but "the March report" may be about March."""
+    if "month" in time.phrase.lower():
+        return True
+    return Month in time.facts and (sentence.words[time.end] == POSSESSIVE or sentence.words[time.start] == "in")

@@ -42,7 +42,12 @@ _SPELLINGS = {
     "u": "you",
 }
 _RUN_TOGETHER = {"gimme": "give", "lemme": "let"}
-_WITH_A_POSSESSIVE = frozenset({*WEEKDAYS, *PARTS_OF_DAY, "today", "tonight", "tomorrow", "week", "weekend", "month"})
+_WITH_A_POSSESSIVE = frozenset(
+    {*WEEKDAYS, *PARTS_OF_DAY, "today", "tonight", "tomorrow", "week", "weekend", "month"}
+    | {month for month in MONTHS if len(month) > len("jan")}
+)
+_BEFORE_A_NOUN = word_set("a my our the")
+_AFTER_A_NAME = word_set("alarm check one reminder reminders report task")
 _AFTER_A_PLURAL = ("", ",", ".", "and", "at", "from", "only", "time", "to")  # "on Monday's at 9", "in a week's time"
 _AFTER_DAYS = word_set("for in of off on or please too")
 _BEFORE_ONE_TIME = word_set("cancel delete drop move pause postpone push remove reschedule skip stop")
@@ -78,7 +83,9 @@ class Sentence:
         self.text = text
         self.timezone = timezone
         self.now = now
-        self.reader = Reader(_split_full_stops(_split_possessives(_tokenize(text), text), text))
+        self.reader = Reader(
+            _split_full_stops(_split_possessives(_with_till_as_noun(_tokenize(text), text), text), text)
+        )
         self.words = self.reader.words
         self.length = len(self.reader.tokens)
         self.last = self.length
@@ -106,8 +113,8 @@ class Sentence:
         return self.with_text("'".join(pieces)) if bare else self
 
     def joins_words(self, at: int) -> bool:
-        """Whether it is the sign in "follow-up" or "backup.sh", which parts no clauses."""
-        if self.words[at] not in ("-", ".", ":") or not 0 < at < self.length - 1:
+        """Whether it is the sign in "follow-up", "P&L" or "backup.sh", which parts no clauses."""
+        if self.words[at] not in ("-", ".", ":", "&", "and") or not 0 < at < self.length - 1:
             return False
         before, sign, after = self.reader.tokens[at - 1 : at + 2]
         return before.end == sign.start and sign.end == after.start
@@ -197,6 +204,17 @@ def _tokenize(text: str) -> list[Token]:
             tokens.append(Token(f"<{match.lastgroup}>", "word", *match.span()))
             at = match.end()
     return tokens
+
+
+def _with_till_as_noun(tokens: list[Token], text: str) -> list[Token]:
+    """The phrase grammar spells every "till" as "until", but a shop has one too."""
+    words = ["", *(token.word for token in tokens), ""]
+    return [
+        token._replace(word="till")
+        if text[token.start : token.end].lower() == "till" and (before in _BEFORE_A_NOUN or after in _AFTER_A_NAME)
+        else token
+        for before, token, after in zip(words, tokens, words[2:], strict=False)
+    ]
 
 
 def _split_possessives(tokens: list[Token], text: str) -> list[Token]:

@@ -1,0 +1,59 @@
+"""Puts a change in its plainest words: "give the digest a miss" is "skip the digest"."""
+
+from tickler.language.sentences.managing.change_parts import LONGEST_TARGET
+from tickler.language.sentences.text.corrections import as_time
+from tickler.language.sentences.text.sentence import Sentence
+from tickler.language.sentences.text.verbs import plain_verb
+
+_TARGET = f"(target: _{{1,{LONGEST_TARGET}}}?)"
+_NAMED = "(target: it | that | (the | my | that) _{1,6}?)"
+_REST = "(rest: _*) $"
+_TAKES_A_TASK = "cancel | change | delete | make | move | pause | push | remove | reschedule | resume | skip"
+_COMING_BACK = """
+    (resume | restart | unpause | (start | pick | turn | switch | bring) (it | them)? (back (up | on)? | up again
+    | again))
+    (it | them)? again? (on | from)?
+"""
+_PAUSE_AND_RESUME = f"""
+    (pause | suspend | stop | hold) {_TARGET} (for now)? (, | . | ; | - | and | then)+ ({_COMING_BACK} | back on?)
+    (time: _{{1,6}}) $
+"""
+_PLAIN_FORMS = {
+    _PAUSE_AND_RESUME: "pause {target} until {time}",
+    f"keep {_NAMED} ,? (but | just)+ (verb: pause | skip | move | make | change) it {_REST}": "{verb} {target} {rest}",
+    f"""(target: _{{1,5}}?) (: | , | -) (verb: {_TAKES_A_TASK}) (it | that)?
+        (rest: ((to | until | for | by) _+)?) $""": "{verb} {target} {rest}",
+    f"(verb: {_TAKES_A_TASK}) (it | that) , {_TARGET} i mean $": "{verb} {target}",
+    f"put {_TARGET} off (rest: (until | to) _+) $": "postpone {target} {rest}",
+    f"give (?! me) {_TARGET} a (miss | skip | pass) {_REST}": "skip {target} {rest}",
+    f"(leave | sit) {_NAMED} out (rest: _+) $": "skip {target} {rest}",
+    "pass on (target: _{1,2} 's _+) $": "skip {target}",
+    f"(put | keep) {_TARGET} on (ice | the back burner) {_REST}": "pause {target} {rest}",
+    f"take (time: _{{2,4}}) off from {_TARGET} $": "pause {target} for {time}",
+    f"(i (dont | do not) think (i | we) (need | want) | no point in | no use for) {_TARGET} $": "I don't need {target}",
+    f"""(make | get | have | send me? | move | i? (want | need) | id like) {_NAMED} (earlier | later | sooner)
+        (, | . | - | \\?)+ (like | say | maybe | around)? (time: _{{1,5}}) $""": "move {target} to {time}",
+    f"(can | could) {_NAMED} be (moved | changed | pushed | switched | rescheduled) {_REST}": "move {target} {rest}",
+    f"(can | could) {_NAMED} be (paused | put on hold) {_REST}": "pause {target} {rest}",
+    f"(i (want | need) | id like) {_NAMED} (moved | changed | pushed | rescheduled) {_REST}": "move {target} {rest}",
+    f"(i (want | need) | id like) {_NAMED} (paused | on hold) {_REST}": "pause {target} {rest}",
+    f"(i (want | need) | id like) {_NAMED} (cancelled | canceled | deleted | removed | gone) $": "cancel {target}",
+}
+
+
+def pauses_and_resumes(sentence: Sentence) -> bool:
+    """ "Pause the digest and resume it on Monday" is one request."""
+    found = sentence.search(_PAUSE_AND_RESUME)
+    return found is not None and as_time(sentence.group(found, "time")) is not None
+
+
+def as_plain_change(sentence: Sentence) -> Sentence | None:
+    if asks := sentence.match("(((would | do) you)? mind | how about) (verb: ~ing) (?= _)"):
+        gerund = sentence.group(asks, "verb").lower()
+        verb = plain_verb(gerund) or gerund.removesuffix("ping")
+        return sentence.with_text(f"{verb} {sentence.said(asks.end, sentence.last)}")
+    for pattern, plain in _PLAIN_FORMS.items():
+        if found := sentence.match(pattern):
+            parts = {name: sentence.group(found, name) for name in ("verb", "target", "time", "rest")}
+            return sentence.with_text(plain.format(**parts).strip())
+    return None
