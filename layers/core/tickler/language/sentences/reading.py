@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from tickler import limits
 from tickler.errors import Invalid
 from tickler.language.sentences.creating.new_tasks import read_new_task
-from tickler.language.sentences.intents import Intent, TaskChange
+from tickler.language.sentences.intents import Intent, NewTask, TaskChange
 from tickler.language.sentences.managing.changes import read_change, read_job_now
 from tickler.language.sentences.managing.clauses import read_among_clauses
 from tickler.language.sentences.managing.queries import read_loose_query, read_query
@@ -38,15 +38,13 @@ def read_intent(text: str, *, timezone: str, now: datetime) -> Intent | None:
     if not sentence.last:
         return None
     correction = len(text) < _END and read_correction(sentence.with_text(text))
-    if (
-        found := correction
-        or read_among_clauses(sentence, _read_request)
-        or read_short_reply(sentence)
-        or read_query(sentence)
-    ):
+    found = correction or read_among_clauses(sentence, _read_request)
+    if found := found or read_short_reply(sentence) or read_query(sentence):
         return found
     refuse_second_request(sentence, _read_request)
-    intent = _read_request(sentence) or read_excuse(sentence) or read_report(sentence)
+    intent = _read_request(sentence)
+    if not intent or (isinstance(intent, NewTask) and intent.kind == "prompt"):  # "ping me again" is no work
+        intent = read_excuse(sentence) or intent or read_report(sentence)
     return intent or read_loose_query(sentence) or read_job_now(sentence)
 
 
@@ -73,5 +71,7 @@ def _may_be_an_order(sentence: Sentence, change: TaskChange) -> bool:
     target = change.targets[0]
     if target.ids or target.is_pronoun or target.noun in ("reminder", "alarm", "timer"):
         return False
+    if target.hints and (change.verb == "move" or not target.when):
+        return False  # "it" after a remark would mean nothing in a job
     repeats = change.verb in ("cancel", "pause", "resume", "run") and sentence.search("every | nightly $ | daily $")
     return change.may_be_chat or bool(repeats)

@@ -42,7 +42,7 @@ from tickler.language.sentences.text.mentions import (
     time_at,
 )
 from tickler.language.sentences.text.sentence import POSSESSIVE, SEPARATORS, Match, Sentence
-from tickler.language.sentences.text.statements import is_harmless, is_statement
+from tickler.language.sentences.text.statements import is_statement
 from tickler.language.sentences.text.time_split import (
     JobForm,
     Split,
@@ -72,12 +72,14 @@ _PREAMBLE_IS_NO_REQUEST = """
     if | unless | when | whenever | once | why | did | didnt | dont | not | never | stop | cancel | delete
     | remove | how | what | said | says | asked | told | instead
 """
-_EXCUSE = (
-    "i? (cant | cannot | havent) | not | still | busy | in a | on a | on the | at | with | ~ing | no | nope | almost"
-)
+_EXCUSE = """
+    i? (cant | cannot | havent) | not | still | busy | in a | on a | on the | at | with | ~ing | no | nope | almost
+    | hands | mid | one sec | sorry | out
+"""
 # These give a new reminder its text: a duty, or something that has been set going.
 _NO_EXCUSE = """
-    (need | needs | have | has | got | want | supposed) to | must | should | gotta | due | put | started | left | parked
+    (need | needs | have | has | got | want | supposed) to | must | should | gotta | wants | due | put | started
+    | left | parked
     | oven | stove | hob | boiling | baking | charging | soaking | (is | are | ~s) (on | in) ($ | the)
 """
 _CADENCES = {"weekday": "weekdays", "weekend": "weekends", "weeknight": "weeknights", "repeating": "recurring"}
@@ -122,8 +124,7 @@ def read_reminder(sentence: Sentence) -> NewTask | None:
 def _is_an_excuse(remark: Sentence) -> bool:
     if any(not time.phrase.lower().startswith(("until", "till", "for", "today")) for time in find_mentions(remark)):
         return False
-    is_a_remark = remark.last > 0 and (is_harmless if remark.last > 1 else is_statement)(remark)
-    return bool(remark.match(_EXCUSE)) or (is_a_remark and not remark.search(_NO_EXCUSE))
+    return bool(remark.match(_EXCUSE)) or (remark.last > 0 and is_statement(remark) and not remark.search(_NO_EXCUSE))
 
 
 def _refuse_time_as_label(label: Sentence) -> None:

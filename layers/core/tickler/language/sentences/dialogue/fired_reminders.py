@@ -94,7 +94,8 @@ def signal_reported(report: SignalAnswer, situation: Situation) -> Signal | None
     for signal in filter(is_waiting, [*filter(None, [fired]), *situation.signals]):
         named = [has_word(signal.text, word, now) for word in words]
         same_deed = bool(deed) and has_word(signal.text, deed, now)
-        if (all(named) and (named or same_deed or signal is fired)) or (same_deed and any(named)):
+        points_at_it = signal is fired and (not deed or report.target.said)
+        if (all(named) and (named or same_deed or points_at_it)) or (same_deed and 2 * sum(named) > len(named)):
             return signal
     return None
 

@@ -21,6 +21,8 @@ _ASSURANCE = f"""
         | (the rest | everything else | the others) (stays | stay | can stay | is fine | are fine) {_AS_IT_IS}?
         | not just (this | today | tomorrow) _? | (at the)? same (time | days | day) (as (before | now | usual))?
         | (keep | leave) the (same (time | days) | (time | days) {_AS_IT_IS}?))
+    | (another: (keep | leave) (the | my) ((?! {_USUAL} | next | other | ~day | weekend | weekday) _){{1,3}} (one
+    | reminder | task) ({_AS_IT_IS} | though)?)
     | (schedule: (keep | leave) (the | its | my) {_USUAL}? schedule {_AS_IT_IS}?
         | (keep | leave) (the {_USUAL} _{{1,2}} | _ 's _? | tomorrows | tonights) ({_AS_IT_IS} | too | as well)?
         | ({_DONT} (change | touch | move) | without (changing | touching)) (the | its | my) {_USUAL}? (schedule | time)
@@ -46,7 +48,9 @@ class Assured(NamedTuple):
 
     def fit(self, change: TaskChange) -> TaskChange | None:
         """None if the change would do what the user said not to."""
-        kinds, for_some_days = self.kinds - {"others"}, change.verb == "skip" or bool(change.targets[0].when)
+        if "another" in self.kinds and not all(one.words and not one.several for one in change.targets):
+            return None  # the one to keep may be among them
+        kinds, for_some_days = self.kinds - {"others", "another"}, change.verb == "skip" or bool(change.targets[0].when)
         if not kinds or change.verb == "run":
             return change
         if change.verb == "cancel" and for_some_days:

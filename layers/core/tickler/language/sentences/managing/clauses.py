@@ -19,6 +19,7 @@ _REGRET = """
     (no | wait | oops | sorry | ,)* (wrong _ | not that one | my (mistake | fault)
     | i (mean | meant) the other one)? $
 """
+_MISTAKE = "mistake | wrong | oops | mean | meant | accident | mind | need"
 _GAP = f"(apart: ({BREAK} | so | because)+) | im | ill"
 _NOT_DONE = "not | didnt | havent | but | almost | nearly | kidding"
 
@@ -29,6 +30,8 @@ def read_among_clauses(sentence: Sentence, read_request: Read) -> Intent | None:
     """`read_request` tells a remark from a second request, which must not be passed over."""
     for before, request, after in _splits(sentence) if sentence.length <= _LONGEST else ():
         request = _with_day(request.with_text(without_courtesy(request.text)), before)
+        if request.match("revert | reverse | roll back | restore") and not sentence.search(_MISTAKE):
+            continue  # "the build broke, revert it"
         found = read_short_reply(request) or read_query(request) or read_loose_query(request)
         if (
             found

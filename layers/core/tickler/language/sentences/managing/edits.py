@@ -55,7 +55,7 @@ def read_edit(sentence: Sentence, found: Match) -> TaskChange | None:
     # "Set my alarm to 6am" and "make a reminder for Friday" ask for new ones.
     target = change.targets[0]
     makes_one = words.words[0] in ("a", "an", "me", "up", "new") or (
-        target.noun and not target.words and "instead" not in words.words
+        target.noun and not target.words and not words.search("instead") and not words.match("that | this")
     )
     definite = words.words[0] in ("the", "my", "it", "that", "this", "<id>", "task")
     return change if target.ids or (definite and not makes_one) else None
@@ -180,7 +180,8 @@ def read_stated_time(sentence: Sentence, found: Match) -> TaskChange | None:
     if not change or change.targets[0].is_pronoun or sentence.text.endswith("?"):
         return None
     # "Ana should come at 5pm" is about Ana.
-    return None if change.may_be_chat and sentence.search("come") and not target.match("the | my") else change
+    may_be_a_person = change.may_be_chat and not target.match("the | my") and not target.text.islower()
+    return None if may_be_a_person and sentence.search("come") else change
 
 
 def read_news_of_move(sentence: Sentence, found: Match) -> TaskChange | None:

@@ -88,22 +88,23 @@ _AROUND_PLANS = word_set(
     "show still stuff tell that the there things to up we what whats you active ahead be can current currently doing "
     "full get getting go many off over recurring remind should through upcoming which will youve"
 )
+_NEXT = "(whats | what is | what comes) (up | coming up | due | the)? next thing? (due | up | scheduled)? $"
+_LOOKS = "(whats | what does | how does | hows) my"
+_FIXED = {
+    _NEXT: Target(noun="task", upcoming=True),
+    f"{_LOOKS} day (look | looking) like? $": Target(noun="task", several=True, when="today"),
+    f"{_LOOKS} week (look | looking) like? $": Target(noun="task", several=True, when="this week"),
+    _PAUSED: Target(noun="task", several=True, status="paused"),
+    "what (did | have) i (schedule | scheduled | set up) $": Target(noun="task", several=True),
+}
 
 
 def read_query(sentence: Sentence) -> TaskQuery | None:
     if sentence.length > _LONGEST or sentence.match("what (time | day) is it"):
         return None
     sentence = _plainly(sentence)
-    if sentence.match(
-        "(whats | what is | what comes) (up | coming up | due | the)? next thing? (due | up | scheduled)? $"
-    ):
-        return TaskQuery(Target(noun="task", upcoming=True))
-    if sentence.match("(whats | what does | how does | hows) my (day | week) (look | looking) like? $"):
-        return TaskQuery(Target(noun="task", several=True, when="today" if "day" in sentence.words else "this week"))
-    if sentence.match(_PAUSED):
-        return TaskQuery(Target(noun="task", several=True, status="paused"))
-    if sentence.match("what (did | have) i (schedule | scheduled | set up) $"):
-        return TaskQuery(Target(noun="task", several=True))
+    if fixed := next((target for pattern, target in _FIXED.items() if sentence.match(pattern)), None):
+        return TaskQuery(fixed)
     state = sentence.match("is (target: _+?) still? (paused | active | running | scheduled | on | set) $")
     if (
         state
@@ -155,7 +156,11 @@ def read_loose_query(sentence: Sentence) -> TaskQuery | None:
     rest = sentence.with_text(sentence.without(*(time[:2] for time in times)))
     words = {token.word for token in rest.reader.tokens if token.kind != "sign"}
     is_of_plans = rest.search(_OF_TASKS) or (times and (words & _PLANNED or rest.match("show me? $")))
-    if not is_of_plans or not words <= _PLANNED | _AROUND_PLANS or rest.match("how (do | does | are | is)"):
+    if (
+        not is_of_plans
+        or not words <= _PLANNED | _AROUND_PLANS
+        or rest.search("how (do | does | are | is) | can i | do you do")
+    ):
         return None
     when = times[0].phrase if times else ""
     return TaskQuery(Target(noun="reminder" if "reminders" in words else "task", when=when, several=True))

@@ -12,7 +12,7 @@ from tickler.language.sentences.creating.options import find_zone_named
 from tickler.language.sentences.intents import TaskChange
 from tickler.language.sentences.managing.assurances import take_assurances
 from tickler.language.sentences.managing.change_parts import make_change
-from tickler.language.sentences.managing.targets import GENERAL_WORDS, content_words
+from tickler.language.sentences.managing.targets import GENERAL_WORDS, content_words, read_target
 from tickler.language.sentences.text.corrections import as_time
 from tickler.language.sentences.text.courtesy import without_courtesy
 from tickler.language.sentences.text.mentions import Mention, find_mentions, speaks_of_time, time_at
@@ -22,6 +22,7 @@ from tickler.language.sentences.text.verbs import order_verb
 
 _LONGEST = 60
 _MOST_CUTS = 5
+_GENERAL = " | ".join(sorted(GENERAL_WORDS - {"email", "message", "run", "thing", "update", "watch"}))
 _CHANGING = "cancel | delete | remove | drop | pause | resume | skip | move | push | stop | remind | keep | turn"
 _BEFORE_A_REQUEST = f"""
     ({BREAK} | so | and so)+
@@ -36,7 +37,9 @@ _BEFORE_A_REMARK = f"""
     | so that? (?= i | we))
     | (?= i | im | ive | ill | its | thats | theyre | we | he | hes | she | shes | they)
 """
-_MORE_THAN_A_REASON = f"but | instead | only | rather | (and | to) ({_CHANGING})"
+_MORE_THAN_A_REASON = (
+    f"but | instead | only | rather | (and | to) ({_CHANGING}) | (one | reminder) _? too $ | i still | joke"
+)
 _IMPATIENCE = "(dont | do not | no need to) wait ((for | until) _{1,3})? $"
 _A_WISH = f"""
     (i | we) (still | just)? (want | need | prefer | like)
@@ -57,8 +60,10 @@ _ABSENCE = """
     away | off | out | holiday | vacation | leave | closed | sick | trip | travelling | traveling | busy | gone
     | cancelled | canceled | not (going | ~ing | here | home | around) | (wont | cant) (be | go | make) | no
 """
+_A_LENGTH = "(day | days | week | weeks | fortnight | month | months) (?! ago)"
 _ONLY_A_BEGINNING = "from | starting | leaving | after | before | as of | through"
 _NAMES_NOTHING = "it | its | thats | that (is | was) | _* (it | that | them | her | him | my mind) already? $"
+_A_TASK_AS_SUBJECT = f"(task: (the | my | that) _{{1,4}}? (reminder | task | {_GENERAL})) (is | isnt | comes | runs)"
 _LASTING = """
     permanently | forever | these days | nowadays | anymore | any more | no longer | never | for good | quit | sold
     | left | switched | (?! right) _ now | annoying
@@ -69,7 +74,7 @@ _LASTING = """
     | retired | moved
 """
 _PASSING = """
-    (running | im | be) (late | behind) | stuck | sick | busy | meeting | today | tonight | tomorrow | ~day
+    late | behind | stuck | sick | busy | meeting | today | tonight | tomorrow | ~day
     | this (morning | afternoon | evening | week | weekend)
 """
 # What is left is in the simple present, which says how things stay: "my niece does it".
@@ -158,7 +163,7 @@ def _read_between(before: Sentence, request: Sentence, after: Sentence, read: Re
         return None
     if change.verb in ("cancel", "pause", "skip"):
         change = None if remarks.search(_A_WISH) else _limited(change, request, remarks, read, asked=bool(that_time))
-    elif that_time or (change.verb == "move" and _says_more_of_the_time(remarks)):
+    elif that_time or _says_more_of_the_time(change, remarks):
         return None
     if not change:
         return None
@@ -170,7 +175,13 @@ def _named_by(remark: Sentence, change: TaskChange) -> TaskChange:
     target = change.targets[0]
     if not remark.last or target.words or target.ids or target.status or target.unnamed or change.old:
         return change
-    if (target.several and target.noun) or remark.match(_NAMES_NOTHING):
+    if target.several and target.noun:
+        return change
+    subject = remark.match(_A_TASK_AS_SUBJECT)
+    named = read_target(remark.part(*subject.groups["task"])) if subject and target.is_pronoun else None
+    if named and named.words and not named.when and not remark.search(", | .", subject.end if subject else 0):
+        return replace(change, targets=(named,), may_be_chat=False)
+    if remark.match(_NAMES_NOTHING):
         return change
     return replace(change, targets=(replace(target, hints=_names_in(remark) or (remark.text,)),), may_be_chat=True)
 
@@ -223,23 +234,36 @@ def _limited(change: TaskChange, request: Sentence, remarks: Sentence, read: Rea
         return change
     if not times:
         unread = asked or (
-            absent and speaks_of_time(remarks.reader, 0, remarks.last) and remarks.search("for | all | a")
+            absent and speaks_of_time(remarks.reader, 0, remarks.last) and remarks.search("(for | all | a) (?! _* this year)")
         )
-        return None if unread else change
+        return None if unread or (change.verb != "cancel" and remarks.search(_A_LENGTH)) else change
     if not (asked or absent or change.verb == "skip"):
-        return change if change.verb == "cancel" else None
+        return change if change.verb == "cancel" and not any(Days in time.facts for time in times) else None
     if len(times) > 1 or times[0].facts.kinds() & {Clocks, Recurs} or remarks.search(_ONLY_A_BEGINNING):
         return None
     limited = read(request.with_text(f"{request.text} {times[0].phrase}"))
     return limited if limited and (limited.phrase or limited.targets[0].when) else None
 
 
-def _says_more_of_the_time(remarks: Sentence) -> bool:
-    """As "it's on Friday now" and "I'm in London" do."""
-    place = remarks.search("(im | i am | were) in (place: _{1,2}?) (now | $ | ,)")
-    if place and find_zone_named(remarks.group(place, "place")):
+def _says_more_of_the_time(change: TaskChange, remarks: Sentence) -> bool:
+    """As "it's on Friday now" and "I'm in London" do for a move, and "I'm back on Monday" for a resume."""
+    if change.verb == "resume":
+        return any(
+            time.phrase.lower() not in ("today", "now") and not time.phrase.startswith("this")
+            for time in _days_in(remarks)
+        )
+    if change.verb != "move":
+        return False
+    for zone in (
+        "(im | i am | were) in (place: _{1,2}?) (now | $ | ,)",
+        "(thats | its | is | in) (place: _{1,2}?) (time | $)",
+    ):
+        if (place := remarks.search(zone)) and find_zone_named(remarks.group(place, "place")):
+            return True
+    times = find_mentions(remarks)
+    if times and remarks.search("stay | stays | remain | remains | the same | (is | are) fine"):
         return True
-    return any(remarks.words[time.start - 1] in ("its", "is") and time.facts for time in find_mentions(remarks))
+    return any(remarks.words[time.start - 1] in ("its", "is") and time.facts for time in times)
 
 
 def _days_in(remarks: Sentence) -> list[Mention]:

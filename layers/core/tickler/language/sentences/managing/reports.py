@@ -32,6 +32,7 @@ _NO_ACHIEVEMENT = word_set(
     started stopped stressed swamped tired tried wanted wondered worried
     """
 )
+_FINISHING = word_set("booked called emailed filed messaged paid posted rang replied sent submitted taken texted")
 _NO_THING = word_set("her him it thats theyre they them everything everyone")
 
 
@@ -49,8 +50,12 @@ def read_report(sentence: Sentence) -> SignalAnswer | None:
     deed, thing = report.group(found, "deed").lower(), report.with_text(report.group(found, "object"))
     if deed in _NO_ACHIEVEMENT or find_mentions(thing) or thing.match("(he | she | you | who | what | well | get) $"):
         return None
+    if deed in _FINISHING and not thing.last:
+        deed = ""
+    if deed and thing.last and found.groups["object"] < found.groups["deed"] and report.match("it (?! is | was | has)"):
+        return None  # "it rained"
     words = tuple(word for word in content_words(thing) if word not in _NO_THING and not _is_a_particle(thing, word))
-    return SignalAnswer("done", target=Target(words=words), may_be_chat=True, deed=deed)
+    return SignalAnswer("done", target=Target(words=words, said=thing.text), may_be_chat=True, deed=deed)
 
 
 def _is_a_particle(words: Sentence, word: str) -> bool:

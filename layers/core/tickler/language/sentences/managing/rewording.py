@@ -48,6 +48,7 @@ _ADDS = """
     (include | add | exclude | mention | leave out | omit | use | cover | focus | ignore | highlight | flag | show
     | list
     | only (include | cover | show | tell | list | mention | look | use))
+    (?! also | to | should | , | : | - | include | add | mention | use | cover | show | focus)
 """
 _ADDITION = f"also | (?! show | list) {_ADDS} | be | not | skip | stop | keep it"
 _TOO = "(too | as well)"
@@ -84,7 +85,8 @@ _NOT = "(,? (instead of | rather than | in place of) | ,? and? not)"
 _USE = (
     f"({_SAY} | use | uses | be (about | for) | (look | looks) at | check | checks | track | tracks | cover | covers)"
 )
-_NEW, _OLD = "(new: _{1,8}?)", "(old: _{1,6}?)"
+# In "the ferry check to use", "check" is the end of the name.
+_NEW, _OLD = f"(?! , | : | - | to | so | should | {_USE}) (new: _{{1,8}}?)", "(old: _{1,6}?)"
 _SUBSTITUTIONS = (
     f"""(for | in | on) {_NAMED} (, | : | -)? ((can | could) you | please)* ({_USE} | its
     | make it) {_NEW} {_NOT} {_OLD} $""",

@@ -29,7 +29,8 @@ GENERAL_WORDS = word_set(
 """What people call a task. They show that one is meant, but its text need not have them."""
 STOP_WORDS = word_set(
     """
-    a about active all already an and any are as at be called coming created current currently do every existing for
+    a about active again all already an and any are as at be called coming created current currently do every existing
+    for
     from had
     has have i in is it its ive just live made me my named now of on one ones our please pending re regarding s say
     says scheduled set that thats the their them these this those titled to up ups us was we which with you your

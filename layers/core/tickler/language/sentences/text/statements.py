@@ -16,7 +16,8 @@ _FINITE = f"""
     | shes | theyre | weve | theyve | youre | 's (a | an)
     | (~s | 's) (~ing _ | back | off | out | over | done | not | away | fine | all | too | no | already | still)
     | comes | keeps | starting | ends | needs | wants | hates | likes | loves | prefers | knows | thinks | seems | goes
-    | gets | takes | makes | says | {PAST} | {_MORE_PAST_FORMS}
+    | gets | takes | makes | says | stays | opens | closes | begins | finishes | lives
+    | {PAST} | {_MORE_PAST_FORMS}
 """
 _LINKING = """
     about | after | and | around | as | at | before | but | by | for | from | in | into | like | of | off | on | or

@@ -1,0 +1,189 @@
+"""Everyday ways to manage tasks that exist. It is 10:00 on Wednesday 13 January 2027."""
+
+import pytest
+
+from tests.harness import World
+from tests.language.test_dialogues import code, done, say
+
+FERRY = "Check the ferry times from Oban"
+REPORT = "Write a research and development report"
+TASKS = (
+    {"prompt": FERRY, "when": "every day at 7am"},
+    {"prompt": REPORT, "when": "every month on the 2nd at 9am"},
+    {"prompt": "Summarise the New York Times", "when": "Mondays and Thursdays at 8am"},
+    {"reminder": "Count the till", "when": "weekdays at 5pm"},
+    {"reminder": "Meet Ines in room 12", "when": "Friday at 2pm"},
+)
+
+
+@pytest.fixture
+def world():
+    """A reminder has just fired."""
+    world = World("2027-01-13T09:59:00Z")
+    world.api.create(reminder="Feed the hens", when="every day at 10am")
+    world.advance("1m")
+    return world
+
+
+@pytest.fixture
+def api():
+    """With nothing that "it" could mean."""
+    world = World("2027-01-13T10:00:00Z")
+    for fields in TASKS:
+        world.api.create(**fields)
+    return world.api
+
+
+@pytest.mark.parametrize(
+    ("messages", "job"),
+    [
+        (["have the ferry check also list cancellations"], f"{FERRY}. Also list cancellations"),
+        (["can the ferry check compare fares too?"], f"{FERRY}. Also compare fares"),
+        (["add the tides to the ferry check"], f"{FERRY}. Include the tides"),
+        (["the R&D report is a slog, make it shorter"], f"{REPORT}. Make it shorter"),
+        (["edit the ferry check so it mentions delays"], f"{FERRY}. Make sure that it mentions delays"),
+        (["add the float to the till reminder"], "Count the till and the float"),
+        (["for the ferry check, use Mallaig rather than Oban"], "Check the ferry times from Mallaig"),
+        (["we've moved to Uig, so the ferry check should use that instead of Oban"], "Check the ferry times from Uig"),
+        (["the Ines reminder should say room 30, not 12"], "Meet Ines in room 30"),
+        (["She's in the annexe now, not room 12. Fix the reminder"], "Meet Ines in the annexe"),
+        (["rephrase the till reminder: Bank the takings"], "Bank the takings"),
+        (["change the wording of the till reminder", "Bank the takings"], "Bank the takings"),
+    ],
+)
+def test_rewording(api, messages, job):
+    for message in messages[:-1]:
+        say(api, message)
+    task = done(api, messages[-1])
+    assert (task["prompt"] or task["reminder"]) == job
+
+
+@pytest.mark.parametrize(
+    ("messages", "next_run"),
+    [
+        (["give the ferry check a miss tomorrow"], "01-15T07:00"),
+        (["skip the ferry check for the next three mornings"], "01-17T07:00"),
+        (["skip the NYT summary for the next two Thursdays"], "01-18T08:00"),
+        (["skip the NYT summary this week and next"], "01-25T08:00"),
+        (["skip February's R&D report"], "03-02T09:00"),
+        (["I don't need the ferry check tomorrow, back to normal after that"], "01-15T07:00"),
+        (["cancel the ferry check, just for tomorrow"], "01-15T07:00"),
+        (["tomorrow is a holiday so no ferry check"], "01-15T07:00"),
+        (["the shop stays open longer now so make the till reminder 7pm"], "01-13T19:00"),
+        (["I need the Ines reminder an hour sooner"], "01-15T13:00"),
+        (["Ines has moved to Monday at 3pm, so update the reminder"], "01-18T15:00"),
+        (["change the time of the ferry check", "6am"], "01-14T06:00"),
+        (["remind me at 4pm to ring Ola", "tomorrow would suit me better"], "01-14T16:00"),
+    ],
+)
+def test_skips_and_moves(api, messages, next_run):
+    for message in messages:
+        results = say(api, message)["results"]
+    assert results[-1]["task"]["next_run_at"] == f"2027-{next_run}:00Z"
+
+
+def test_days_are_added_to_a_weekly_task(api):
+    assert done(api, "add Saturdays to the NYT summary")["description"].startswith("every Monday, Thursday and Sat")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "until"),
+    [
+        ("stop the ferry check, I'll let you know when I need it", None),
+        ("stop the ferry check but don't delete it", None),
+        ("would you mind pausing the ferry check?", None),
+        ("pause the ferry check and start it again on Monday", "2027-01-18T00:00:00Z"),
+        ("no ferry check until Monday, the pier gets new planks", "2027-01-18T00:00:00Z"),
+    ],
+)
+def test_pauses(api, sentence, until):
+    task = done(api, sentence)
+    assert (task["prompt"], task["status"], task["paused_until"]) == (FERRY, "paused", until)
+
+
+@pytest.mark.parametrize("sentence", ["resume whatever's on hold", "unpause both the paused ones"])
+def test_paused_tasks_are_named_together(api, sentence):
+    say(api, "pause the ferry check and the till reminder")
+    say(api, "when is the Ines reminder")
+    assert len(say(api, sentence)["results"]) == 2
+    assert {task["status"] for task in api.items("tasks")} == {"active"}
+
+
+def test_one_of_several_is_asked_for(api):
+    assert code(api, "remove one of my reminders") == "ambiguous"
+    assert done(api, "the till one")["status"] == "cancelled"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "action"),
+    [
+        ("stop the ferry check, the harbour office texts us the times", "cancel"),
+        ("cancel the till reminder but keep the Ines one", "cancel"),
+        ("send me today's ferry check again", "run"),
+        ("do the ferry check now and leave the schedule alone", "run"),
+        ("summarise the New York Times right away", "run"),
+        ("I've lost track. What's due to run on Friday?", "list"),
+        ("have I already got something scheduled about the ferry, or not?", "list"),
+        ("remind me what I've got lined up", "list"),
+    ],
+)
+def test_other_requests(api, sentence, action):
+    assert [(one["action"], one["ok"]) for one in say(api, sentence)["results"]] == [(action, True)]
+
+
+@pytest.mark.parametrize("regret", ["undo that, wrong task", "that was a mistake", "I still use that, please undo it"])
+def test_undo_with_a_reason(api, regret):
+    say(api, "cancel the ferry check")
+    say(api, regret)
+    assert FERRY in [task["prompt"] for task in api.items("tasks")]
+
+
+def test_nothing_changes(api):
+    before = api.items("tasks")
+    for sentence in (
+        "cancel the ferry check, at weekends it's noise",
+        "cancel the ferry check, wait, I still read it",
+        "cancel my reminders but keep the till one",
+        "pause the ferry check, a fortnight should do it",
+        "move the ferry check to 8am, Fridays stay the same",
+        "move the ferry check to 8am, that's Tokyo time",
+        "just for tomorrow, move the ferry check to 8am",
+        "move the ferry check to 8am but keep the usual schedule",
+        "I'm busy on Friday, move the Ines reminder",
+        "for the ferry check, use Mallaig instead of Ullapool",
+        "the ferry check should also run at 5pm",
+        "tell Ines to also bring the keys",
+        "add milk to my shopping list",
+    ):
+        assert "error" in say(api, sentence)["results"][0], sentence
+        assert api.items("tasks") == before, sentence
+
+
+@pytest.mark.parametrize("report", ["fed them", "yep, hens are fed", "all fed, they were starving", "dealt with it"])
+def test_a_report_answers_the_reminder(world, report):
+    assert say(world.api, report)["results"][0]["action"] == "done"
+
+
+def test_other_news_does_not(world):
+    for news in ("fed the cat", "forgot", "fed half of them", "it snowed", "went out", "fed them?", "not fed yet"):
+        assert code(world.api, news) == "not_understood", news
+
+
+@pytest.mark.parametrize(
+    ("excuse", "until"),
+    [
+        ("the plumber just arrived, remind me in 20 minutes", "13T10:20"),
+        ("hands full, ask me again in 20", "13T10:20"),
+        ("on the phone until 11, remind me then", "13T11:00"),
+        ("snooze until noon, I'll be outside anyway", "13T12:00"),
+        ("not today, nudge me tomorrow morning", "14T09:00"),
+    ],
+)
+def test_an_excuse_snoozes(world, excuse, until):
+    say(world.api, excuse)
+    assert world.api.items("signals")[0]["snoozed_until"] == f"2027-01-{until}:00Z"
+
+
+@pytest.mark.parametrize("text", ["the bread is in the oven", "I have to ring Ola", "Ola's present"])
+def test_what_is_no_excuse_makes_a_reminder(world, text):
+    assert say(world.api, f"{text}, remind me in 20 minutes")["results"][0]["action"] == "create"
