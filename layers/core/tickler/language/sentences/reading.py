@@ -23,6 +23,7 @@ from tickler.language.sentences.text.dictation import as_written
 from tickler.language.sentences.text.sentence import Sentence
 
 _RETIMING = "(make | have | set | reset | get) (the | my)"
+_INSTEAD = "instead | rather than"
 _END = 2 * limits.WHEN_CHARACTERS  # room for a time and the words around it
 _LONGEST = limits.JOB_CHARACTERS + _END
 
@@ -61,7 +62,9 @@ def _read_request(sentence: Sentence) -> Intent | None:
     if not (change and task):
         return change or task
     # "Make the backup hourly" is about the backup task, if there is one.
-    if task.certainty == "sure" and not (change.verb == "move" and sentence.match(_RETIMING)):
+    if task.certainty == "sure" and not (
+        change.verb == "move" and (sentence.match(_RETIMING) or sentence.search(_INSTEAD))
+    ):
         return task
     return change if task.certainty == "unlikely" else replace(change, otherwise=task)
 

@@ -234,7 +234,9 @@ def _limited(change: TaskChange, request: Sentence, remarks: Sentence, read: Rea
         return change
     if not times:
         unread = asked or (
-            absent and speaks_of_time(remarks.reader, 0, remarks.last) and remarks.search("(for | all | a) (?! _* this year)")
+            absent
+            and speaks_of_time(remarks.reader, 0, remarks.last)
+            and remarks.search("(for | all | a) (?! _* this year)")
         )
         return None if unread or (change.verb != "cancel" and remarks.search(_A_LENGTH)) else change
     if not (asked or absent or change.verb == "skip"):
