@@ -43,6 +43,9 @@ get back to me in 90 minutes with five names | give me five names | 01-13 11:30
 on the 16th of every month review my bills, evening is best | review my bills | 01-16 18:00 / 02-16 18:00
 send me a recipe daily at 4pm something quick | send me a recipe something quick | 01-13 16:00 / 01-14 16:00
 from June 1 to June 30, check the pollen at 7am | check the pollen | 06-01 07:00 / 06-02 07:00
+It shuts on Friday. At 6pm on Friday, count the votes | It shuts on Friday. Count the votes | 01-15 18:00
+send me a poem every other day at 7pm, first one tomorrow | send me a poem | 01-14 19:00 / 01-16 19:00
+check the kiln, morning and evening every day | check the kiln | 01-13 18:00 / 01-14 09:00
 from tomorrow on send me a poem each evening | send me a poem | 01-14 18:00 / 01-15 18:00
 """
 
@@ -66,6 +69,13 @@ def test_a_time_that_may_be_the_jobs_own_schedules_nothing():
         "send me a news recap on weekdays at 9pm, so start next week maybe",
         "Bin day changed. Make that reminder Mondays from now on",
         "Fix the grammar of this sentence. Send me the figures every day at 8am",
+        "Do ferns need misting every week?",
+        "Make me a sign-in form, we fill it in at 8am every day",
+        "write a label for one tablet every 8 hours",
+        "draw up a rota through the Sundays in March",
+        "The course opens on Feb 1. Send me a tip daily at 7am from then until Feb 28",
+        "send me a tip every Monday at 9am, but take next week off",
+        "send me a tip on weekdays at 9am, leaving out this Friday",
         "check the traffic for 5pm",
         "summarise the tickets that were due by 5pm",
         "I need the van by 5pm",

@@ -57,6 +57,7 @@ _SEASON = """
 _LIMITS_OF_A_SERIES = f"""
     until (my | our | i | im | we | # | the _? (?! ~s | ~ed | up | down | back) _ $) | while (im | i am | were | i _)
     | starting (after | when | once) | (so | but | . | , | ;) ((start | begin) (next | after | in | from) | hold off)
+    | take _{{1,3}} off | but _{{0,4}} (this | next) (week | month | ~day)
     | except (when | while) (i | im | we | were) | (during | in | outside of?) _? (business | work | working
     | office) hours
     | (for (a | the next)? (few | several) (days | weeks | months) | all (this | next) (week | month)) $

@@ -25,8 +25,8 @@ _CONTENT = REPORTS | word_set(
     """
 )
 _A_STATEMENT = """
-    i | im | id | ive | we | you | he | she | they | it | its | is | are | was | were | has | have | had | does | did
-    | do | not | no | isnt | wasnt | doesnt | didnt | will | would | should | stop | cancel | skip | pause | comes
+    i (?! -) | im | id | ive | we | you | he | she | they | it | its | is | are | was | were | has | have | had | does
+    | did | do | not | no | isnt | wasnt | doesnt | didnt | will | would | should | stop | cancel | skip | pause | comes
     | goes | airs | arrives | starting | runs | looks | (?! speed | feed) ~ed (at | every | on | $)
 """
 # What follows one of these describes the thing, and may have verbs of its own: "a list of what is due".

@@ -42,7 +42,9 @@ _TWO_TIMETABLES = """
     (other: (on? (weekends | ~days) at | at? # _? on? (weekends | ~days)) _*)
 """
 # A job that ends so has lost its object to the time: "reset the limit to every hour".
-_UNFINISHED = "(?! (listen | reply | respond | forward | go | subscribe) to) _ to $"
+_UNFINISHED = """
+    (?! (listen | reply | respond | forward | go | subscribe) to) _ to $ | (?! ~ed) _ (through | between | during) $
+"""
 _NEEDS_MEMORY = """
     only (if | when) | only _{1,3} (if | when) | changed | changes | new (?! york | zealand | jersey | delhi
     | mexico | orleans | year | years) | since (the)? last (time | run | check) | dont repeat
@@ -50,18 +52,19 @@ _NEEDS_MEMORY = """
 
 
 def read_new_task(sentence: Sentence) -> NewTask | None:
-    if watch := read_watch(sentence) or ("<url>" in sentence.words and read_after_remark(sentence, read_watch)):
+    task = _read_request(sentence) or read_after_remark(sentence, _read_request)
+    return _with_implied_options(task, sentence.with_text(task.job)) if task and task.kind == "prompt" else task
+
+
+def _read_request(sentence: Sentence) -> NewTask | None:
+    if watch := read_watch(sentence):
         return watch
     if sentence.match("make (the | my) _{1,3} reminder"):
         return None  # it is about one that exists
     request, adjustments = take_adjustments(as_plain_order(sentence))
 
-    def read_plainly(words: Sentence) -> NewTask | None:
-        return _read_work(as_plain_order(words), adjustments)
-
     def read(words: Sentence) -> NewTask | None:
-        task = read_reminder(words) or _read_work(words, adjustments)
-        return task or read_after_remark(words, read_plainly)
+        return read_reminder(words) or _read_work(words, adjustments)
 
     task = read_rival_times(request, read) or read_with_vague_hour(request, read) or read(request)
     if task is None:
@@ -75,8 +78,7 @@ def read_new_task(sentence: Sentence) -> NewTask | None:
         task = replace(task, may_mean=_task_named_in(sentence.with_text(task.job))) if task.kind == "prompt" else task
     if len(task.job) > limits.JOB_CHARACTERS:
         raise Invalid("too_long", f"The job is over the limit of {limits.JOB_CHARACTERS:,} characters.")
-    task = _one_day_or_weekly(_once_or_monthly(_as_a_series(_adjusted(task, adjustments))))
-    return _with_implied_options(task, sentence.with_text(task.job)) if task.kind == "prompt" else task
+    return _one_day_or_weekly(_once_or_monthly(_as_a_series(_adjusted(task, adjustments))))
 
 
 def read_timeless_order(sentence: Sentence) -> NewTask | None:
@@ -170,6 +172,8 @@ def _with_implied_options(task: NewTask, job: Sentence) -> NewTask:
     """What a prompt's own words ask for: silence, memory, or a page's difference."""
     parsed, options = parse_phrase(task.when), dict(task.options)
     repeats = bool(parsed and parsed.recurring)
+    if "watch" in options:
+        return task
     if "notify" not in options and speaks_only_if(job, repeats=repeats):
         options["notify"] = "output"
     if repeats and job.search(_NEEDS_MEMORY):

@@ -1,5 +1,6 @@
 """A remark before a request for work: "I'm learning French, so send me a phrase every morning"."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
@@ -15,6 +16,9 @@ from tickler.language.sentences.text.statements import BREAK, is_statement
 from tickler.language.sentences.text.time_split import HOUR_ONLY, without_hour
 from tickler.language.sentences.text.verbs import CHANGING, order_verb
 
+# The phrase grammar takes this stop as part of the word before it.
+_HIDDEN_FULL_STOP = re.compile(r"(day|[0-9] ?[ap]m)\. (?=\w)")
+_LONGEST = 400
 _LONGEST_REMARK = 60
 _MOST_CUTS = 8
 _WORDS_FOR_WHOM = 16
@@ -29,11 +33,17 @@ _NOT_ONLY_BACKGROUND = """
 _A_REASON = "for | ahead of | since | because | now that | to help"
 _BOUNDING = "until | only | except | unless"
 _AN_EDGE = f"{_BOUNDING} | starting | start | begins | from | after | ends | away | off | back | leave | leaving"
-_THAT_TIME = "(that | those | the same) (day | days | morning | mornings | evening | night | week) | before (then | it)"
+_THAT_TIME = """
+    (that | those | the same) (day | days | morning | mornings | evening | night | week) | before it
+    | (before | from | until | by | after | starting) then
+"""
 
 
 def read_after_remark(sentence: Sentence, read: Callable[[Sentence], NewTask | None]) -> NewTask | None:
     """The remark stays in a prompt, which is run with no history."""
+    if sentence.length > _LONGEST:
+        return None
+    sentence = sentence.with_text(_HIDDEN_FULL_STOP.sub(r"\1 . ", sentence.text))
     for remark, request in _splits(sentence):
         if request.match(f"({CHANGING} | make | set | reset | put) (the | my | that | it)"):
             return None  # it is about a task that exists
@@ -41,6 +51,8 @@ def read_after_remark(sentence: Sentence, read: Callable[[Sentence], NewTask | N
         task = read(request)
         if not task or task.certainty != "sure" or not (parsed := parse_phrase(task.when)):
             continue
+        if task.kind == "reminder" and "watch" not in task.options:
+            return None  # a reminder reads its own remark, which may be its text
         if _may_change_the_time(remark, request, parsed):
             return None
         return replace(task, job=_joined(remark, sentence, task.job)) if task.kind == "prompt" else task

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import timedelta
 
-from tickler.language.phrases.facts import Cadence, Clocks, End, ForDuration, FromNow, Recurs, Start, Zone
+from tickler.language.phrases.facts import Cadence, Clocks, During, End, ForDuration, FromNow, Recurs, Start, Zone
 from tickler.language.sentences.intents import Options
 from tickler.language.sentences.text.commands import unquoted
 from tickler.language.sentences.text.corrections import as_time
@@ -95,7 +95,7 @@ def _take_opening_bound(sentence: Sentence, found: Adjustments) -> int:
     if here and _zone(sentence, here, found):
         return here.end
     time = time_at(sentence, 0)
-    if not time or time.whole or not time.facts.kinds() <= {Start, End, ForDuration}:
+    if not time or time.whole or not time.facts.kinds() <= {Start, End, ForDuration, During}:
         return 0
     found.bounds.append(time.phrase)
     onwards = sentence.match("(on | onwards) (?! ~day | ~days | the)", time.end)
@@ -235,7 +235,12 @@ _CLAUSES: tuple[tuple[str, _Apply], ...] = (
         f"{_APART} (stop | end | finish | stopping) (it | this)? (on | by | at | in)? {_TIME}",
         _bound("until {}", "for {}"),
     ),
-    (f"{_APART} (start | begin | starting) (it | this)? (on | from)? {_TIME}", _bound("starting {}")),
+    (
+        f"""{_APART} ((start | begin | starting) (it | this)? | (with? the)? first one | the first
+            | (dont start | do not start | hold off) until) (on | from)? {_TIME} though?""",
+        _bound("starting {}"),
+    ),
+    (f"{_APART} (with? the)? last one (on | is)? {_TIME}", _bound("until {}")),
     (
         f"{_APART} (skip | skipping | (not | never | dont (do | run | send) it) (on | at)) the? {_TIME} though?",
         _bound("except {}"),

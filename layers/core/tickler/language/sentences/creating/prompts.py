@@ -42,7 +42,7 @@ from tickler.language.sentences.text.mentions import (
     time_at,
 )
 from tickler.language.sentences.text.sentence import SEPARATORS, Sentence
-from tickler.language.sentences.text.statements import BREAK, PAST
+from tickler.language.sentences.text.statements import BREAK, PAST, is_statement
 from tickler.language.sentences.text.time_split import (
     DAY_KINDS,
     HOUR_ONLY,
@@ -74,7 +74,7 @@ _NEW_TASK = """
     | recurring | scheduled | repeating | cron | background)* (when: _{0,3}?) (task | job | automation
     | routine | prompt | cron) (that runs | to run (?= every | at | daily) | for)?
 """
-_ASIDE = "(right | just)? (after | before | once | when | while | ahead of) _{1,6}? ,"
+_ASIDE = "(right | just)? (after | before | once | when | while | ahead of) _{1,10}? ,"
 _CONTINUATIONS = word_set("after and around at before but except for from in not on only or sharp to unless until (")
 _PARTICIPLES = word_set("built got held left made paid ran said seen sent sold taken written wrote")
 _TIMED_STATES = word_set(
@@ -207,7 +207,7 @@ def _time_then_order(sentence: Sentence, lead: Mention) -> Split | None:
     if aside and not find_mentions(sentence.part(start, aside.end)):
         start = aside.end
     request = sentence.match(_REQUEST, start)
-    job = sentence.skip(request.end if request else start, ("please",))
+    job = sentence.skip(request.end if request else start, ("please", *SEPARATORS))
     is_exact = lead.facts.kinds() & {Recurs, Clocks, FromNow}
     for_a_report = apart and not _names_no_moment(lead) and names_a_report(sentence, job)
     if (is_exact or for_a_report) and (wished := as_an_order(sentence, job)) is not None:
@@ -360,6 +360,8 @@ def _certainty(sentence: Sentence, verb: str | None, time: Mention) -> Certainty
     kinds = time.facts.kinds() | ({Recurs} if Days in time.facts or is_daily_for_a_while(time.facts) else set())
     if sentence.search("(this | the following) (sentence | phrase | text) (. | :)", 0, time.start):
         return None
+    if _ends_a_remark(sentence, time):
+        return "unlikely" if verb and kinds & {Clocks, Recurs} else None
     if not verb:  # it may be no verb, so only the plainest of schedules will do
         return "sure" if {Recurs, Clocks} <= kinds else None
     passes_words_on = ": " in sentence.said(0, time.start + 1) or "\n" in sentence.text
@@ -379,6 +381,13 @@ def _certainty(sentence: Sentence, verb: str | None, time: Mention) -> Certainty
     return _certainty_of_one_time(sentence, verb, time)
 
 
+def _ends_a_remark(sentence: Sentence, time: Mention) -> bool:
+    """In "draft a form, we fill it in every day at 8am", the time is the remark's."""
+    last = sentence.search_gap(f"{BREAK} (words: ((?! {BREAK}) _){{2,12}}) $", 2, time.start)
+    words = sentence.part(*last.groups["words"]) if last else None
+    return words is not None and not words.match("and | then | who | which | that") and is_statement(words)
+
+
 def _reminds_with_news(sentence: Sentence, time: Mention) -> bool:
     return (
         sentence.words[1] == "me"
@@ -391,6 +400,8 @@ def _may_describe_the_job(sentence: Sentence, verb: str, time: Mention) -> bool:
     """As in "find yoga classes every Saturday" and "delete the meeting every Monday at 9am"."""
     if not is_at_end(sentence, time):
         return False
+    if verb in ("write", "draft", "make", "create") and interval_of(time.phrase.partition(" for ")[0]):
+        return True  # "write a label for one tablet every 8 hours"
     if sentence.words[time.start - 1] == "for":  # "send an invite for every Friday"
         return True
     if verb in ("clear", "delete", "remove"):

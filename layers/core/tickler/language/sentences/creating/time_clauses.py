@@ -22,7 +22,8 @@ _CHECKING = """
 _REFERS_BACK = f"""
     ((can | could) you | please | just | lets | then)* (
       (do | run | repeat | schedule | try | have it run | set (it | that | this) (up | to run)) {_IT}? again? (for me)?
-    | (checks: {_CHECKING}) {_IT} again? | (check | checking | look | ask | refresh | have a look) again? (for me)?
+    | (checks: {_CHECKING}) {_IT} again? | look {_IT} up
+    | (check | checking | look | ask | refresh | have a look) again? (for me)?
     | (send | deliver | email | text | get | give | have) (me {_IT}? | {_IT}) (over | ready | done | waiting)?
       ((to | for) me)?
     | (i? (want | need) | id like | i would like) {_IT} (ready | done | sent)? | tell me {_IT} | update me

@@ -177,6 +177,8 @@ def _may_open(reader: Reader, at: int) -> bool:
         return True  # "mon wed fri"
     if word in (*WEEKDAYS, "weekday", "weekend", "workday") and speaks_of_time(reader, at + 1, at + 3):
         return True  # "weekday mornings", "sun 8pm"
+    if word in PARTS_OF_DAY and reader.words[at + 1] == "and" and reader.words[at + 2] in PARTS_OF_DAY:
+        return reader.words[at + 3] in ("", ",", ".", "every", "daily", "on")
     if word in PARTS_OF_DAY and reader.words[at - 1] == "my":
         return True  # "my evening pills"
     if word in ZONE_WORDS and len(word) in (3, 4) and word != "wet":

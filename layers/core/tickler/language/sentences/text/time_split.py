@@ -45,7 +45,10 @@ DAY_KINDS = frozenset({Relative, Weekday, Date, Period})
 _BOUND_KINDS = frozenset({Start, End, Count, ForDuration, Endless, Except, ExceptDates, Window, Zone})
 _LOOSE_ENDS = word_set("after and before but early every except late next not of or other past the unless until")
 _EXCEPTING = ("except", "unless", "but", "not")
-_NEGATING = "skip | skipping | not | no | never | without | ignore | ignoring | omit | exclude | avoid | off on"
+_NEGATING = """
+    skip | skipping | not | no | never | without | ignore | ignoring | omit | exclude | avoid | off on | bar
+    | (leave | leaving) out
+"""
 _TRAILING = "(for me | as well | too | again | sharp | please | only | for now)* $"
 _NEXT_STEP = "(, | . | ;)? (and | but | then | so) | (, | . | ;)"
 _PARTICLE_VERBS = (
@@ -208,7 +211,8 @@ class _Splitter:
         """For a time that cannot be joined to the main one."""
         facts, kinds = self.facts, time.facts.kinds()
         is_a_bound = kinds & {Except, ExceptDates} or (self._is_last(time) and kinds & (_BOUND_KINDS - {ForDuration}))
-        if Recurs in facts and is_a_bound:
+        is_left_out = self.sentence.search(f"({_NEGATING}) $", max(time.start - 2, self.start), time.start)
+        if Recurs in facts and (is_a_bound or is_left_out):
             raise unclear_time(self.sentence, time.start)
         if Recurs in kinds and Recurs not in facts and (earlier or self._is_last(time)):
             raise unclear_time(self.sentence, time.start)

@@ -107,6 +107,7 @@ _IRREGULAR = """
 PAST_FORMS = dict(pair.split(":") for pair in _IRREGULAR.split())
 """With the plain form of each."""
 _OBJECTS = word_set("a all an any me my our the")
+_AFTER_DO = _OBJECTS | word_set("another it one some that this <code>")
 _AFTER_A_VERB = _OBJECTS | {"some", "through"}
 _NOT_VERBS = (
     CLAUSE_WORDS
@@ -140,7 +141,7 @@ def order_verb(words: Sequence[str]) -> str | None:
     """The verb, if `words` begin an order. Only the first few are looked at."""
     asked = tuple(words[:2]) in (("can", "you"), ("could", "you"), ("would", "you"))
     verb, following, after, *_ = *dropwhile(_BEFORE_A_VERB.__contains__, words[2 * asked : 8]), "", "", ""
-    if (verb, following) == ("do", "not"):
+    if verb == "do" and following not in _AFTER_DO and following not in _VERBS:  # "do cats need it every day?"
         return None
     if meant := _PHRASAL.get(f"{verb} {following}"):
         return meant
