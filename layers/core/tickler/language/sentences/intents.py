@@ -79,7 +79,7 @@ class TaskChange(Struct, frozen=True, tag=True, omit_defaults=True):
     old: str = ""
     """The words of the job that `substitute` replaces."""
     addition: str = ""
-    """For `append`, the thing that is added, if it would suit a reminder too."""
+    """For `append`, what a reminder gains, with the ". " or " and " that joins it on."""
     day: str = ""
     """The time by which the task was named, kept when an answer names it by its id."""
     count: int = 0

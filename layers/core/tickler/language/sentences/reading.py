@@ -17,13 +17,14 @@ from tickler.language.sentences.managing.short_replies import (
     read_excuse,
     read_short_reply,
 )
+from tickler.language.sentences.managing.targets import read_target
 from tickler.language.sentences.second_requests import refuse_second_request
 from tickler.language.sentences.text.courtesy import without_courtesy, without_full_stop
 from tickler.language.sentences.text.dictation import as_written
 from tickler.language.sentences.text.sentence import Sentence
 
 _RETIMING = "(make | have | set | reset | get) (the | my)"
-_INSTEAD = "instead | rather than"
+_INSTEAD = "instead | rather than | from now on | going forward"
 _END = 2 * limits.WHEN_CHARACTERS  # room for a time and the words around it
 _LONGEST = limits.JOB_CHARACTERS + _END
 
@@ -60,13 +61,20 @@ def _read_request(sentence: Sentence) -> Intent | None:
             raise
         return change
     if not (change and task):
-        return change or task
+        return change or (task and _with_task_named(task, sentence))
     # "Make the backup hourly" is about the backup task, if there is one.
     if task.certainty == "sure" and not (
         change.verb == "move" and (sentence.match(_RETIMING) or sentence.search(_INSTEAD))
     ):
         return task
     return change if task.certainty == "unlikely" else replace(change, otherwise=task)
+
+
+def _with_task_named(task: NewTask, sentence: Sentence) -> NewTask:
+    """ "Make backups weekly" has no "the" to show that it is about a task, but there may be one."""
+    bare = task.kind == "prompt" and sentence.match("make (?! a | an | me | sure)") and len(task.job.split()) in (2, 3)
+    target = read_target(sentence.with_text(task.job).part(1)) if bare else None
+    return replace(task, may_mean=target) if target and target.words else task
 
 
 def _may_be_an_order(sentence: Sentence, change: TaskChange) -> bool:

@@ -124,7 +124,9 @@ def read_reminder(sentence: Sentence) -> NewTask | None:
 def _is_an_excuse(remark: Sentence) -> bool:
     if any(not time.phrase.lower().startswith(("until", "till", "for", "today")) for time in find_mentions(remark)):
         return False
-    return bool(remark.match(_EXCUSE)) or (remark.last > 0 and is_statement(remark) and not remark.search(_NO_EXCUSE))
+    return bool(remark.match(f"{_EXCUSE} | _+ first $")) or (
+        remark.last > 0 and is_statement(remark) and not remark.search(_NO_EXCUSE)
+    )
 
 
 def _refuse_time_as_label(label: Sentence) -> None:

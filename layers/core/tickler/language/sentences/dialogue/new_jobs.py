@@ -27,7 +27,7 @@ def fit_new_job(change: TaskChange, task: Task, situation: Situation) -> TaskCha
             return replace(change, verb="reword", phrase=f'"{text}"' if '"' not in text else text, may_be_partial=False)
         whole = f"I can't tell what to put for {quoted(change.old)} in {task_title(task)}. {whole}"
     if change.verb == "append" and kind == "reminder" and change.addition:
-        return replace(change, verb="reword", phrase=f"{task.job.text.rstrip('. ')} and {change.addition}")
+        return replace(change, verb="reword", phrase=task.job.text.rstrip(". ") + change.addition)
     in_doubt = change.may_be_partial and kind == "prompt" and not change.confirmed
     if situation.has_model:
         return change if _can_reword(change, task) and not in_doubt else None
@@ -76,4 +76,6 @@ def _without_repeats(before: list[str], new: list[str], after: list[str]) -> lis
     sizes = range(min(_OVERLAP, len(new) - 1), 0, -1)
     start = next((size for size in sizes if before[-size:] == said[:size]), 0)
     end = next((size for size in sizes if after[:size] == said[-size:]), 0)
+    if not end and len(new) - start > 1 and said[-1] in after[:_OVERLAP]:  # "4 poems, not 5" in "5 short poems"
+        end = 1
     return new[start : len(new) - end]

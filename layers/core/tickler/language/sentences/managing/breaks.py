@@ -14,6 +14,10 @@ from tickler.language.sentences.text.sentence import Sentence, parse_phrase
 from tickler.schedules import to_wall
 
 _DAYS = frozenset({Date, Period, Relative, Weekday, Year})
+_EVENT = """
+    _{1,4}? (starting | starts | begins | resumes | reopens | opens | returns | (is | are | get | gets) back) (back
+    | again | up)* on?
+"""
 _MOST_SKIPS = 10
 _NEXT_TIMES = f"""
     (for | on)? the? next (count: _) (times | runs | ones | mornings | afternoons | evenings | nights
@@ -66,6 +70,11 @@ def _until(words: Sentence, links: str) -> TaskChange | None:
         time = rest.said(0, rest.last)
         if rest.match("(further notice | i (say | tell you) _{0,3}) $"):
             return make_change("pause", target)
+        if event := rest.match(_EVENT):  # "until term starts on the 25th"
+            time = rest.said(event.end, rest.last)
+        if link == "for" and (month := rest.match("(the (whole | entire)? month of | all of) (?= _ $)")):
+            named = rest.said(month.end, rest.last)
+            return make_change("skip", target, f"in {named}") if named.lower() in MONTHS else None
         if link != "for" and (phrase := as_time(time)):
             return make_change("pause", target, f"the day after {phrase}" if link == "through" else phrase)
         length = rest.match("(the (next | coming))? (length: _+)")

@@ -18,10 +18,10 @@ _MORE_THAN_A_NAME = """
 """
 _ENDING = """
     (right? now | immediately | right away | for me | for now | for good | permanently | forever | anymore | any more
-    | any longer | again | altogether | completely | entirely | only | please | too | as well | ,)*
+    | any longer | ever | again | altogether | completely | entirely | only | please | too | as well | ,)*
 """
-_DAY = "(today | tonight | tomorrow | (this | next)? ~day)"
-_DAY_LIST = f"(for | on)? (days: {_DAY} ((, | and | &)+ on? {_DAY})+) ($ | 's)"
+_DAY = "(today | tonight | tomorrow | (this | next)? (~day | mon | tue | tues | wed | thu | thur | thurs | fri))"
+_DAY_LIST = f"(for | on)? (days: {_DAY} ((, | and | & | plus)+ on? {_DAY})+) ($ | 's)"
 _BETWEEN_DAYS = re.compile(r"(?:[,&]|\s*\band\b|\s*\bon\b)\s*", re.IGNORECASE)
 LENGTH = "(length: _{1,6}?)"
 

@@ -43,7 +43,8 @@ _OPENING = """
 _CANCEL = """
     cancel | delete | remove | clear out? | drop | unschedule | erase | kill | scrap | ditch | discard | trash
     | get rid of | forget about? | scratch | unset | call off | wipe | do away with | end (?! of) | stop
-    | unsubscribe me? from | rm (?! - | / | .) | retire | del | bin (?= it | that | the) | nix | axe | (never mind
+    | unsubscribe me? from | rm (?! - | / | .) | retire | discontinue | terminate | nuke | cxl | del | bin (?= it
+    | that | the) | nix | axe | (never mind
     | nevermind) about?
 """
 _NOT_WANTED = """
@@ -67,7 +68,8 @@ _PAUSE = """
 """
 _RESUME = """
     resume | unpause | continue | (re -?)? enable | reenable | reactivate | unmute | (turn | switch) back on | restart
-    | bring back | activate | (turn | switch) on (?= (the | my) _{1,3} $) (?! _* (timer | alarm))
+    | bring back | reinstate | go back to (?= ~ing) | activate | (turn | switch) on (?= (the
+    | my) _{1,3} $) (?! _* (timer | alarm))
 """
 _RUN = "run | trigger | fire off? | execute | kick off | rerun | re - run | redo | resend | launch"
 _FETCH = "do | send me? | give me | get me? | have | see | pull up? | generate | (i (want | need) | id like)"
@@ -75,7 +77,7 @@ _AT_ONCE = "(right? now | right away | real quick | immediately | asap)"
 _PURPOSE = "(for (a | the | my | our) _{1,2})"
 _AFTER_A_RUN = f"""
     ({_AT_ONCE} {_PURPOSE} | once | manually | one more? time | for me | early | too | as well | again | {_AT_ONCE})*
-    (instead (of _+)? | rather than _+ | (would | will) you)? $
+    (instead (of _+)? | rather than _+ | without (unpausing | resuming) it | (would | will) you)? $
 """
 _MOVE = """move | reschedule | postpone | push | shift | bump | delay | defer | bring | pull | put off | extend | snooze
     | change | update | edit | modify | adjust | switch | set | reset | make | have | let
@@ -256,7 +258,7 @@ def _run(sentence: Sentence, found: Match) -> TaskChange | None:
     words = target_words(sentence, found)
     if words.match("to | into | over | out | by | for | after"):
         return None  # "run to the bank"
-    ending, today = words.search(_AFTER_A_RUN), words.match("(today | this morning) 's")
+    ending, today = words.search(_AFTER_A_RUN), words.match("(today | this (morning | week | month)) 's")
     # Today's time may have passed, so the task is not looked for by it.
     change = make_change("run", words.part(today.end if today else 0, ending.start if ending else None))
     if not change or any(target.several for target in change.targets) or sentence.search("<code>"):
@@ -318,14 +320,18 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     (f"(stop | quit) ({_REMINDING}) up? | {_NEED_NOT} ({_REMIND} up? | be reminded)", _stop_doing),
     (f"(take | {_CANCEL}) (days: ~day | ~days | weekends) (from | off | out of) of?", _drop_days),
     (f"{_NOT_WANTED} | ({_CANCEL}) now?", _cancel),
-    (f"({_RUN} | {_FETCH}) (?= (the | my | it) _* now instead)", _run),
+    (f"({_RUN} | {_FETCH}) (?= (the | my | it | this) _* now instead)", _run),
     (f"{_INSTEAD} {_TARGET} {_NO_LONGER} $", read_instead),
     ("no (target: _{2,12}) $", _do_without),
     (f"only (tell | notify | alert | message) me (if | when) {_TARGET} fails $", read_failures_only),
     (f"take {_TARGET} off (my | the) (list | schedule | reminders) $", _cancel),
     ("take off (?= _+ (reminder | task))", _cancel),
     ("take (target: it | that | (the | my | that) _{0,4} (reminder | one | task)) (off | out) $", _cancel),
-    (f"{_TARGET} (can go | can be (deleted | removed | cancelled | canceled) | is no longer needed) $", _cancel),
+    (
+        f"""{_TARGET} (can go | can be (deleted | removed | cancelled | canceled) | (is no longer | isnt
+        | is not) (needed | necessary | required) anymore?) $""",
+        _cancel,
+    ),
     (f"give (?! me) {_TARGET} a (rest | break)", _pause),
     (f"temporarily (stop | {_PAUSE}) ({_REMINDING})?", _pause),
     (f"take {_TARGET} off (pause | hold) $", _resume),

@@ -63,7 +63,8 @@ _WHAT_IT_IS = """
 """
 _PAUSED = """
     ((show | list | tell) me?)? ((everything | anything | all) (thats | that is)? | whats
-    | what have i | (is there? | do i have) anything | (which | what) (ones | one)? (are | is)) (paused
+    | what (have | do) (i | you) (got | have)? | (is there? | do i have) anything | (which | what) (ones | one)? (are
+    | is)) (paused
     | on hold) (right? now)? $
 """
 _HAPPENS = """

@@ -16,8 +16,9 @@ from tickler.language.sentences.managing.targets import GENERAL_WORDS, content_w
 from tickler.language.sentences.text.corrections import as_time
 from tickler.language.sentences.text.courtesy import without_courtesy
 from tickler.language.sentences.text.mentions import Mention, find_mentions, speaks_of_time, time_at
-from tickler.language.sentences.text.sentence import Sentence
+from tickler.language.sentences.text.sentence import Sentence, parse_phrase
 from tickler.language.sentences.text.statements import BREAK, PAST, is_harmless, is_statement
+from tickler.language.sentences.text.time_split import DAY_KINDS
 from tickler.language.sentences.text.verbs import order_verb
 
 _LONGEST = 60
@@ -52,16 +53,16 @@ _UPDATE = """
     ((can | could) you | please)* (update | change | fix | adjust | move)
     (target: it | that | (the | my | that) _{0,3} (reminder | task | one)) (accordingly | to match)? $
 """
-THAT_TIME = (
-    "(for | on)? (then | (that | those) (day | days | morning | afternoon | evening | night | week | weekend)) $"
-)
-_RETURN = "(until | back on?) (time: _{1,6}?) ($ | , | .)"
+THAT_TIME = """
+    (for | on | until)? (then | (that | those) (day | days | morning | afternoon | evening | night | week | weekend)) $
+"""
+_RETURN = "(until | back on? | (through: through)) (time: _{1,6}?) ($ | , | .)"
 _ABSENCE = """
     away | off | out | holiday | vacation | leave | closed | sick | trip | travelling | traveling | busy | gone
     | cancelled | canceled | not (going | ~ing | here | home | around) | (wont | cant) (be | go | make) | no
 """
 _A_LENGTH = "(day | days | week | weeks | fortnight | month | months) (?! ago)"
-_ONLY_A_BEGINNING = "from | starting | leaving | after | before | as of | through"
+_ONLY_A_BEGINNING = "from | starting | leaving | after | before | as of | (~day | #) through"
 _NAMES_NOTHING = "it | its | thats | that (is | was) | _* (it | that | them | her | him | my mind) already? $"
 _A_TASK_AS_SUBJECT = f"(task: (the | my | that) _{{1,4}}? (reminder | task | {_GENERAL})) (is | isnt | comes | runs)"
 _LASTING = """
@@ -157,7 +158,7 @@ def _read_between(before: Sentence, request: Sentence, after: Sentence, read: Re
     if change and change.verb == "reword":  # what follows may be more of the text
         change = read(whole) if not after.last or request.words[request.last - 1] == "<quote>" else None
         that_time = None
-    if not change:
+    if not change or (whole.search("until then $") and not remarks.search(_RETURN)):
         return None
     if change.verb in ("append", "substitute") and remarks.search(_PASSING):
         return None
@@ -206,7 +207,8 @@ def _update_from(news: Sentence, request: Sentence) -> TaskChange | None:
 
 def _without_on_that_day(before: Sentence, request: Sentence, read: Read) -> TaskChange | None:
     """ "Monday is a holiday, so no digest" is a request only with its day."""
-    days = _days_in(before) if request.match("no _") and before.search(_ABSENCE) else []
+    plainly = before.search(_ABSENCE) or request.search("(reminder | needed) $")
+    days = _days_in(before) if request.match("no _") and plainly else []
     return read(request.with_text(f"{request.text} {days[0].phrase}")) if len(days) == 1 else None
 
 
@@ -227,7 +229,10 @@ def _limited(change: TaskChange, request: Sentence, remarks: Sentence, read: Rea
     if change.phrase or change.targets[0].when or change.days or change.count:
         return change
     if (back := remarks.search(_RETURN)) and (until := as_time(remarks.group(back, "time"))):
-        paused = None if remarks.search(_ONLY_A_BEGINNING) else read(request.with_text(f"{request.text} until {until}"))
+        link = "through" if "through" in back.groups else "until"
+        paused = (
+            None if remarks.search(_ONLY_A_BEGINNING) else read(request.with_text(f"{request.text} {link} {until}"))
+        )
         return paused if paused and paused.verb == "pause" else None
     times, absent = _days_in(remarks), remarks.search(_ABSENCE)
     if not asked and not absent and remarks.search(f"already | did | {PAST}"):
@@ -249,7 +254,7 @@ def _limited(change: TaskChange, request: Sentence, remarks: Sentence, read: Rea
 
 def _says_more_of_the_time(change: TaskChange, remarks: Sentence) -> bool:
     """As "it's on Friday now" and "I'm in London" do for a move, and "I'm back on Monday" for a resume."""
-    if change.verb == "resume":
+    if change.verb == "resume" and remarks.search("(im | i am | were | i get | we get | ill be) back"):
         return any(
             time.phrase.lower() not in ("today", "now") and not time.phrase.startswith("this")
             for time in _days_in(remarks)
@@ -265,6 +270,9 @@ def _says_more_of_the_time(change: TaskChange, remarks: Sentence) -> bool:
     times = find_mentions(remarks)
     if times and remarks.search("stay | stays | remain | remains | the same | (is | are) fine"):
         return True
+    wanted = parse_phrase(change.phrase)
+    if wanted and wanted.facts.kinds() & DAY_KINDS and not any(Clocks in time.facts for time in times):
+        return False  # it has a day of its own
     return any(remarks.words[time.start - 1] in ("its", "is") and time.facts for time in times)
 
 

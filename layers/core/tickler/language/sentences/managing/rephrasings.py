@@ -33,6 +33,13 @@ _PLAIN_FORMS = {
     f"(i (dont | do not) think (i | we) (need | want) | no point in | no use for) {_TARGET} $": "I don't need {target}",
     f"""(make | get | have | send me? | move | i? (want | need) | id like) {_NAMED} (earlier | later | sooner)
         (, | . | - | \\?)+ (like | say | maybe | around)? (time: _{{1,5}}) $""": "move {target} to {time}",
+    f"""(you? (dont | do not) (have | need) to | no need to | (dont | do not) bother) (keep? (rest: ~ing _+)
+        | (check | send me? | watch | track | monitor) {_TARGET} (anymore | any more)) $""": "stop {rest} {target}",
+    "(no need to | you (dont | do not) (have | need) to) remind me (anymore | any more)? $": "cancel that reminder",
+    f"(leave | keep) {_NAMED} (off | paused) (rest: (for | until) _+) $": "pause {target} {rest}",
+    f"no {_TARGET} (needed | necessary | required) (rest: _+) $": "no {target} {rest}",
+    "(i (need | want) | id like) it (at | by) (time: _{1,3}) $": "move it to {time}",
+    "(do | try) (time: # (am | pm)?) $": "move it to {time}",
     f"(can | could) {_NAMED} be (moved | changed | pushed | switched | rescheduled) {_REST}": "move {target} {rest}",
     f"(can | could) {_NAMED} be (paused | put on hold) {_REST}": "pause {target} {rest}",
     f"(i (want | need) | id like) {_NAMED} (moved | changed | pushed | rescheduled) {_REST}": "move {target} {rest}",
@@ -55,5 +62,5 @@ def as_plain_change(sentence: Sentence) -> Sentence | None:
     for pattern, plain in _PLAIN_FORMS.items():
         if found := sentence.match(pattern):
             parts = {name: sentence.group(found, name) for name in ("verb", "target", "time", "rest")}
-            return sentence.with_text(plain.format(**parts).strip())
+            return sentence.with_text(" ".join(plain.format(**parts).split()))
     return None

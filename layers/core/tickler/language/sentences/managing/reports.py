@@ -15,6 +15,9 @@ _JUST = "(just | already | all | both | finally | now | been)*"
 _PARTICLE = "(up | out | off | in | over | away | down | back)"
 _ENDING = f"{_PARTICLE}? (already | now | just now | earlier today? | this morning | _{{1,2}} (minutes | mins) ago)? $"
 _REPORTS = (
+    f"""(i | ive | i have)? {_JUST} {_DID} (object: it | them | him | her) {_PARTICLE}? (with | at | on
+    | from) _{{1,3}} $""",
+    "(i | ive)? (just had (object: it | them) | already had (it | them) | had (it | them) already) $",
     f"(i | ive | i have | we | weve)? {_JUST} {_DID} (object: _{{0,6}}?) {_ENDING}",
     f"all (set | good) $ | (object: _{{1,4}}?) (is | are | has | have | was | were)? {_JUST} {_DID} {_ENDING}",
     "(object: _{1,3}?) (is | are) all? (out | clear | clean | empty | ready) now? $",
@@ -45,7 +48,11 @@ def read_report(sentence: Sentence) -> SignalAnswer | None:
     gap = sentence.search_gap(f"({BREAK} | and (?= i | he | she | they | its | all | {PAST} | gone))+", start)
     report, rest = sentence.part(start, gap.start if gap else None), sentence.part(gap.end if gap else sentence.length)
     found = next(filter(None, map(report.match, _REPORTS)), None)
-    if not found or not is_harmless(rest):
+    if not is_harmless(rest):
+        return None
+    if found and rest.match("all (set | done | sorted) $ | (done | sorted) $"):
+        return SignalAnswer("done", may_be_chat=True)
+    if not found:
         return None
     deed, thing = report.group(found, "deed").lower(), report.with_text(report.group(found, "object"))
     if deed in _NO_ACHIEVEMENT or find_mentions(thing) or thing.match("(he | she | you | who | what | well | get) $"):

@@ -12,6 +12,7 @@ from tickler.language.sentences.text.commands import unquoted
 from tickler.language.sentences.text.corrections import as_time
 from tickler.language.sentences.text.mentions import find_mentions, only_of_time, speaks_of_time
 from tickler.language.sentences.text.sentence import Match, Sentence
+from tickler.language.sentences.text.statements import is_statement
 from tickler.language.sentences.text.verbs import order_verb, seems_an_order
 
 _LONGEST = 48
@@ -76,10 +77,19 @@ _ADDED_ORDERS = (
     f"""(for | in | on | (when | whenever) you _) {_NAMED} (, | : | -)? ((can | could) you | please)* (more: (also
     | {_ADDS}) _+) $""",
 )
-_ADDED_QUALITIES = (
-    f"(make | keep | {_CAUSE}) {_NAMED} (to? be)? (more: {_HOW} (and {_HOW})?) $",
-    f"{_TARGET} {_SHOULD} be (more: {_HOW} (and {_HOW})?) $",
-)
+_OUTCOME = "(more: (also | only | just | always | never)? (~s | doesnt | has) (?! (it | them) $) _+) $"
+_ADDED_WISHES = {
+    f"keep {_NAMED} (more: {_HOW} (and {_HOW})?) $": "keep it",
+    f"{_CAUSE} {_NAMED} (to? be)? (more: {_HOW} (and {_HOW})?) $": "make it",
+    f"{_TARGET} {_SHOULD} be (more: {_HOW} (and {_HOW})?) $": "make it",
+    f"{_EDIT} {_NAMED} so that? it {_OUTCOME}": "make sure that it",
+    f"""make sure that? {_NAMED} (?= also | always | includes | covers | mentions | avoids | lists | shows | uses)
+        {_OUTCOME}""": "make sure that it",
+    f"(narrow down? | limit | restrict) {_NAMED} to (only | just)? (more: (?! #) _+) $": "only cover",
+    f"(focus | refocus) {_NAMED} on (more: _+) $": "focus on",
+    f"(for | in) {_NAMED} (, | : | -) no more? (more: _{{1,4}}) $": "leave out",
+}
+"""With the order that each adds to the job."""
 _KEPT_BY_HAND = "list | calendar | cart | basket | order | playlist | agenda | diary | notes | spreadsheet | doc"
 _NOT = "(,? (instead of | rather than | in place of) | ,? and? not)"
 _USE = (
@@ -96,6 +106,7 @@ _SUBSTITUTIONS = (
     f"{_USE} {_NEW} {_NOT} {_OLD} (in | for | on) {_NAMED} $",
     f"(change | replace | swap | switch) out? {_OLD} (to | with | for) {_NEW} (in | on) {_NAMED} $",
     f"{_CAUSE} {_NAMED} to? (do | show | send me? | give me | ~ise | ~ize) {_NEW} {_NOT} {_OLD} $",
+    f"make (target: it | that) {_NEW} {_NOT} {_OLD} $",
     f"{_EDIT} {_TARGET} from {_OLD} to {_NEW} $",
 )
 _NEWS_THEN_EDIT = f"""
@@ -190,19 +201,23 @@ def _addition(sentence: Sentence) -> TaskChange | None:
         more, target = words.part(*found.groups["more"]), _target(words, found)
         if not (target.search(f"({_KEPT_BY_HAND}) $") or more.search("reminder | task | alarm | timeout | it $")):
             change = _append(target, more, f"include {more.text}")
-            return change and replace(change, addition=unquoted(more.text))
+            return change and replace(change, addition=_for_a_reminder(more))
     for found in _matches(words, _ADDED_ORDERS):
         more = words.part(*found.groups["more"])
         return _append(
             _target(words, found), more, f"also {more.text}" if too and more.words[0] != "also" else more.text
         )
-    for found in _matches(words, _ADDED_QUALITIES):
-        more, verb = words.part(*found.groups["more"]), "keep" if words.words[0] == "keep" else "make"
-        return _append(_target(words, found), more, f"{verb} it {more.text}")
-    if outcome := words.match(f"{_EDIT} {_NAMED} so that? it (more: (also | only | just)? (~s | doesnt | has) _+) $"):
-        more = words.part(*outcome.groups["more"])
-        return _append(_target(words, outcome), more, f"make sure that it {more.text}")
+    for pattern, order in _ADDED_WISHES.items():
+        if wish := words.match(pattern):
+            more = words.part(*wish.groups["more"])
+            return _append(_target(words, wish), more, f"{order} {more.text}")
     return _any_order(words, too=bool(too))
+
+
+def _for_a_reminder(more: Sentence) -> str:
+    that = more.match("that (?= _)")
+    text = unquoted(more.said(that.end if that else 0, more.last))
+    return f". {text[:1].upper()}{text[1:]}" if that or more.match("<quote>") or is_statement(more) else f" and {text}"
 
 
 def _any_order(words: Sentence, *, too: bool) -> TaskChange | None:
@@ -248,6 +263,8 @@ def _substitution(sentence: Sentence) -> TaskChange | None:
         new, old = (sentence.part(*found.groups[name]) for name in ("new", "old"))
         if as_time(old.text) and (old.search("#") or speaks_of_time(old.reader, 0, old.last)) and as_time(new.text):
             return None  # a move
+        if as_time(new.text) and find_mentions(new):
+            return None
         if new.match("(it | that | this | them | those) $") or old.search(", | . _") or find_mentions(old):
             continue
         if change := make_change("substitute", _target(sentence, found), unquoted(new.text)):

@@ -30,7 +30,9 @@ _UNDO = """
 """
 _SECOND_THOUGHTS = f"""
     (no | wait | {BREAK})* ((never mind | nevermind | go back | (that was | thats) (a mistake | the wrong _) | wrong one
-    | not that one | i changed my mind | leave it (as | how | the way) it was) {BREAK}*)+
+    | wait ,? no | no ,? wait | i (do | still) (need | want) (it | that one?) | i need that one
+    | (dont | do not) (skip | cancel | delete | pause | move) (it | that) | not that one | i changed my mind
+    | leave it (as | how | the way) it was) {BREAK}*)+
     (leave it (running | on | alone) | keep it)? $
 """
 _FINISHED = "(done | complete | completed | finished)"

@@ -26,7 +26,7 @@ _LINKING = """
 """
 # Whatever stands between a subject and an object is a verb, so verbs need no list: "the office sends the same".
 _SUBJECT_VERB_OBJECT = f"""
-    ((?! {_LINKING}) _){{1,5}}? (just | also | only)? (?! {_LINKING} | ~ing | one | reminder | task) _
+    ((?! {_LINKING}) _){{1,5}}? (just | also | only)? (?! {_LINKING} | ~ing | one | reminder | task | half) _
     (the | a | an | my | our | his | their | it | me | us | him | them | everything | nothing)
 """
 _SUBJECT = """
