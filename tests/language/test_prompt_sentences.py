@@ -46,6 +46,9 @@ from June 1 to June 30, check the pollen at 7am | check the pollen | 06-01 07:00
 It shuts on Friday. At 6pm on Friday, count the votes | It shuts on Friday. Count the votes | 01-15 18:00
 send me a poem every other day at 7pm, first one tomorrow | send me a poem | 01-14 19:00 / 01-16 19:00
 check the kiln, morning and evening every day | check the kiln | 01-13 18:00 / 01-14 09:00
+set up a Friday 4pm report on tin prices | give me a report on tin prices | 01-15 16:00 / 01-22 16:00
+for the next 5 days, at 7pm, send me a sum to work through | send me a sum to work through | 01-13 19:00 / 01-14 19:00
+one riddle a day, 12:30pm | Give me: one riddle | 01-13 12:30 / 01-14 12:30
 from tomorrow on send me a poem each evening | send me a poem | 01-14 18:00 / 01-15 18:00
 """
 

@@ -42,9 +42,7 @@ _TWO_TIMETABLES = """
     (other: (on? (weekends | ~days) at | at? # _? on? (weekends | ~days)) _*)
 """
 # A job that ends so has lost its object to the time: "reset the limit to every hour".
-_UNFINISHED = """
-    (?! (listen | reply | respond | forward | go | subscribe) to) _ to $ | (?! ~ed) _ (through | between | during) $
-"""
+_UNFINISHED = "(?! (listen | reply | respond | forward | go | work | subscribe) _) _ (to | through | between) $"
 _NEEDS_MEMORY = """
     only (if | when) | only _{1,3} (if | when) | changed | changes | new (?! york | zealand | jersey | delhi
     | mexico | orleans | year | years) | since (the)? last (time | run | check) | dont repeat
@@ -99,7 +97,7 @@ def _task_named_in(job: Sentence) -> Target | None:
         target = read_target(job.part(*changing.groups["object"]))
         return target if target and target.words else None
     found = job.match(
-        "((runs: run | rerun | trigger | execute | kick off) | do | (send | give) me?) (?= (the | my) _{1,4} $)"
+        "((runs: run | rerun | trigger | execute | kick off | do) | (send | give) me?) (?= (the | my) _{1,4} $)"
     )
     target = read_target(job.part(found.end)) if found else None
     return target if found and target and target.words and ("runs" in found.groups or names_a_task(target)) else None
@@ -151,7 +149,7 @@ def _read_work(sentence: Sentence, adjustments: Adjustments) -> NewTask | None:
     if not (order := read_order(sentence.with_text(text) if timeouts else sentence)):
         return None
     split = order.split
-    if sentence.with_text(split.job).search(_UNFINISHED):
+    if not text.endswith(split.job) and sentence.with_text(split.job).search(_UNFINISHED):
         return None
     job, inner_timeouts = split_timeouts(split.job)
     options: Options = {**inner_timeouts, **timeouts}

@@ -210,6 +210,7 @@ _CLAUSES: tuple[tuple[str, _Apply], ...] = (
         f"{_JOIN} until (i (say | tell you to) (stop | otherwise | so) | i (cancel | stop) it? | further notice)",
         _bound("forever"),
     ),
+    (",? (from now on | going forward)", _bound("forever")),
     (f"{_JOIN} ({NAG})", _nag),
     (f"{_JOIN} {NOTIFY}", _notify),
     (f"{_APART} {ZONE}", _zone),

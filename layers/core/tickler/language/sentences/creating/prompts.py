@@ -14,6 +14,7 @@ from tickler.language.phrases.facts import (
     Period,
     Recurs,
     Relative,
+    Weekday,
     Year,
 )
 from tickler.language.phrases.grammar import Parsed
@@ -319,7 +320,7 @@ def _main_time(sentence: Sentence, found: list[Mention]) -> Mention | None:
     for time in free:
         stands_out = Recurs in time.facts or (time.facts.kinds() & {Clocks, FromNow} and time is free[-1])
         more_time = speaks_of_time(sentence.reader, time.end, time.end + 2)
-        is_complete = {Recurs, Clocks} <= time.facts.kinds() and not more_time
+        is_complete = Recurs in time.facts and time.facts.kinds() & {Clocks, DayParts} and not more_time
         if stands_out and time.start < clause and (is_complete or sentence.match(_AFTER_A_MIDDLE_TIME, time.end)):
             return time
         if Recurs in time.facts and sentence.match(r"and | n | but | then | so | . | , | ; | - | \?", time.end):
@@ -423,7 +424,8 @@ def _certainty_of_one_time(sentence: Sentence, verb: str, time: Mention) -> Cert
     is_set_apart = sentence.words[time.start - 1] in (",", "-") and sentence.words[1] == "me"
     if names_its_day and is_set_apart and (sentence.search(PAST, 2) or not job & TIMED_THINGS):
         return "sure"
-    if names_its_day and not (in_a_clause or job & TIMED_THINGS) and sentence.match(_HANDS_OVER):
+    is_dated = names_its_day or (DayParts in time.facts and Weekday in time.facts and verb in MAKING)
+    if is_dated and not (in_a_clause or job & TIMED_THINGS) and sentence.match(_HANDS_OVER):
         return "sure"
     if verb in MAKING or last in TIMED_THINGS:
         return "unlikely" if Clocks in time.facts or FromNow in time.facts else None

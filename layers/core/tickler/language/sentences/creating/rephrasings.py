@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from tickler.language.phrases.facts import Clocks, Recurs
+from tickler.language.phrases.facts import Clocks, DayParts, Recurs, Weekday
 from tickler.language.sentences.creating.deliverables import names_a_report, names_content
 from tickler.language.sentences.creating.reminder_times import with_cadence
 from tickler.language.sentences.creating.time_clauses import with_time_first
+from tickler.language.sentences.creating.wishes import WISH
 from tickler.language.sentences.text.mentions import find_mentions, time_at
 from tickler.language.sentences.text.sentence import Match, Sentence
 from tickler.language.sentences.text.statements import BREAK
@@ -20,7 +21,7 @@ _COMMAND = """
     (command | script | cron job) (to run | that runs)? | schedule | kick off | fire off | launch | trigger
 """
 _ONE_EACH = """
-    (one | a | an) ((?! once | twice | times | days | nights) _){1,4} (each: a | per) (day | week) (?= at | on)
+    (one | a | an) ((?! once | twice | times | days | nights) _){1,4} (each: a | per) (day | week) (?= ,? (at | on | #))
 """
 
 
@@ -101,11 +102,24 @@ def _with_order_for_an_answer(sentence: Sentence, found: Match) -> str | None:
     return f"{time.phrase}, give me {sentence.said(time.end + 1, sentence.length)}"
 
 
+def _with_day_for_a_report(sentence: Sentence, found: Match) -> str | None:
+    """ "Set up a Friday 4pm report", which is for every Friday."""
+    time = None if found.start else time_at(sentence, found.end)
+    if not time or time.facts.kinds() - {DayParts, Clocks} != {Weekday} or not names_a_report(sentence, time.end):
+        return None
+    weekly = sentence.search(", (every week | weekly) (going forward)?", time.end)
+    if not weekly and (sentence.search("once | this | next") or not sentence.match("set up | setup | start")):
+        return None
+    report = sentence.without(*([(weekly.start, weekly.end)] if weekly else []), start=time.end)
+    return f"every {time.phrase}, give me {'an' if report[0] in 'aeiou' else 'a'} {report}"
+
+
 _FORMS: tuple[tuple[str, Callable[[Sentence, Match], str | None]], ...] = (
     (f"mind ~ing | {_STARTING} (?= _* ({_HOW_OFTEN} | ~days))", _without_gerund),
     (f"({_COMMAND})? :? <code>", _as_a_command),
     ("(schedule | set up | setup) me? (?= a | an)", _with_time_for_a_report),
     (_ONE_EACH, _with_every),
+    (f"(set up | setup | schedule | start | {WISH}) a (?= ~day)", _with_day_for_a_report),
     ("(get | come | circle | report) back (to me)?", _with_order_for_an_answer),
     (",? (like | say | lets say | maybe | ideally) (at | around)? (?= # (am | pm)? (, | $))", _with_plain_hour),
     (
