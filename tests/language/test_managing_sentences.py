@@ -47,6 +47,8 @@ def api():
         (["we've moved to Uig, so the ferry check should use that instead of Oban"], "Check the ferry times from Uig"),
         (["the Ines reminder should say room 30, not 12"], "Meet Ines in room 30"),
         (["She's in the annexe now, not room 12. Fix the reminder"], "Meet Ines in the annexe"),
+        (["add to the Ines reminder that she has the keys"], "Meet Ines in room 12. She has the keys"),
+        (["narrow the ferry check to car sailings"], f"{FERRY}. Only cover car sailings"),
         (["rephrase the till reminder: Bank the takings"], "Bank the takings"),
         (["change the wording of the till reminder", "Bank the takings"], "Bank the takings"),
     ],
@@ -82,6 +84,15 @@ def test_skips_and_moves(api, messages, next_run):
     assert results[-1]["task"]["next_run_at"] == f"2027-{next_run}:00Z"
 
 
+def test_a_second_thought_about_a_break_does_not_move_the_series(api):
+    say(api, "pause the ferry check until Monday")
+    assert done(api, "make that Tuesday")["paused_until"] == "2027-01-19T00:00:00Z"
+    series = done(api, "remind me every Friday at 9am to tune the harp")["description"]
+    say(api, "skip the harp reminder on Friday")
+    assert code(api, "sorry, Thursday") == "not_understood"
+    assert series in [task["description"] for task in api.items("tasks")]
+
+
 def test_days_are_added_to_a_weekly_task(api):
     assert done(api, "add Saturdays to the NYT summary")["description"].startswith("every Monday, Thursday and Sat")
 
@@ -93,6 +104,8 @@ def test_days_are_added_to_a_weekly_task(api):
         ("stop the ferry check but don't delete it", None),
         ("would you mind pausing the ferry check?", None),
         ("pause the ferry check and start it again on Monday", "2027-01-18T00:00:00Z"),
+        ("What a week! The car died, but who needs one. Pause the ferry check. You star!", None),
+        ("We're on the mainland till Monday, so pause the ferry check until then", "2027-01-18T00:00:00Z"),
         ("no ferry check until Monday, the pier gets new planks", "2027-01-18T00:00:00Z"),
     ],
 )
@@ -154,6 +167,10 @@ def test_nothing_changes(api):
         "the ferry check should also run at 5pm",
         "tell Ines to also bring the keys",
         "add milk to my shopping list",
+        "Cancel the ferry check. Weekends only.",
+        "Cancel the ferry check? Why would I do that!",
+        "Don't do this yet. Cancel the ferry check.",
+        "Move the Ines reminder to Monday. Around 3.",
     ):
         assert "error" in say(api, sentence)["results"][0], sentence
         assert api.items("tasks") == before, sentence

@@ -63,6 +63,7 @@ def _read_request(sentence: Sentence) -> Intent | None:
     if not (change and task):
         return change or (task and _with_task_named(task, sentence))
     # "Make the backup hourly" is about the backup task, if there is one.
+    task = _with_task_named(task, sentence)
     if task.certainty == "sure" and not (
         change.verb == "move" and (sentence.match(_RETIMING) or sentence.search(_INSTEAD))
     ):
@@ -71,9 +72,10 @@ def _read_request(sentence: Sentence) -> Intent | None:
 
 
 def _with_task_named(task: NewTask, sentence: Sentence) -> NewTask:
-    """ "Make backups weekly" has no "the" to show that it is about a task, but there may be one."""
-    bare = task.kind == "prompt" and sentence.match("make (?! a | an | me | sure)") and len(task.job.split()) in (2, 3)
-    target = read_target(sentence.with_text(task.job).part(1)) if bare else None
+    """As prompts, "make backups" and "cancel the news" are doubtful if there is a task with those words."""
+    job = sentence.with_text(task.job[:_END])
+    verb = job.match("make (?! a | an | me | sure) (?= _{1,2} $) | (cancel | stop) (?= (the | my) _{1,4} $)")
+    target = read_target(job.part(verb.end)) if verb and task.kind == "prompt" else None
     return replace(task, may_mean=target) if target and target.words else task
 
 

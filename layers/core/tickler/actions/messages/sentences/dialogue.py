@@ -103,6 +103,9 @@ def _in_context(intent: Intent | None, sentence: Sentence, context: Context) -> 
     tasks = context.last_change.tasks if context.last_change else ()
     changes = {one.change for one in tasks if one.task_id in context.topic}
     if isinstance(intent, TaskChange):
+        if changes == {"state"} and intent.verb == "move" and not sentence.search("move | change | push | every"):
+            # After a skip, "sorry, Thursday" is about the day to skip, and must not move the series.
+            return msgspec.structs.replace(intent, may_be_once=intent.may_be_once or intent.targets[0].is_pronoun)
         return Undo() if changes - {"create"} and takes_back(sentence) else intent
     if not context.topic_at or sentence.now - context.topic_at > _FOLLOWS_ON:
         return intent

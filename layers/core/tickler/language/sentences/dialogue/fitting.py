@@ -38,6 +38,8 @@ _TIMES_COMPARED = 30
 def fit_change(change: TaskChange, task: Task, times: LocalTimes) -> TaskChange:
     """The change for one task. "Cancel tomorrow's digest" is about one time of a series."""
     step = replace(change, targets=(Target(ids=(task.id,)),))
+    if change.verb == "move" and task.paused_until and change.targets[0].is_pronoun and _is_one_day(change.phrase):
+        return replace(step, verb="pause")  # "pause it until Monday", then "make that Tuesday"
     if change.adds_days:
         return replace(step, phrase=_with_days(change.phrase, task, times.now))
     if change.verb == "move" and not change.stops and task.next_time and task.schedule.type != "interval":
@@ -71,6 +73,11 @@ def _for_some_times(change: TaskChange, step: TaskChange, task: Task, times: Loc
             return replace(step, verb="skip", phrase=day)
     detail = f"{task_title(task)} runs at other times too, and I can't {change.verb} only some of them."
     raise Invalid("not_understood", f"{detail} Leave out {quoted(day)} to {change.verb} them all, or skip a day.")
+
+
+def _is_one_day(phrase: str) -> bool:
+    parsed = parse_phrase(phrase)
+    return parsed is not None and not parsed.recurring and parsed.facts.kinds() <= {Date, Relative, Weekday}
 
 
 def _refuse_muting(change: TaskChange, task: Task) -> None:

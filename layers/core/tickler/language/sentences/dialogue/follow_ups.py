@@ -22,8 +22,9 @@ from tickler.language.sentences.managing.targets import content_words, read_targ
 from tickler.language.sentences.reading import read_intent
 from tickler.language.sentences.text.corrections import amend, as_time
 from tickler.language.sentences.text.courtesy import without_courtesy
-from tickler.language.sentences.text.mentions import find_mentions
+from tickler.language.sentences.text.mentions import find_mentions, speaks_of_time
 from tickler.language.sentences.text.sentence import Sentence, parse_phrase
+from tickler.language.sentences.text.verbs import order_verb
 from tickler.schedules import to_wall, upcoming
 
 _LONGEST = 24
@@ -47,6 +48,7 @@ _TRAILER = """
 """
 _NTH = "(the | number | option)? (nth: _) (one | option | choice)? $"
 _HALF_DAY = "(in the | at | the | this)? ((am: am | morning) | (pm: pm | afternoon | evening | night | tonight)) one? $"
+_SHORT_ANSWER = "(#? (am | pm) | (in the)? (morning | afternoon | evening)) $"
 _ALL = "(all | both | everything) (of (them | those) | tasks)? $"
 
 
@@ -65,6 +67,8 @@ def read_follow_up(question: OpenQuestion, text: str, *, timezone: str, now: dat
         return None
     if choice := (exact[0] if exact else _choice(question, sentence)):
         return _apply(question, choice)
+    if question.about != "text" and (reply := _without_remark(sentence)):
+        return read_follow_up(question, reply, timezone=timezone, now=now)
     whole, lead_in = sentence, sentence.match(_LEAD_IN)
     trailer = sentence.search(_TRAILER)
     sentence = sentence.part(lead_in.end if lead_in else 0, trailer.start if trailer else sentence.last)
@@ -78,6 +82,19 @@ def read_follow_up(question: OpenQuestion, text: str, *, timezone: str, now: dat
     if question.about == "task":
         return _answer_task(question, sentence)
     return _answer_text(question.intent, whole if isinstance(question.intent, TaskChange) else sentence)
+
+
+def _without_remark(sentence: Sentence) -> str | None:
+    """The "pm" of "pm, after the school run". A remark with a time or a doubt may be part of the answer."""
+    gap = sentence.search_gap(", | . | !", 1)
+    remark = sentence.part(gap.end) if gap and sentence.match(_SHORT_ANSWER, 0, gap.start) else None
+    if (
+        not (gap and remark)
+        or speaks_of_time(remark.reader, 0, remark.last)
+        or remark.search("# | not | no | or | but")
+    ):
+        return None
+    return None if order_verb(remark.words[:8]) else sentence.said(0, gap.start)
 
 
 def _consent_with_hour(task: Intent, sentence: Sentence) -> Intent | None:

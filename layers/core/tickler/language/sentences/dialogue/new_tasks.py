@@ -50,7 +50,7 @@ def resolve_new_task(task: NewTask, situation: Situation) -> Intent:
             return snooze(SignalAnswer("snooze", task.when), fired, situation)
     if task.may_mean and not task.needs_time:
         meant = [one for one in find_meant(task.may_mean, situation) if task.job.lower() not in one.job.text.lower()]
-        if meant and situation.sentence(task.job).match(CHANGING):
+        if meant and situation.sentence(task.job).match(f"{CHANGING} | cancel | stop"):
             return _hand_over(meant[0], situation)
         if meant:
             raise ask_to_repeat_task(task, meant, situation.times)

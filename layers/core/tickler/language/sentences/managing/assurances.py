@@ -14,12 +14,17 @@ _USUAL = "(usual | normal | regular | scheduled)"
 _DONT = "(dont | do not | no need to)"
 _JUST_ONCE = "(just | only) (for? (this | that | the) (once | one | one? time) | once)"
 _DAYS = "(today | tonight | tomorrow | (this | next) (week | weekend | month | ~day) | on? ~day)"
-_ONLY_THEN = f"((just | only | for)+ (days: {_DAYS}) only? | (alone: {_DAYS}) only | for once | {_JUST_ONCE})"
+_ONLY_THEN = (
+    f"((just | only | for)+ (days: {_DAYS}) only? | (alone: {_DAYS}) only | for once | one time only | {_JUST_ONCE})"
+)
 _ASSURANCE = f"""
-    (({BREAK} | but | and | then)+ | (?= {_JUST_ONCE} | (at the)? same time)) (just | please | still)* (
+    (({BREAK} | but | and | then)+ | (?= {_JUST_ONCE} | (at the)? same time | on the same days | ill (tell you | say
+    | let you know) when)) (just | please | still)* (
     (others: (keep | leave | {_DONT} (touch | change)) (the (rest | others | other ones) | everything else) {_AS_IT_IS}?
         | (the rest | everything else | the others) (stays | stay | can stay | is fine | are fine) {_AS_IT_IS}?
-        | not just (this | today | tomorrow) _? | (at the)? same (time | days | day) (as (before | now | usual))?
+        | the? (days | time) (to remain | stay | stays) {_AS_IT_IS}
+        | not just (this | today | tomorrow) _? | (at the | on the)? same (time | days | day) (as (before | now
+        | usual))?
         | (keep | leave) the (same (time | days) | (time | days) {_AS_IT_IS}?))
     | (another: (keep | leave) (the | my) ((?! {_USUAL} | next | other | ~day | weekend | weekday) _){{1,3}} (one
     | reminder | task) ({_AS_IT_IS} | though)?)
@@ -30,7 +35,8 @@ _ASSURANCE = f"""
     | (once: (carry on | continue | resume | go back | back | pick (it back)? up | keep (it | them) going)
         (as (normal | usual) | to normal)? (after that? | afterwards | from then | next week | the (day | week) after)
         | (carry on | continue | back) (as | to) (normal | usual) | as (normal | usual) (after that | afterwards)
-        | (just | only) for? that (day | week))
+        | (just | only) for? that one? (day | week) | the? other (days | weeks | wks) are? (fine
+        | perfect) {_AS_IT_IS}?)
     | (single: {_JUST_ONCE})
     | (kept: {_DONT} (delete | cancel | remove) (it | them) (though | for good)? | not (for good | forever
     | permanently)
@@ -69,9 +75,9 @@ class Assured(NamedTuple):
 def take_assurances(sentence: Sentence) -> Assured | None:
     kinds: set[str] = set()
     days = ""
-    if limit := sentence.match(f"({_ONLY_THEN} | (week: (this | next) week)) (, | : | -)") or sentence.search_gap(
-        f"(, | - | .) {_ONLY_THEN} $", 2
-    ):
+    if limit := sentence.match(
+        f"({_ONLY_THEN} | (week: (this | next) week)) (, | : | - | (?= can | could))"
+    ) or sentence.search_gap(f"(, | - | .) {_ONLY_THEN} though? $", 2):
         days = "".join(sentence.group(limit, name) for name in limit.groups)
         kinds.add("once" if days else "single")
         sentence = sentence.with_text(sentence.without(limit[:2]))

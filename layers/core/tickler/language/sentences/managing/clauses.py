@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 
 from tickler.errors import Invalid
-from tickler.language.phrases.facts import Recurs
 from tickler.language.sentences.intents import Intent, SignalAnswer, TaskQuery, Undo
 from tickler.language.sentences.managing.queries import read_loose_query, read_query
 from tickler.language.sentences.managing.remarks import THAT_TIME
@@ -11,15 +10,15 @@ from tickler.language.sentences.managing.short_replies import read_short_reply
 from tickler.language.sentences.text.courtesy import without_courtesy
 from tickler.language.sentences.text.mentions import find_mentions
 from tickler.language.sentences.text.sentence import Sentence
-from tickler.language.sentences.text.statements import BREAK, is_harmless, is_statement
+from tickler.language.sentences.text.statements import BREAK, is_aside, is_harmless, is_statement
 
-_LONGEST = 44
-_MOST_CLAUSES = 5
+_LONGEST = 60
+_MOST_CLAUSES = 8
 _REGRET = """
     (no | wait | oops | sorry | ,)* (wrong _ | not that one | my (mistake | fault)
     | i (mean | meant) the other one)? $
 """
-_MISTAKE = "mistake | wrong | oops | mean | meant | accident | mind | need"
+_MISTAKE = "mistake | error | wrong | oops | mean | meant | accident | mind | need"
 _GAP = f"(apart: ({BREAK} | so | because)+) | im | ill"
 _NOT_DONE = "not | didnt | havent | but | almost | nearly | kidding"
 
@@ -63,11 +62,14 @@ def _with_day(request: Sentence, before: Sentence) -> Sentence:
 
 def _stands_beside(found: Intent, before: Sentence, after: Sentence) -> bool:
     if isinstance(found, Undo):
-        return all(is_statement(one) or one.match(_REGRET) or read_short_reply(one) == found for one in (before, after))
-    if not (is_harmless(before) and is_statement(after)):
+        return all(
+            is_statement(one) or is_aside(one) or one.match(_REGRET) or read_short_reply(one) == found
+            for one in (before, after)
+        )
+    if not ((is_harmless(before) or is_aside(before)) and is_statement(after)):
         return False
     if isinstance(found, TaskQuery):
-        return not any(Recurs in time.facts for one in (before, after) for time in find_mentions(one))
+        return not any(one.search("every | daily | weekly") for one in (before, after))
     if not isinstance(found, SignalAnswer) or found.only_a_time:
         return False
     if found.verb == "done":

@@ -28,7 +28,7 @@ _EVERYTHING = f"""
 """
 _ANYTHING_ABOUT = f"""
     (((do | did | have) (i | we | you) (already | still | ever)? (have | got | set | schedule | scheduled)
-    | is there (already | still)?) up? (anything | something) up? {_SET}*
+    | is there (already | still)? | have i) up? (anything | something) up? {_SET}*
     | (whats | what is | anything | what (do i have | have i got)) {_SET}+) (about | for | to | on | regarding) (?= _)
 """
 _LIST = """
@@ -50,7 +50,7 @@ _WHEN = """
     (remind me)? (when | what time | how often | what day | which days | what days)
     ((am | was) i (supposed | meant) to | do i (need | have) to | did i (set | schedule)
     | am i | (will | are | do) you (remind | reminding) me | (will | do) you (send me? | run | do)
-    | is | does | will | do | are) | whens
+    | is | does | will | do | are) | whens | on? (what | which) date is | (whats the)? next run time? (for | of)
     | how (long | much time | much longer) (is)? (left | remaining)? (on | until | before)
 """
 _WHEN_IT_IS = """
@@ -85,9 +85,11 @@ _PLANNED = word_set(
     "automations expect fire queued run schedule scheduled sending tap tasks"
 )
 _AROUND_PLANS = word_set(
-    "all am any are day do does else everything for give going how hows i is ive like list me my of out read rest set "
-    "show still stuff tell that the there things to up we what whats you active ahead be can current currently doing "
-    "full get getting go many off over recurring remind should through upcoming which will youve"
+    """
+    active ahead all am any are be can current currently day do does doing down else even everything for full get
+    getting give go going here how hows i is ive like list many me my of off out over read recurring remind rest set
+    should show still stuff tell that the there things through to up upcoming we what whats which will you youve
+    """
 )
 _NEXT = "(whats | what is | what comes) (up | coming up | due | the)? next thing? (due | up | scheduled)? $"
 _LOOKS = "(whats | what does | how does | hows) my"
@@ -133,6 +135,8 @@ def read_query(sentence: Sentence) -> TaskQuery | None:
 
 def _plainly(sentence: Sentence) -> Sentence:
     """Without the words that change nothing about a question."""
+    if opening := sentence.match("(wait | sorry | quick question | remind me (?= ,)) (, | : | -)? (?= _)"):
+        sentence = sentence.part(opening.end)
     if idle := sentence.search(_IDLE_ENDING, 2):
         sentence = sentence.part(0, idle.start)
     if rest := sentence.search("the (rest | remainder) of (the | this)? (period: today | day | week | month) $"):

@@ -9,6 +9,11 @@ _TARGET = f"(target: _{{1,{LONGEST_TARGET}}}?)"
 _NAMED = "(target: it | that | (the | my | that) _{1,6}?)"
 _REST = "(rest: _*) $"
 _TAKES_A_TASK = "cancel | change | delete | make | move | pause | push | remove | reschedule | resume | skip"
+_TERSE = "(target: ((?! is | are | im | its | were | was | be | turn | switch | put | shut | take | i | we) _){1,3})"
+_IS_TO_BE = """
+    (target: _{1,6}? (reminder | task | alarm | check | report | summary | digest | briefing))
+    (is to | should | needs to | can | must) be
+"""
 _COMING_BACK = """
     (resume | restart | unpause | (start | pick | turn | switch | bring) (it | them)? (back (up | on)? | up again
     | again))
@@ -40,6 +45,18 @@ _PLAIN_FORMS = {
     f"no {_TARGET} (needed | necessary | required) (rest: _+) $": "no {target} {rest}",
     "(i (need | want) | id like) it (at | by) (time: _{1,3}) $": "move it to {time}",
     "(do | try) (time: # (am | pm)?) $": "move it to {time}",
+    f"{_IS_TO_BE} (deleted | cancelled | canceled | removed) $": "cancel {target}",
+    f"{_IS_TO_BE} (paused | suspended | (put | placed) on hold) {_REST}": "pause {target} {rest}",
+    f"{_IS_TO_BE} (moved | rescheduled | postponed | pushed) {_REST}": "move {target} {rest}",
+    f"{_IS_TO_BE} (resumed | restarted | turned back on) $": "resume {target}",
+    f"{_TERSE} back on $": "resume {target}",
+    f"{_TERSE} off (rest: until _+ | for now) $": "pause {target} {rest}",
+    f"{_NAMED} can take a _? (break | rest) {_REST}": "pause {target} {rest}",
+    f"put {_NAMED} (aside | to one side) (rest: (for | until) _+) $": "pause {target} {rest}",
+    f"(i want | id really? like) {_NAMED} (running | going) again $": "resume {target}",
+    "(cross | strike) (target: (the | that | my) _{0,4} reminder) off $": "cancel {target}",
+    "(theres | there is)? no point in (target: (this | next)? _ 's _+) $": "skip {target}",
+    "(dont | do not) start it? (until | before) (time: _{1,5}) $": "move it to starting {time}",
     f"(can | could) {_NAMED} be (moved | changed | pushed | switched | rescheduled) {_REST}": "move {target} {rest}",
     f"(can | could) {_NAMED} be (paused | put on hold) {_REST}": "pause {target} {rest}",
     f"(i (want | need) | id like) {_NAMED} (moved | changed | pushed | rescheduled) {_REST}": "move {target} {rest}",
@@ -51,10 +68,14 @@ _PLAIN_FORMS = {
 def pauses_and_resumes(sentence: Sentence) -> bool:
     """ "Pause the digest and resume it on Monday" is one request."""
     found = sentence.search(_PAUSE_AND_RESUME)
+    if sentence.search(f"until _+? (, | and | then)+ {_COMING_BACK} $"):
+        return True
     return found is not None and as_time(sentence.group(found, "time")) is not None
 
 
 def as_plain_change(sentence: Sentence) -> Sentence | None:
+    if again := sentence.search(f"until _+? (again: (, | and | then)+ {_COMING_BACK}) $"):
+        return sentence.part(0, again.groups["again"][0])  # a pause ends by itself
     if asks := sentence.match("(((would | do) you)? mind | how about) (verb: ~ing) (?= _)"):
         gerund = sentence.group(asks, "verb").lower()
         verb = plain_verb(gerund) or gerund.removesuffix("ping")

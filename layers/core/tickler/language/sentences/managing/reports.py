@@ -8,7 +8,9 @@ from tickler.language.sentences.text.sentence import Sentence
 from tickler.language.sentences.text.statements import BREAK, PAST, is_harmless
 
 _LONGEST = 24
-_AGREEING = f"(yes | yep | yeah | yup | ok | okay | right | got it | thanks | thank you | cheers | there | {BREAK})*"
+_AGREEING = (
+    f"(yes | yep | yeah | yup | ok | okay | right | got it | thanks | thank you | cheers | dear | there | {BREAK})*"
+)
 _DONE = "(done | did | sorted | handled | finished | completed | (took | taken) care of | dealt with | seen to)"
 _DID = f"({_DONE} | (deed: {PAST} | taken | given | eaten | written | put | hung | let | threw | swept | shut))"
 _JUST = "(just | already | all | both | finally | now | been)*"

@@ -64,10 +64,10 @@ _HOW = """
     | bullets | items))
 """
 _ADDED_THINGS = (
+    f"(add | append | tack on?) (to | onto) {_NAMED} (: | (?= that)) (more: _+) $",
     f"add a (note | line) to {_NAMED} (that | saying | to | about | :) (more: _+) $",
-    f"(add | append | tack) (more: _{{1,14}}) (to | onto | into) (the end of)? {_NAMED} $",
+    f"(add | append | tack) (?! on | to) (more: _{{1,14}}) (to | onto | into) (the end of)? {_NAMED} $",
     f"(include | put | mention) (more: _{{1,14}}) in {_NAMED} $",
-    f"add to {_NAMED} : (more: _+) $",
     f"({_EDIT} | {_CAUSE}) {_NAMED} {_SO_IT}? also {_SAY} to? (more: _+) $",
     f"(i want | id like | can i (get | have)) (more: _{{1,8}}) (in | added to | included in) {_NAMED} $",
 )
@@ -81,6 +81,7 @@ _OUTCOME = "(more: (also | only | just | always | never)? (~s | doesnt | has) (?
 _ADDED_WISHES = {
     f"keep {_NAMED} (more: {_HOW} (and {_HOW})?) $": "keep it",
     f"{_CAUSE} {_NAMED} (to? be)? (more: {_HOW} (and {_HOW})?) $": "make it",
+    f"{_EDIT} {_NAMED} so that? (its | it is) (more: {_HOW} (and {_HOW})?) $": "make it",
     f"{_TARGET} {_SHOULD} be (more: {_HOW} (and {_HOW})?) $": "make it",
     f"{_EDIT} {_NAMED} so that? it {_OUTCOME}": "make sure that it",
     f"""make sure that? {_NAMED} (?= also | always | includes | covers | mentions | avoids | lists | shows | uses)
@@ -106,6 +107,7 @@ _SUBSTITUTIONS = (
     f"{_USE} {_NEW} {_NOT} {_OLD} (in | for | on) {_NAMED} $",
     f"(change | replace | swap | switch) out? {_OLD} (to | with | for) {_NEW} (in | on) {_NAMED} $",
     f"{_CAUSE} {_NAMED} to? (do | show | send me? | give me | ~ise | ~ize) {_NEW} {_NOT} {_OLD} $",
+    f"(for | in | on) {_NAMED} ,? (strike | delete) {_OLD} and (substitute | put | insert) {_NEW} $",
     f"make (target: it | that) {_NEW} {_NOT} {_OLD} $",
     f"{_EDIT} {_TARGET} from {_OLD} to {_NEW} $",
 )

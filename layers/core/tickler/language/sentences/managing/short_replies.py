@@ -13,16 +13,20 @@ from tickler.language.sentences.text.verbs import order_verb
 from tickler.schedules import find_zone
 
 _LONGEST = 20
-_LONGEST_EXCUSE = 14
+_LONGEST_EXCUSE = 40
 _AFTER_AN_EXCUSE = f"({BREAK} | so)+ | (?= snooze | give me | (try | ask | ping) me? again) _"
-_ASK_AGAIN = "((remind | ping | ask | nudge | bug | tell) me | try me?) again?"
+_ASK_AGAIN = """
+    ((remind | ping | ask | nudge | bug | tell) me | try me? | holler | shout | (raise | bring up) (it
+    | this)) (again | about (it | this | that))*
+"""
 _UNDO = """
     ((no | wait | oops | never mind | nevermind | my (bad | mistake) | (that was | thats) (a mistake | wrong)
-    | wrong one | please) (, | . | ! | -)*)* ((undo | revert | reverse | restore (?= it | that) | uncancel | undelete
+    | wrong one | please | scratch that) (, | . | ! | -)*)* ((undo+ | revert | reverse | restore (?= it | that)
+    | uncancel | undelete
     | roll back) (it | that | this | what you just? did
     | (the | my | that | this)? last? (change | one | action | thing | edit | cancel | cancellation
     | delete | move | skip | pause))?
-    | (take | put | change | bring | move | set) (it | that) back
+    | (take | put | change | bring | move | set | roll) (it | that) back
     (to? (how | the way | what | where | as) it was before?)?
     | (go | (put | change | move | set) it) back to (the (old | original | previous) _ | (how | what) it was before?)
     | i? didnt (mean | want) (to (do | cancel | delete | move | skip | pause | change))? (it | that))
@@ -34,6 +38,10 @@ _SECOND_THOUGHTS = f"""
     | (dont | do not) (skip | cancel | delete | pause | move) (it | that) | not that one | i changed my mind
     | leave it (as | how | the way) it was) {BREAK}*)+
     (leave it (running | on | alone) | keep it)? $
+"""
+_APOLOGY = """
+    (oh | ok | hmm | wait | ,)* ((sorry | oops | whoops | actually | my bad | correction) (, | . | ! | :)?)+
+    (remind me)?
 """
 _FINISHED = "(done | complete | completed | finished)"
 _DONE = f"""
@@ -101,9 +109,11 @@ def read_short_reply(sentence: Sentence) -> SignalAnswer | Undo | ZoneChange | N
 def read_excuse(sentence: Sentence) -> SignalAnswer | None:
     """ "Feeding the baby, give me 20 minutes"."""
     at = 1
-    while sentence.length <= _LONGEST and (gap := sentence.search_gap(_AFTER_AN_EXCUSE, at, _LONGEST_EXCUSE)):
+    while sentence.length <= _LONGEST_EXCUSE and (gap := sentence.search_gap(_AFTER_AN_EXCUSE, at)):
         excuse, at = sentence.part(0, gap.start), gap.end
-        if excuse.search("if | unless | dont _? $") or (order_verb(excuse.words[:8]) and not excuse.match("hold on")):
+        if excuse.search("if | unless | dont $ | every | daily") or (
+            order_verb(excuse.words[:8]) and not excuse.match("hold on")
+        ):
             return None
         rest = sentence.part(gap.end if sentence.match(f"{BREAK} | so", gap.start) else gap.start)
         if (when := _time_after_excuse(excuse, rest)) is not None:
@@ -133,10 +143,13 @@ def _time_after_excuse(excuse: Sentence, rest: Sentence) -> str | None:
 
 def read_correction(message: Sentence) -> TaskChange | None:
     """ "Sorry, Saturday at 8pm", with the words before it that are otherwise a courtesy."""
-    found = message.match(
-        "(oh | ok | hmm | wait | ,)* ((sorry | oops | whoops | actually | my bad) (, | . | !)?)+ (remind me)?"
+    found = message.match(_APOLOGY)
+    kept = message.search(",? (at the)? same (time | day | days) $")
+    phrase = (
+        as_time(message.said(found.end, kept.start if kept else message.last))
+        if found and message.length <= _LONGEST
+        else None
     )
-    phrase = as_time(message.said(found.end, message.last)) if found and message.length <= _LONGEST else None
     return TaskChange("move", (Target(),), phrase) if phrase else None
 
 

@@ -23,7 +23,7 @@ _NOUNS: dict[str, Noun] = {
 GENERAL_WORDS = word_set(
     """
     brief briefing check comparison digest email lookup message monitor monitoring ping recap report roundup run rundown
-    scan script search summary thing tracker update watch watcher
+    scan script search summary thing thingy tracker update watch watcher
     """
 )
 """What people call a task. They show that one is meant, but its text need not have them."""
@@ -54,7 +54,7 @@ _EACH = ("all", "every", "both", "any")
 _WHATEVER = word_set("anything stuff things what whatever whatevers whats")
 _THINGS = ("stuff", "things")
 _LONGEST = 24
-_LONGEST_TITLE = len("prof")
+_TITLES = word_set("appt ave dept dr jr mr mrs ms mt no prof rd sr st vs")
 
 
 def read_targets(sentence: Sentence) -> tuple[Target, ...] | None:
@@ -62,7 +62,9 @@ def read_targets(sentence: Sentence) -> tuple[Target, ...] | None:
     if sentence.last > _LONGEST:
         return None
     whole = read_target(sentence)
-    joins = [at for at in range(sentence.last) if sentence.words[at] in ("and", ",") and not sentence.joins_words(at)]
+    joins = [
+        at for at in range(sentence.last) if sentence.words[at] in ("and", ",", "+") and not sentence.joins_words(at)
+    ]
     if not whole or not joins or whole.excepted or whole.ids or sentence.search("to | about", 0, joins[0]):
         return (whole,) if whole else None
     in_a_time = any(time.start < joins[0] < time.end for time in find_mentions(sentence))
@@ -110,7 +112,11 @@ def read_target(sentence: Sentence) -> Target | None:
 def _spans_sentences(words: Sentence) -> bool:
     """A task's name does not, though it may hold "Dr. Lee"."""
     gap = words.search_gap(r"(. | ; | ! | \?) _", 1)
-    return gap is not None and (words.words[gap.start] != "." or len(words.words[gap.start - 1]) > _LONGEST_TITLE)
+    return gap is not None and (words.words[gap.start] != "." or not _is_a_title(words.words[gap.start - 1]))
+
+
+def _is_a_title(word: str) -> bool:
+    return len(word) == 1 or word in _TITLES
 
 
 def names_a_task(target: Target) -> bool:

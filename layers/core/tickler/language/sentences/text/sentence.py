@@ -38,6 +38,12 @@ _SPELLINGS = {
     **dict.fromkeys(("reschedual", "resched", "reshedule"), "reschedule"),
     "nvm": "nevermind",
     "snoze": "snooze",
+    **dict.fromkeys(("puase", "pasue"), "pause"),
+    "rn": "now",
+    "rpt": "report",
+    "fwd": "forward",
+    "sry": "sorry",
+    "tho": "though",
     **dict.fromkeys(("tmrs", "tmrws", "tomorows", "tommorows"), "tomorrows"),
     "u": "you",
 }

@@ -61,6 +61,20 @@ _HEDGE = """
     | as long as | not sure | kidding | joking | (i | we) (mean | meant) | (only | but) (when | once)
     | (said | says | told | asked) (me | us | you)? ($ | to | <quote>)
 """
+_DOUBT = """
+    if (?! you (would | could | can | dont mind) | thats ok) | unless | whether | maybe | perhaps | provided | assuming
+    | in case | as long as | not sure | (?! am) _ kidding | joking | joke | (i | we) (mean | meant) _ | (actually
+    | wait) ,? no
+    | never mind | nevermind | second (thought | thoughts) | hypothetically | suppose | why would | what (happens
+    | would)
+"""
+_GO_AHEAD = "(can | could | would) (we | you) (do that)? $"
+_MORE_TO_IT = """
+    (can | could | would | will | should) (you | i | we) | remind | please _ | dont | do not | not | only | just
+    | except
+    | also | then | when | once | after | until | wait | no $ | #
+    | _{0,3} (reminder | task | one) (too | as well)? $
+"""
 _NO_USE = "(dont | do not) really? (need | use | want | read | open) (it | them | that | those | these) _{0,2} $"
 
 
@@ -82,6 +96,27 @@ def is_harmless(words: Sentence) -> bool:
         return True
     limits = speaks_of_time(words.reader, 0, words.last) or words.search(f"{_HEDGE} | {_A_QUESTION} | {_LIMIT}")
     return not (limits or order_verb(words.words[:8]) or words.search("dont | do not | never | not | except | all"))
+
+
+def is_aside(words: Sentence) -> bool:
+    """For whole sentences beside a request. They may say anything that neither asks for more nor puts it in doubt."""
+    if words.search(_DOUBT) or words.search(f"(said | says | wrote | asked | example) _? {BREAK}* $"):
+        return False
+    start = 0
+    while start < words.last:
+        gap = words.search_gap(f"({BREAK} | so | but | and)+", start)
+        clause = words.part(start, gap.start if gap else words.last)
+        if clause.last and not _is_one_statement(clause) and _asks_or_limits(clause):
+            return False
+        start = gap.end if gap else words.last
+    return True
+
+
+def _asks_or_limits(clause: Sentence) -> bool:
+    if clause.match(_GO_AHEAD):
+        return False
+    limits = (speaks_of_time(clause.reader, 0, clause.last) or clause.search("#")) and not clause.search(_FINITE)
+    return bool(limits or order_verb(clause.words[:8]) or clause.match(_MORE_TO_IT))
 
 
 def _is_one_statement(clause: Sentence) -> bool:
