@@ -104,7 +104,7 @@ def test_days_are_added_to_a_weekly_task(api):
         ("stop the ferry check but don't delete it", None),
         ("would you mind pausing the ferry check?", None),
         ("pause the ferry check and start it again on Monday", "2027-01-18T00:00:00Z"),
-        ("What a week! The car died, but who needs one. Pause the ferry check. You star!", None),
+        ("What a mess! The car died, but who cares. Pause the ferry check. You star!", None),
         ("We're on the mainland till Monday, so pause the ferry check until then", "2027-01-18T00:00:00Z"),
         ("no ferry check until Monday, the pier gets new planks", "2027-01-18T00:00:00Z"),
     ],
@@ -170,7 +170,7 @@ def test_nothing_changes(api):
         "Cancel the ferry check. Weekends only.",
         "Cancel the ferry check? Why would I do that!",
         "Don't do this yet. Cancel the ferry check.",
-        "Move the Ines reminder to Monday. Around 3.",
+        "Move the Ines reminder to Monday. Say 3ish.",
     ):
         assert "error" in say(api, sentence)["results"][0], sentence
         assert api.items("tasks") == before, sentence

@@ -65,8 +65,7 @@ _MORE_TIME = """
 _SPAN = "from (start: # (am | pm) | noon) (to | until | -) (# (am | pm) | noon)"
 _NO_TEXT = """
     ((about | of | for | to do)? (it | this | that | them | something) | then | to | long | too | as well
-    | (so | and)? set (an
-    | the | my) alarm (for (it | then | that time?))?)? $
+    | (so | and)? set (an | the | my) alarm (for (it | then | that time?))?)? $
 """
 _PREAMBLE_IS_NO_REQUEST = """
     if | unless | when | whenever | once | why | did | didnt | dont | not | never | stop | cancel | delete
@@ -78,9 +77,8 @@ _EXCUSE = """
 """
 # These give a new reminder its text: a duty, or something that has been set going.
 _NO_EXCUSE = """
-    (need | needs | have | has | got | want | supposed) to | must | should | gotta | wants | due | put | started
-    | left | parked
-    | oven | stove | hob | boiling | baking | charging | soaking | (is | are | ~s) (on | in) ($ | the)
+    (need | needs | have | has | got | want | supposed) to | must | should | gotta | wants | due | put | started | left
+    | parked | oven | stove | hob | boiling | baking | charging | soaking | (is | are | ~s) (on | in) ($ | the)
 """
 _CADENCES = {"weekday": "weekdays", "weekend": "weekends", "weeknight": "weeknights", "repeating": "recurring"}
 _FILLER_LABEL = """

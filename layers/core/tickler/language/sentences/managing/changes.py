@@ -39,39 +39,34 @@ from tickler.language.sentences.text.verbs import order_verb
 
 _OPENING = """
     (/ (schedule (- | _))? | ((i | we) (want | need | would like) | id like | need | want | im? ready | (its)? time) to
-    | i think (?= we | you | i) | (you | we) should | on second (thought | thoughts) ,? | (is it (possible | ok)
-    | (is there)? (any | a) way | its? (ok | okay | fine))? to (?= _ (the | my)) | i wanna | lets | (can
-    | could) (i | we | you)
-    | (you | we) can | feel free to | bro | dude | mate | accordingly ,? | correction (: | ,)? | (id | youd)? (better
-    | best) (?= make | get | move) | do (?= carry | cancel | pause | stop | cross) | (we | i) shall | sorry ,?
-    | go ahead and | please | just | actually
-    | (never mind | nevermind) (?! about | the | my) ,?
+    | i think (?= we | you | i) | (you | we) should | on second (thought | thoughts) ,?
+    | (is it (possible | ok) | (is there)? (any | a) way | its? (ok | okay | fine))? to (?= _ (the | my)) | i wanna
+    | lets | (can | could) (i | we | you) | (you | we) can | feel free to | bro | dude | mate | accordingly ,?
+    | correction (: | ,)? | (id | youd)? (better | best) (?= make | get | move)
+    | do (?= carry | cancel | pause | stop | cross) | (we | i) shall | sorry ,? | go ahead and | please | just
+    | actually | (never mind | nevermind) (?! about | the | my) ,?
     | (wait | now | no (?= , | wait | make | move | change | cancel)) ,?){0,4}
 """
 _CANCEL = """
-    cancel | delete | remove | clear out? | drop | unschedule | erase | kill | scrap | ditch | discard | (trash
-    | lose) (?= the | my | it | that | all)
-    | get rid of | forget about? | scratch | unset | call off | wipe | do away with | end (?! of) | stop
-    | unsubscribe me? from | rm (?! - | / | .) | retire | discontinue | terminate | nuke | cxl | del | bin (?= it
-    | that | the) | nix | axe | (never mind
-    | nevermind) about?
+    cancel | delete | remove | clear out? | drop | unschedule | erase | kill | scrap | ditch | discard
+    | (trash | lose) (?= the | my | it | that | all) | get rid of | forget about? | scratch | unset | call off | wipe
+    | do away with | end (?! of) | stop | unsubscribe me? from | rm (?! - | / | .) | retire | discontinue | terminate
+    | nuke | cxl | del | bin (?= it | that | the) | nix | axe | (never mind | nevermind) about?
 """
 _NO_LONGER = ",? (instead (of _+)? | rather than _+ | from (now | here) on | going forward)"
 _INSTEAD = """
-    ((run | do | send me? | give me | i (want | need) | id like | id (rather | prefer) (get | have)? | can) (?= the
-    | my | it)
-    | (remind | wake | ping) me up? (about | to)?)
+    ((run | do | send me? | give me | i (want | need) | id like | id (rather | prefer) (get | have)? | can) (?= the | my
+    | it) | (remind | wake | ping) me up? (about | to)?)
 """
 _PAUSE = """
     pause | suspend | disable | deactivate | mute | silence | hold off on | hold (?! (on | up) ($ | ,)) | freeze
-    | shelve | park (?= the | my)
-    | (turn | switch | shut) off | (take | give me | i (need | want)) a break from | put a (hold | pause) on
+    | shelve | park (?= the | my) | (turn | switch | shut) off | (take | give me | i (need | want)) a break from
+    | put a (hold | pause) on
 """
 _RESUME = """
     resume | unpause | un -? pause | carry on with | continue | (re -?)? enable | reenable | reactivate | unmute
-    | (turn | switch) back on | restart
-    | bring back | reinstate | go back to (?= ~ing) | activate | (turn | switch) on (?= (the
-    | my) _{1,3} $) (?! _* (timer | alarm))
+    | (turn | switch) back on | restart | bring back | reinstate | go back to (?= ~ing) | activate
+    | (turn | switch) on (?= (the | my) _{1,3} $) (?! _* (timer | alarm))
 """
 _RUN = "run | trigger | fire off? | execute | kick off | rerun | re - run | redo | resend | launch"
 _FETCH = "do | send me? | give me | get me? | have | see | pull up? | generate | (i? (want | need | require) | id like)"
@@ -79,8 +74,7 @@ _AT_ONCE = "(right? now | right away | real quick | right this (minute | second)
 _PURPOSE = "(for (a | the | my | our) _{1,2})"
 _AFTER_A_RUN = f"""
     ({_AT_ONCE} {_PURPOSE} | , | once | manually | one more? time | for me | early | too | as well | again
-    | {_AT_ONCE})*
-    (instead (of _+)? | rather than _+ | without (unpausing | resuming) it | (would | will) you)? $
+    | {_AT_ONCE})* (instead (of _+)? | rather than _+ | without (unpausing | resuming) it | (would | will) you)? $
 """
 _MOVE = """move | reschedule | postpone | push | shift | bump | delay | defer | bring | pull | put off | extend | snooze
     | change | update | edit | modify | adjust | switch | set | reset | make | have | let

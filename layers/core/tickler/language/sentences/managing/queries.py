@@ -12,8 +12,8 @@ from tickler.language.sentences.text.sentence import Sentence
 _LONGEST = 24
 _SET = """
     (still | currently | left | (set | scheduled | due | going | supposed) to (run | fire | go (off | out) | happen)
-    | set up? | scheduled | planned
-    | coming up? | due | on | going on | lined up | pending | running | active | queued up? | in place | booked)
+    | set up? | scheduled | planned | coming up? | due | on | going on | lined up | pending | running | active
+    | queued up? | in place | booked)
 """
 _EVERYTHING = f"""
     / (schedule _ list | schedules | tasks | list) $ | list $ | (what | whats) else? (do i have got? | have i got
@@ -41,9 +41,8 @@ _WHICH = f"""
     | i have | run | fire | go off) {_SET}*
 """
 _ANY = f"""
-    (do (i | we) (still | already)? have | (are | is) there (still | already)? | (did | have) i (already
-    | ever)? (set up?
-    | make | create | schedule | got)) (target: _{{1,5}}?) {_SET}* (?= for
+    (do (i | we) (still | already)? have | (are | is) there (still | already)?
+    | (did | have) i (already | ever)? (set up? | make | create | schedule | got)) (target: _{{1,5}}?) {_SET}* (?= for
     | on | $ | to | about | today | tomorrow | this | next)
 """
 _WHEN = """
@@ -63,14 +62,12 @@ _WHAT_IT_IS = """
 """
 _PAUSED = """
     ((show | list | tell) me?)? ((everything | anything | all) (thats | that is)? | whats
-    | what (have | do) (i | you) (got | have)? | (is there? | do i have) anything | (which | what) (ones | one)? (are
-    | is)) (paused
-    | on hold) (right? now)? $
+    | what (have | do) (i | you) (got | have)? | (is there? | do i have) anything
+    | (which | what) (ones | one)? (are | is)) (paused | on hold) (right? now)? $
 """
 _HAPPENS = """
     (next? (run | running | fire | firing | (go | going) (off | out) | come | coming | ring | due (to _)? | set for
-    | scheduled (for | to _)? | happen | supposed to _)?
-    (next | again)?) $
+    | scheduled (for | to _)? | happen | supposed to _)? (next | again)?) $
 """
 _IDLE_ENDING = ",? (or (not | (did | do | am | have | was) (i | it) _*) | at the moment | right now | so far | again) $"
 _OF_TASKS = (
@@ -108,7 +105,9 @@ def read_query(sentence: Sentence) -> TaskQuery | None:
     sentence = _plainly(sentence)
     if fixed := next((target for pattern, target in _FIXED.items() if sentence.match(pattern)), None):
         return TaskQuery(fixed)
-    state = sentence.match("is (target: _+?) still? (paused | active | running | scheduled | on | set) $")
+    state = sentence.match(
+        "is (target: _+?) still? (paused | (turned | switched | shut)? off | active | running | scheduled | on | set) $"
+    )
     if (
         state
         and (named := read_target(sentence.part(*state.groups["target"])))

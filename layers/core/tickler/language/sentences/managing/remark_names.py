@@ -11,7 +11,10 @@ from tickler.language.sentences.text.statements import PAST
 from tickler.language.sentences.text.verbs import order_verb
 
 _GENERAL = " | ".join(sorted(GENERAL_WORDS - {"email", "message", "run", "thing", "update", "watch"}))
-_NAMES_NOTHING = "it | its | thats | that (is | was) | _* (it | that | them | her | him | my mind) already? $"
+_NAMES_NOTHING = """
+    it | its | thats | that (is | was) | _* (it | that | them | her | him | my mind) already? $
+    | (correction | my (mistake | bad) | change of (plan | plans) | on second (thought | thoughts) | no | wait | ,)+ $
+"""
 _A_TASK_AS_SUBJECT = f"(task: (the | my | that) _{{1,4}}? (reminder | task | {_GENERAL})) (is | isnt | comes | runs)"
 
 

@@ -17,9 +17,8 @@ from tickler.language.sentences.text.time_split import DAY_KINDS
 _MOVED_TO = "(moved | rescheduled | changed | pushed | switched | shifted) _{0,3} to | (is | are | its) now"
 _FROM_NOW = "now | from now on | going forward | these days | this (semester | term | season)"
 _UPDATE = """
-    ((can | could) you | please)* (update | change | fix | adjust | move)
-    (target: it | that | (the | my | that) _{0,3} (reminder | task | one)) (accordingly | to match | (then: to (then
-    | that)))? $
+    ((can | could) you | please)* (update | change | fix | adjust | move) (target: it | that
+    | (the | my | that) _{0,3} (reminder | task | one)) (accordingly | to match | (then: to (then | that)))? $
 """
 RETURN = "(until | back on? | (through: through)) (time: _{1,6}?) ($ | , | .)"
 _ABSENCE = """
@@ -30,13 +29,11 @@ _A_LENGTH = "(day | days | week | weeks | fortnight | month | months) (?! ago)"
 _ONLY_A_BEGINNING = "from | starting | leaving | after | before | as of | (~day | #) through"
 _LASTING = """
     permanently | forever | these days | nowadays | anymore | any more | no longer | never | for good | quit | sold
-    | left | switched | (?! right) _ now | annoying
-    | useless | too (much | many | noisy) | (sick | tired) of
-    | (dont | not | no) (need | needed | want | use | using | read | reading
-    | care | like | interested) | changed my mind | mistake | over | is off | finished | ended | died | gave up
-    | stopped | ever again | from here on | from now on | going forward | (each | every) (day | week | month)
-    | redundant | useful | noise | spam | autopay | automatic | automatically | the same | duplicate | this year | waste
-    | retired | moved
+    | left | switched | (?! right) _ now | annoying | useless | too (much | many | noisy) | (sick | tired) of
+    | (dont | not | no) (need | needed | want | use | using | read | reading | care | like | interested)
+    | changed my mind | mistake | over | is off | finished | ended | died | gave up | stopped | ever again
+    | from here on | from now on | going forward | (each | every) (day | week | month) | redundant | useful | noise
+    | spam | autopay | automatic | automatically | the same | duplicate | this year | waste | retired | moved
 """
 _PASSING = """
     late | behind | stuck | sick | busy | meeting | today | tonight | tomorrow | ~day
@@ -45,8 +42,7 @@ _PASSING = """
 # What is left is in the simple present, which says how things stay: "my niece does it".
 _NO_HABIT = f"""
     im | am | is | are | isnt | arent | its | were | was | hes | shes | theyre | 's | ive | have | ill | will | wont
-    | cant
-    | didnt | feel | hurts | aches | ~ing | {PAST} | {_ABSENCE}
+    | cant | didnt | feel | hurts | aches | ~ing | {PAST} | {_ABSENCE}
 """
 _SHORTEST_HABIT = 4
 Read = Callable[[Sentence], TaskChange | None]
@@ -60,10 +56,10 @@ def update_from(news: Sentence, request: Sentence) -> TaskChange | None:
     time = (moved and time_at(news, moved.end, bare_hour=True)) or next(iter(times), None)
     if not (update and time and time.phrase) or any(one.start >= time.end or one.end <= time.start for one in times):
         return None
-    lasts = news.search(_FROM_NOW, time.end - 1) or news.search("(is | are | its) now")
+    lasts = news.search(_FROM_NOW, time.start) or news.search("(is | are | its) now")
     if not ("then" in update.groups or ((lasts or moved) and not news.search(_ABSENCE))):
         return None
-    phrase = time.phrase.removesuffix(" now")
+    phrase = time.phrase.removesuffix(" from now on").removesuffix(" now")
     if Days in time.facts and Recurs not in time.facts:
         phrase = f"every {phrase.removeprefix('on ')}"
     change = make_change("move", request.part(*update.groups["target"]), phrase)

@@ -36,10 +36,8 @@ _BEFORE_A_REQUEST = f"""
       _ (?= {_CHANGING} | you can | (can | could) you | please | go ahead | get rid | no need to)
 """
 _BEFORE_A_REMARK = f"""
-    (apart: ({BREAK} | because | since (?= i | im | we | its | the | my) | cause | cuz | as (?= i | im | we | its
-    | the | my)
-    | while | now that)+
-    | so that? (?= i | we))
+    (apart: ({BREAK} | because | since (?= i | im | we | its | the | my) | cause | cuz
+    | as (?= i | im | we | its | the | my) | while | now that)+ | so that? (?= i | we))
     | (?= i | im | ive | ill | its | thats | theyre | we | he | hes | she | shes | they)
 """
 _MORE_THAN_A_REASON = f"""
@@ -48,9 +46,8 @@ _MORE_THAN_A_REASON = f"""
 """
 _IMPATIENCE = "(dont | do not | no need to) wait ((for | until) _{1,3})? $"
 _A_WISH = f"""
-    (i | we) (still | just)? (want | need | prefer | like)
-    (?! to (?! {_CHANGING} | get | see | have | hear | know) | a (break | rest) | some | the (sleep | rest | quiet))
-    | id
+    (i | we) (still | just)? (want | need | prefer | like) (?! to (?! {_CHANGING} | get | see | have | hear | know)
+    | a (break | rest) | some | the (sleep | rest | quiet)) | id
 """
 THAT_TIME = """
     (for | on | until)? (then | (that | those) (day | days | morning | afternoon | evening | night | week | weekend)) $
@@ -123,7 +120,9 @@ def _closing_remarks(sentence: Sentence, start: int) -> Iterator[tuple[int, Sent
 
 def _read_between(before: Sentence, request: Sentence, after: Sentence, read: Read) -> TaskChange | None:
     remarks = before.with_text(", ".join(filter(None, [before.text, after.text])))
-    if (that := request.search("that (day | days | morning | week) 's? (?= _)")) and len(days := days_in(before)) == 1:
+    if (that := request.search("that (day | days | morning | week) 's? (?! only | too) (?= _)")) and len(
+        days := days_in(before)
+    ) == 1:
         request = request.with_text(f"{request.without(that[:2])} {days[0].phrase}")  # "that day's digest"
     whole, that_time = request.with_text(without_courtesy(request.text)), request.search(THAT_TIME)
     request = request.with_text(without_courtesy(request.said(0, that_time.start if that_time else request.last)))

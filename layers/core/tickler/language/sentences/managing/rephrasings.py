@@ -16,8 +16,7 @@ _IS_TO_BE = """
 """
 _COMING_BACK = """
     (resume | restart | unpause | (start | pick | turn | switch | bring) (it | them)? (back (up | on)? | up again
-    | again))
-    (it | them)? again? (on | from)?
+    | again)) (it | them)? again? (on | from)?
 """
 _PAUSE_AND_RESUME = f"""
     (pause | suspend | stop | hold) {_TARGET} (for now)? (, | . | ; | - | and | then)+ ({_COMING_BACK} | back on?)
@@ -68,13 +67,13 @@ _PLAIN_FORMS = {
 def pauses_and_resumes(sentence: Sentence) -> bool:
     """ "Pause the digest and resume it on Monday" is one request."""
     found = sentence.search(_PAUSE_AND_RESUME)
-    if sentence.search(f"until _+? (, | and | then)+ {_COMING_BACK} $"):
+    if sentence.search(f"until _{{1,8}}? (, | and | then)+ {_COMING_BACK} $"):
         return True
     return found is not None and as_time(sentence.group(found, "time")) is not None
 
 
 def as_plain_change(sentence: Sentence) -> Sentence | None:
-    if again := sentence.search(f"until _+? (again: (, | and | then)+ {_COMING_BACK}) $"):
+    if again := sentence.search(f"until _{{1,8}}? (again: (, | and | then)+ {_COMING_BACK}) $"):
         return sentence.part(0, again.groups["again"][0])  # a pause ends by itself
     if asks := sentence.match("(((would | do) you)? mind | how about) (verb: ~ing) (?= _)"):
         gerund = sentence.group(asks, "verb").lower()

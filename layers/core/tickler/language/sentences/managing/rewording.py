@@ -47,9 +47,8 @@ _NO_TEXT_YET = (
 )
 _ADDS = """
     (include | add | exclude | mention | leave out | omit | use | cover | focus | ignore | highlight | flag | show
-    | list
-    | only (include | cover | show | tell | list | mention | look | use))
-    (?! also | to | should | , | : | - | include | add | mention | use | cover | show | focus)
+    | list | only (include | cover | show | tell | list | mention | look | use)) (?! also | to | should | , | : | -
+    | include | add | mention | use | cover | show | focus)
 """
 _ADDITION = f"also | (?! show | list) {_ADDS} | be | not | skip | stop | keep it"
 _TOO = "(too | as well)"
@@ -58,10 +57,9 @@ _HOW = """
     (a (bit | little | lot) | much | way | slightly)? (shorter | longer | briefer | simpler | funnier | friendlier
     | (more | less) (?! often | frequent | frequently | regular | regularly) _ | short | brief | concise | detailed
     | (~ed | broken | split | written) (down | out | up)? (by | as | into) _{1,3} | vegetarian | vegan | _ -? free
-    | low -? _ | _ -? friendly | formal | casual
-    | (in | as) (bullet points | bullets | a table | english | spanish | french | german | celsius | fahrenheit)
-    | (to | under | at most | no more than)? (# | one | two | three | four | five | ten) (words | lines | sentences
-    | bullets | items))
+    | low -? _ | _ -? friendly | formal | casual | (in | as) (bullet points | bullets | a table | english | spanish
+    | french | german | celsius | fahrenheit) | (to | under | at most | no more than)? (# | one | two | three | four
+    | five | ten) (words | lines | sentences | bullets | items))
 """
 _ADDED_THINGS = (
     f"(add | append | tack on?) (to | onto) {_NAMED} (: | (?= that)) (more: _+) $",

@@ -16,28 +16,25 @@ _LONGEST = 20
 _LONGEST_EXCUSE = 40
 _AFTER_AN_EXCUSE = f"({BREAK} | so)+ | (?= snooze | give me | (try | ask | ping) me? again) _"
 _ASK_AGAIN = """
-    ((remind | ping | ask | nudge | bug | tell) me | try me? | holler | shout | (raise | bring up) (it
-    | this)) (again | about (it | this | that))*
+    ((remind | ping | ask | nudge | bug | tell) me | try me? | holler | shout | (raise | bring up) (it | this)) (again
+    | about (it | this | that))*
 """
 _UNDO = """
     ((no | wait | oops | never mind | nevermind | my (bad | mistake) | (that was | thats) (a mistake | wrong)
     | wrong one | please | scratch that) (, | . | ! | -)*)* ((undo+ | revert | reverse | restore (?= it | that)
-    | uncancel | undelete
-    | roll back) (it | that | this | what you just? did
-    | (the | my | that | this)? last? (change | one | action | thing | edit | cancel | cancellation
-    | delete | move | skip | pause))?
-    | (take | put | change | bring | move | set | roll) (it | that) back
-    (to? (how | the way | what | where | as) it was before?)?
+    | uncancel | undelete | roll back) (it | that | this | what you just? did
+    | (the | my | that | this)? last? (change | one | action | thing | edit | cancel | cancellation | delete | move
+    | skip | pause))? | (take | put | change | bring | move | set | roll) (it
+    | that) back (to? (how | the way | what | where | as) it was before?)?
     | (go | (put | change | move | set) it) back to (the (old | original | previous) _ | (how | what) it was before?)
-    | i? didnt (mean | want) (to (do | cancel | delete | move | skip | pause | change))? (it | that))
-    (,? (wrong one | my (bad | mistake) | that was a mistake))? $ | / undo $
+    | i? didnt (mean | want) (to (do | cancel | delete | move | skip | pause | change))? (it | that)) (,? (wrong one
+    | my (bad | mistake) | that was a mistake))? $ | / undo $
 """
 _SECOND_THOUGHTS = f"""
     (no | wait | {BREAK})* ((never mind | nevermind | go back | (that was | thats) (a mistake | the wrong _) | wrong one
     | wait ,? no | no ,? wait | i (do | still) (need | want) (it | that one?) | i need that one
     | (dont | do not) (skip | cancel | delete | pause | move) (it | that) | not that one | i changed my mind
-    | leave it (as | how | the way) it was) {BREAK}*)+
-    (leave it (running | on | alone) | keep it)? $
+    | leave it (as | how | the way) it was) {BREAK}*)+ (leave it (running | on | alone) | keep it)? $
 """
 _APOLOGY = """
     (oh | ok | hmm | wait | ,)* ((sorry | oops | whoops | actually | my bad | correction) (, | . | ! | :)?)+
@@ -45,18 +42,16 @@ _APOLOGY = """
 """
 _FINISHED = "(done | complete | completed | finished)"
 _DONE = f"""
-    (ack | acknowledged) $ | ((yes | yep | yeah | ack | got it) ,?)?
-    ((its | it is | thats | im | i am | already | /)? all? {_FINISHED} (it | that
-    | now | already | and dusted | for today)? | (i | ive | i have)? (just | already)? (did | done | finished) (it
-    | that) already?
+    (ack | acknowledged) $ | ((yes | yep | yeah | ack | got it) ,?)? ((its | it is | thats | im | i am | already
+    | /)? all? {_FINISHED} (it | that | now | already | and dusted | for today)?
+    | (i | ive | i have)? (just | already)? (did | done | finished) (it | that) already?
     | (i | ive)? (just | already)? (took | taken | sent | paid | called | handled) (it | them | him | her) already?
-    | (its | thats)? (all? sorted | handled | taken care of)
-    | dismiss (it | that)? | (tick | check) (it | that) off | mark as? {_FINISHED}) $
+    | (its | thats)? (all? sorted | handled | taken care of) | dismiss (it | that)? | (tick | check) (it | that) off
+    | mark as? {_FINISHED}) $
 """
 _DONE_WITH = f"""
     (mark (target: _+?) as? {_FINISHED} | (im | i am)? (done | finished) with (other: _+)
-    | (dismiss | cross off | tick off) (named: _+)
-    | (i | ive)? just? finished (object: (the | my) _{{1,3}})) $
+    | (dismiss | cross off | tick off) (named: _+) | (i | ive)? just? finished (object: (the | my) _{{1,3}})) $
 """
 _NOT_NOW = """
     (not (right? now | yet | today | this (morning | afternoon)) | i? (cant | cannot) (right? now | yet | today)
@@ -64,10 +59,9 @@ _NOT_NOW = """
 """
 _SNOOZE = f"""
     ({_NOT_NOW})? (/? snooze | try me? again | check back | come back (to me)? (?= in | at | later | tomorrow)
-    | (remind | ping | ask | tell
-    | nudge | bug | nag | poke) me (about (it | that | this))? again (about (it
-    | that | this))?) | not now ,? $
-    | {_NOT_NOW} (?= _) ((remind | ping | ask | try | nudge) me (?! again) | try me? again | again | give me | maybe)?
+    | (remind | ping | ask | tell | nudge | bug | nag | poke) me (about (it | that | this))? again (about (it | that
+    | this))?) | not now ,? $ | {_NOT_NOW} (?= _) ((remind | ping | ask | try | nudge) me (?! again) | try me? again
+    | again | give me | maybe)?
 """
 _ONLY_A_TIME = """
     ((lets | ill | i will | will) (do | get to) (it | that)?)? (time: (in | at | tomorrow | tonight

@@ -13,11 +13,10 @@ from tickler.language.sentences.text.time_split import HOUR_ONLY
 _FOR_NOW = "for (now | the moment | the time being | a (while | bit)) | temporarily"
 _ONCE = ",? (just | only)? (for? (this | that | the) (once | one? time) | once | next time | for once) only? $"
 NOT_WANTED = """
-    (dont | do not) (run | send me? | do) | no more
-    | (i | we)? really? (no longer | dont | do not | wont | will not) really? (need | want | be needing) (?! to)
-    | (im | i am | were) (done | finished) with (?= _+ (reminders | alerts | emails | reports))
-    | enough (with | of) | no need for | dont (bother with | worry about)
-    | (you (dont | do not) (need | have) to | no need to) (run | send | do)
+    (dont | do not) (run | send me? | do) | no more | (i | we)? really? (no longer | dont | do not | wont
+    | will not) really? (need | want | be needing) (?! to) | (im | i am | were) (done
+    | finished) with (?= _+ (reminders | alerts | emails | reports)) | enough (with | of) | no need for
+    | dont (bother with | worry about) | (you (dont | do not) (need | have) to | no need to) (run | send | do)
 """
 
 

@@ -13,11 +13,10 @@ PAST = f"((?! feed | need | speed | seed | weed | bed | shed | red) ~ed | {' | '
 _FINITE = f"""
     i am | is | are | isnt | arent | was | wasnt | were | werent | has | hasnt | have | havent | had | does | doesnt
     | dont | did | didnt | will | wont | cant | cannot | couldnt | wouldnt | im | ive | ill | its | thats | theres | hes
-    | shes | theyre | weve | theyve | youre | 's (a | an)
-    | (~s | 's) (~ing _ | back | off | out | over | done | not | away | fine | all | too | no | already | still)
-    | comes | keeps | starting | ends | needs | wants | hates | likes | loves | prefers | knows | thinks | seems | goes
-    | gets | takes | makes | says | stays | opens | closes | begins | finishes | lives
-    | {PAST} | {_MORE_PAST_FORMS}
+    | shes | theyre | weve | theyve | youre | 's (a | an) | (~s | 's) (~ing _ | back | off | out | over | done | not
+    | away | fine | all | too | no | already | still) | comes | keeps | starting | ends | needs | wants | hates | likes
+    | loves | prefers | knows | thinks | seems | goes | gets | takes | makes | says | stays | opens | closes | begins
+    | finishes | lives | {PAST} | {_MORE_PAST_FORMS}
 """
 _LINKING = """
     about | after | and | around | as | at | before | but | by | for | from | in | into | like | of | off | on | or
@@ -63,16 +62,14 @@ _HEDGE = """
 """
 _DOUBT = """
     if (?! you (would | could | can | dont mind) | thats ok) | unless | whether | maybe | perhaps | provided | assuming
-    | in case | as long as | not sure | (?! am) _ kidding | joking | joke | (i | we) (mean | meant) _ | (actually
-    | wait) ,? no
-    | never mind | nevermind | second (thought | thoughts) | hypothetically | suppose | why would | what (happens
-    | would)
+    | in case | as long as | not sure | (?! am) _ kidding | joking | joke | (i | we) (mean | meant) _
+    | (actually | wait) ,? no | never mind | nevermind | second (thought | thoughts) | hypothetically | suppose
+    | why would | what (happens | would)
 """
 _GO_AHEAD = "(can | could | would) (we | you) (do that)? $"
 _MORE_TO_IT = """
     (can | could | would | will | should) (you | i | we) | remind | please _ | dont | do not | not | only | just
-    | except
-    | also | then | when | once | after | until | wait | no $ | #
+    | except | also | then | when | once | after | until | wait | no $ | #
     | _{0,3} (reminder | task | one) (too | as well)? $
 """
 _NO_USE = "(dont | do not) really? (need | use | want | read | open) (it | them | that | those | these) _{0,2} $"
