@@ -244,7 +244,7 @@ def test_what_a_reminder_says_is_not_taken_for_cancelling_it(api):
     assert code(api, "cancel my subscription") == "ambiguous"
 
 
-@pytest.mark.parametrize("sentence", ["move tomorrow's digest to 7am", "cancel the 3pm stretch reminder"])
+@pytest.mark.parametrize("sentence", ["move tomorrow's stretch reminder to 7am", "cancel the 3pm stretch reminder"])
 def test_part_of_a_series_is_not_taken_for_the_whole(api, ids, sentence):
     before = api.items("tasks")
     assert code(api, sentence) == "not_understood"

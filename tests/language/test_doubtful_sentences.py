@@ -40,7 +40,6 @@ def test_nothing_changes(api):
         "don't send the digest now",
         "I'm running late, push the piano reminder back an hour",
         "push everything back 20 minutes",
-        "move the next digest to 9am",
         "move the digest to 9am on Sundays",
         "stop the digest after 6pm",
         "stop the digest next week",

@@ -160,7 +160,6 @@ def test_nothing_changes(api):
         "pause the ferry check, a fortnight should do it",
         "move the ferry check to 8am, Fridays stay the same",
         "move the ferry check to 8am, that's Tokyo time",
-        "just for tomorrow, move the ferry check to 8am",
         "move the ferry check to 8am but keep the usual schedule",
         "I'm busy on Friday, move the Ines reminder",
         "for the ferry check, use Mallaig instead of Ullapool",

@@ -18,6 +18,7 @@ from tickler.engine.errors import Corrupt
 from tickler.errors import Conflict, Invalid
 from tickler.language.description import describe
 from tickler.records.copies import replace
+from tickler.records.job import Job
 from tickler.records.run import Run
 from tickler.records.signal import Signal
 from tickler.records.task import Task
@@ -44,9 +45,11 @@ def grants_shell(caller: Caller) -> bool:
 
 def create_task(caller: Caller, fields: TaskFields, data: dict[str, Any] | None = None) -> tuple[Task, bool]:
     """The task, and whether it was there already."""
-    services = caller.services
     job = check_job(caller, replace(new_job(fields), data=data, shell_granted=grants_shell(caller)), fields)
-    schedule = read_schedule(caller, fields)
+    return add_task(caller, job, read_schedule(caller, fields), fields)
+
+
+def add_task(caller: Caller, job: Job, schedule: Schedule, fields: TaskFields) -> tuple[Task, bool]:
     task = Task(
         session_ref=caller.session_ref,
         id=caller.new_id("task", ID_LENGTH),
@@ -56,7 +59,7 @@ def create_task(caller: Caller, fields: TaskFields, data: dict[str, Any] | None 
         description=describe(schedule),
         catch_up=fields.catch_up or "latest",
         overlap=fields.overlap or "skip",
-        created_at=services.now(),
+        created_at=caller.services.now(),
         definition=new_definition(fields, caller.request.received_at) if job.name else None,
         next_time=first_due(schedule, caller.request.received_at),
     )

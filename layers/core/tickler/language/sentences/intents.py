@@ -1,5 +1,6 @@
 """What a sentence asks for, before it is checked against the session's tasks and signals."""
 
+from datetime import datetime
 from typing import Literal
 
 from msgspec import Struct, field
@@ -33,6 +34,10 @@ class NewTask(Struct, frozen=True, tag=True, omit_defaults=True):
     """Its text is an excuse, as in "I'm driving, remind me in an hour", and a reminder may just have fired."""
     may_mean: "Target | None" = None
     """The words of the job that may name a task which exists, as in "run the digest tomorrow"."""
+    copy_of: str = ""
+    """The id of a task whose job and options it takes."""
+    replaces: datetime | None = None
+    """The time of that task which it stands in for. `when` is then a move from that time."""
 
 
 class Target(Struct, frozen=True, tag=True, omit_defaults=True):
@@ -90,6 +95,8 @@ class TaskChange(Struct, frozen=True, tag=True, omit_defaults=True):
     """A `move` whose days are in addition to the task's own."""
     may_be_once: bool = False
     """A `cancel` or `move` that may not be meant for every time: "cancel the gym, it's raining"."""
+    only_once: bool = False
+    """A `move` that was said to be for one time: "just this once"."""
     may_be_partial: bool = False
     """A `reword` whose words may say how the job should differ: "change the digest to show prices".
 

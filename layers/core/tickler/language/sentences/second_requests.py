@@ -46,5 +46,11 @@ def _are_two(earlier: NewTask | TaskChange, later: NewTask | TaskChange) -> bool
     if not (earlier.when and earlier.job) or "watch" in earlier.options:
         return False
     if isinstance(later, NewTask):
-        return bool(later.when) and (" " in later.job or later.kind != "prompt") and later.certainty == "sure"
+        has_a_verb = not later.job.startswith("Give me: ")  # "inflation and interest rates on Fridays"
+        return (
+            has_a_verb
+            and bool(later.when)
+            and (" " in later.job or later.kind != "prompt")
+            and later.certainty == "sure"
+        )
     return later.verb != "run" and not later.may_be_chat

@@ -11,6 +11,7 @@ from tickler.actions.sessions.changes import edit_session
 from tickler.actions.signals.answers import answer_signal, find_signal
 from tickler.actions.signals.repeats import cancel_repeat, list_repeats, move_snooze
 from tickler.actions.tasks import lookup
+from tickler.actions.tasks.copying import copy_task
 from tickler.actions.tasks.requests import MessageResult, Result, execute_request, local_times
 from tickler.errors import Invalid, Refusal
 from tickler.language import confirmations
@@ -36,7 +37,7 @@ class Outcome(NamedTuple):
 
 
 def carry_out(caller: Caller, steps: tuple[Intent, ...], plan: Plan, context: Context, *, repeated: bool) -> Outcome:
-    """Several steps are all of one kind. One that is refused does not stop the others."""
+    """A step that is refused does not stop the others, unless it is a new task, which they would make room for."""
     match steps[0]:
         case TaskQuery() as query:
             return _answer_query(caller, query, context)
@@ -52,10 +53,17 @@ def carry_out(caller: Caller, steps: tuple[Intent, ...], plan: Plan, context: Co
             if refusal.code == "ambiguous" and not results:
                 raise _ask_about_time(steps, refusal) from None
             results.append(Result.refused(_action(step), refusal))
+            if isinstance(step, NewTask):
+                break
     return _outcome(caller, results, replace(context, last_change=_last_change(caller, results, plan, context)))
 
 
 def _take_step(caller: Caller, step: Intent, plan: Plan, *, repeated: bool) -> Result:
+    if isinstance(step, NewTask) and step.copy_of:
+        task, duplicate = copy_task(caller, step.copy_of, step.when, step.replaces)
+        return Result(
+            "create", confirmations.created(task, local_times(caller), duplicate=duplicate), task, duplicate=duplicate
+        )
     if isinstance(step, NewTask):
         return execute_request(caller, create_request(step), link=step.link)
     if isinstance(step, SignalAnswer):

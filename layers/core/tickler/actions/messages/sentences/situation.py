@@ -35,7 +35,7 @@ def load_situation(caller: Caller, message: Message, context: Context, intent: I
     now = caller.request.received_at
     situation = Situation(message.text, caller.session.timezone, now, message.interactive, can_chat(caller))
     refers_to_nothing = isinstance(intent, ChatMessage | Undo) or (
-        isinstance(intent, NewTask) and intent.job and not (intent.may_mean or intent.may_be_snooze)
+        isinstance(intent, NewTask) and intent.job and not (intent.may_mean or intent.may_be_snooze or intent.copy_of)
     )
     if refers_to_nothing or not caller.session.exists:
         return situation

@@ -27,11 +27,12 @@ _CONTENT = REPORTS | word_set(
 _A_STATEMENT = """
     i (?! -) | im | id | ive | we | you | he | she | they | it | its | is | are | was | were | has | have | had | does
     | did | do | not | no | isnt | wasnt | doesnt | didnt | will | would | should | stop | cancel | skip | pause | comes
-    | goes | airs | arrives | starting | runs | looks | (?! speed | feed) ~ed (at | every | on | $)
+    | goes | airs | arrives | starting | runs | looks | (?! speed | feed) ~ed (at # | every | on ~day | $)
 """
 # What follows one of these describes the thing, and may have verbs of its own: "a list of what is due".
 _DESCRIBING = f"{BREAK} | what | whats | who | which | how | whether | if | that | where"
 _LOOKED_UP = "the? (best | cheapest | latest | newest | top | trending | upcoming | new) _ | _{1,2} of the (day | week)"
+_TWO_WORDS = "(write | wrap | round) -? up | run - down | deep dive | one -? pager"
 _A_TOPIC = "of | on | about | for"
 _FOR_A_PERSON = f"my | / | {ERRAND} | (?! a | an) _? (workout | exercise | lesson | table for) (?! plan | ideas)"
 _WORDS_IN_A_NAME = 8
@@ -42,7 +43,8 @@ def has_content_word(words: Iterable[str]) -> bool:
 
 
 def names_a_report(sentence: Sentence, at: int) -> bool:
-    return not REPORTS.isdisjoint(sentence.words[at : at + 8]) and not sentence.search("meeting | call", at, at + 4)
+    is_named = not REPORTS.isdisjoint(sentence.words[at : at + 8]) or sentence.search(_TWO_WORDS, at, at + 8)
+    return bool(is_named) and not sentence.search("meeting | call", at, at + 4)
 
 
 def is_a_name(words: Sentence, at: int = 0) -> bool:

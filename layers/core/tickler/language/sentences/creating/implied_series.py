@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from tickler.language.phrases.facts import Cadence, Clocks, DayParts, Days, End, Start, Within
+from tickler.language.phrases.facts import Cadence, Clocks, DayParts, Days, End, Months, Start, Within
 from tickler.language.sentences.creating.reminder_times import is_daily_for_a_while
 from tickler.language.sentences.intents import NewTask
 from tickler.language.sentences.text.sentence import parse_phrase
@@ -34,7 +34,11 @@ def _as_a_series(task: NewTask) -> NewTask:
     undated.take(Start)
     if is_daily_for_a_while(undated) or parsed.facts.kinds() == {Clocks, Start, End}:
         return replace(task, when=f"daily {task.when}")
-    days = parsed.facts.get(Days) if parsed.facts.kinds() - {Clocks, DayParts, Start, End, Within} == {Days} else None
+    days = (
+        parsed.facts.get(Days)
+        if parsed.facts.kinds() - {Clocks, DayParts, Start, End, Within, Months} == {Days}
+        else None
+    )
     if days and days.numbers:
         return replace(task, when=f"monthly {task.when}")
     are_apart = days and days.weekdays and all(day % 7 + 1 not in days.weekdays for day in days.weekdays)

@@ -79,7 +79,7 @@ def split_leading_time(sentence: Sentence, lead: Mention) -> Split | None:
         return split_after_time(sentence, lead.phrase, job, "order")
     # The time may go on in words that cannot be read. If an order follows them, that is worth saying.
     goes_on = words[start] in _CONTINUATIONS or (start == lead.end and words[start + 1] in ("time", ","))
-    is_a_schedule = Clocks in lead.facts or (words[0] == "every" and start > lead.end)
+    is_a_schedule = Clocks in lead.facts or (Recurs in lead.facts and start > lead.end and lead.end > 1)
     stands_apart = start > lead.end or lead.facts.kinds() & {Recurs, Days}
     if is_a_schedule and stands_apart and names_content(sentence, start) and not goes_on:
         return split_after_time(

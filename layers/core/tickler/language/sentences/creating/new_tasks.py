@@ -77,7 +77,7 @@ def _read_request(sentence: Sentence) -> NewTask | None:
 
 def read_timeless_order(sentence: Sentence) -> NewTask | None:
     """ "Send me a digest of the news", for when no model can do it now, and so a time must follow."""
-    vague = sentence.search(f"({SOME_TIME} | later on?) $")
+    vague = sentence.search(f"({SOME_TIME} | later on? | ,? but? not (right? now | yet)) $")
     job = read_bare_order(sentence.part(0, vague.start) if vague else sentence)
     task = _read_work(sentence.with_text(f"every day at 9am, {job}"), Adjustments()) if job else None
     if not task or task.readings:
@@ -166,6 +166,8 @@ def _adjusted(task: NewTask, adjustments: Adjustments) -> NewTask:
     readings = tuple(_adjusted_time(reading, adjustments) for reading in task.readings)
     parsed = parse_phrase(when)
     has_a_time = bool(adjustments.corrections) or (not task.when and parsed is not None and Recurs in parsed.facts)
+    if task.certainty == "likely" and adjustments.bounds and parsed and parsed.recurring:
+        task = replace(task, certainty="sure")  # only a schedule has bounds
     return replace(task, when=when, readings=readings, options=options, needs_time=task.needs_time and not has_a_time)
 
 

@@ -9,6 +9,7 @@ from tickler.language.phrases.facts import (
     DayParts,
     Days,
     FromNow,
+    Months,
     Recurs,
 )
 from tickler.language.phrases.words import word_set
@@ -175,7 +176,8 @@ def _main_time(sentence: Sentence, found: list[Mention]) -> Mention | None:
 
 
 def _says_when(time: Mention) -> bool:
-    return time.whole or time.facts.kinds() == {Days, Clocks} or is_daily_for_a_while(time.facts)
+    names_days = time.facts.kinds() - {Months} == {Days, Clocks} or time.facts.kinds() == {Days, Months}
+    return time.whole or names_days or is_daily_for_a_while(time.facts)
 
 
 def _order_for_each(sentence: Sentence, found: list[Mention], time: Mention | None) -> Order | None:

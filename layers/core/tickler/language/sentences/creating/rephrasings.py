@@ -121,7 +121,10 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], str | None]], ...] = (
     (_ONE_EACH, _with_every),
     (f"(set up | setup | schedule | start | {WISH}) a (?= ~day)", _with_day_for_a_report),
     ("(get | come | circle | report) back (to me)?", _with_order_for_an_answer),
-    (",? (like | say | lets say | maybe | ideally) (at | around)? (?= # (am | pm)? (, | $))", _with_plain_hour),
+    (
+        ",? (like | say | lets say | maybe | ideally) (at | around)? (?= # (am | pm | in the _)? (, | . | $))",
+        _with_plain_hour,
+    ),
     (
         "(a | an)? (hourly | daily | nightly | weekly | monthly) (?= _{1,4} (of | on | about | for))",
         _with_verb_for_a_report,

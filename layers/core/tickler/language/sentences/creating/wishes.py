@@ -7,7 +7,7 @@ from tickler.language.sentences.text.verbs import TIMED_THINGS
 
 WISH = """
     ((i | we)? (also | really | just)? (will? need | want | wanna | would (like | love) | could (use | do with))
-    | (id | wed) (also | really | just)? (like | love | appreciate) | (can | could | may) (i | we) (get | have)
+    | (id | wed) (also | really | just)? (like | love | appreciate | enjoy) | (can | could | may) (i | we) (get | have)
     | lets (have | do (?= a | an) | get (?= a | an)) | what i (want | need) is | how about (?= a | an)
     | (is it | would it be) possible (?= to) | (itd | it? would) be (great | nice | good | helpful | useful) (?= to)
     | any chance of | looking for (?= a | an) | have (?= (a | an | the) _+ (ready | waiting)))
@@ -47,4 +47,8 @@ def wishes_for_words(sentence: Sentence) -> bool:
         return True
     ordered = sentence.search(f"(id (like | love) | would (like | love) | (can | could) i get) {_SOME}")
     is_timed = sentence.search("# (am | pm) | at #") and TIMED_THINGS.isdisjoint(sentence.words[:WORDS_IN_A_PHRASE])
-    return bool(ordered and is_timed) or has_content_word(sentence.words[:WORDS_IN_A_PHRASE])
+    return (
+        bool(ordered and is_timed)
+        or names_a_report(sentence, 0)
+        or has_content_word(sentence.words[:WORDS_IN_A_PHRASE])
+    )

@@ -95,11 +95,12 @@ def _refuse_move_of_some_times(change: TaskChange, task: Task, times: LocalTimes
     """A move changes the whole series, so one that seems to be about a part of it would do more than was meant."""
     title, phrase = task_title(task), change.phrase.removeprefix("until ")
     parsed = parse_phrase(phrase)
-    if change.targets[0].upcoming:
-        detail = f'{title} repeats, so its next time cannot move alone. Skip it, or leave out "next" to move all.'
-        raise Invalid("not_understood", detail)
-    if change.may_be_once or (parsed and not change.stops and _is_for_a_while(parsed.facts)):
-        detail = f"{title} repeats, so that would change it for good. Skip or pause it, or give its new schedule."
+    if (
+        change.may_be_once
+        or change.targets[0].upcoming
+        or (parsed and not change.stops and _is_for_a_while(parsed.facts))
+    ):
+        detail = f'{title} repeats, so that would change it for good. Give its new schedule, or say "just this once".'
         raise Invalid("not_understood", detail)
     if change.stops and parsed and parsed.facts.kinds() <= {Clocks, DayParts}:
         detail = f"To end {title} for good, name the day too. To keep it within some hours, give its whole schedule."

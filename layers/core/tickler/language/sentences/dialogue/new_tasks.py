@@ -80,4 +80,8 @@ def _hand_over(task: Task, situation: Situation) -> Intent:
 def _is_an_errand(task: NewTask, situation: Situation) -> bool:
     """ "Call Mum every Sunday at 5pm" is for the person to do."""
     job = situation.sentence(task.job)
-    return bool(job.match(ERRAND)) and not job.search("me | <url> | <code>") and "name" not in task.options
+    return (
+        bool(job.match(ERRAND))
+        and not job.search(r"me | <url> | <code> | (. | ! | \?) _ _")
+        and "name" not in task.options
+    )

@@ -179,7 +179,7 @@ def ask_to_repeat_task(new: NewTask, meant: list[Task], times: LocalTimes) -> In
         detail = f"That could be {titles}. Move one of them, or say in full what a new task should do."
         return Invalid("ambiguous", detail, candidates=ids)
     job = meant[0].job
-    copy = replace(new, kind=job.kind, job=job.text, options=new.options if job.kind == "prompt" else {}, may_mean=None)
+    copy = replace(new, kind=job.kind, job=job.text, options={}, may_mean=None, copy_of=meant[0].id)
     detail = (
         f"You already have {task_line(meant[0], times)}. Should I add a task that does the same {when}? "
         f'Say yes or no, or "move {ids[0]} to …" to change its time.'

@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from tickler.errors import Invalid, quoted
 from tickler.language.phrases.words import PARTS_OF_DAY
 from tickler.language.sentences.dialogue.new_jobs import has_words
@@ -21,7 +23,7 @@ from tickler.language.sentences.intents import (
     Target,
     TaskChange,
 )
-from tickler.language.sentences.managing.targets import names_a_task
+from tickler.language.sentences.managing.targets import GENERAL_WORDS, names_a_task
 from tickler.records.task import Task
 
 _FIRST_CHARACTERS = 120
@@ -43,6 +45,8 @@ def find_meant(target: Target, situation: Situation) -> list[Task]:
         return [task for task in situation.tasks if task.id in chosen]
     if target.is_pronoun:
         return [task for task in situation.tasks if task.id in situation.topic]
+    if target.unnamed and all(word.removesuffix("s") in GENERAL_WORDS for word in target.words):
+        target = replace(target, words=(), noun=target.noun or "prompt")  # "one of my reports"
     return find_tasks(target, situation.tasks, situation.timezone, situation.now)
 
 

@@ -1,5 +1,7 @@
 """Checks an intent against the session: finds the tasks or the signal that it means, or asks what is missing."""
 
+from datetime import datetime
+
 from msgspec.structs import replace
 
 from tickler.errors import Invalid
@@ -21,6 +23,7 @@ from tickler.language.sentences.dialogue.questions import (
     ask_to_cancel,
 )
 from tickler.language.sentences.dialogue.references import find_meant, no_such_task, pick_tasks
+from tickler.language.sentences.dialogue.single_moves import single_move, with_its_skip
 from tickler.language.sentences.dialogue.situation import Situation
 from tickler.language.sentences.dialogue.skips import skip_each, skip_of_hours
 from tickler.language.sentences.dialogue.task_search import (
@@ -48,6 +51,8 @@ def resolve(intent: Intent, situation: Situation) -> tuple[Intent, ...]:
         case ChatMessage(text) if situation.interactive and not situation.has_model:
             order = read_timeless_order(situation.sentence(without_courtesy(text)))
             return (resolve_new_task(order, situation) if order else intent,)
+        case NewTask(replaces=datetime()):
+            return _with_skip(intent, situation)
         case NewTask():
             return (resolve_new_task(intent, situation),)
         case TaskChange(otherwise=NewTask() as task) if not find_meant(intent.targets[0], situation):
@@ -102,6 +107,8 @@ def _resolve_change(change: TaskChange, situation: Situation) -> tuple[Intent, .
         return fitted if len(fitted) == len(jobs) else (ChatMessage(situation.message),)
     if change.verb == "move" and not change.phrase:
         raise ask_for_new_time(change, chosen[0])
+    if change.verb == "move" and len(chosen) == 1 and (copy := single_move(change, chosen[0], situation.times)):
+        return _with_skip(copy, situation)
     if change.count:
         return tuple(step for task in chosen for step in skip_each(change, task))
     changes = [replace(change, phrase=day, days=()) for day in change.days] or [change]
@@ -116,6 +123,11 @@ def _resolve_change(change: TaskChange, situation: Situation) -> tuple[Intent, .
     if situation.interactive and not change.confirmed and (sweeping or in_doubt):
         raise ask_to_cancel(change, chosen, [], situation.times)
     return tuple(steps)
+
+
+def _with_skip(copy: NewTask, situation: Situation) -> tuple[Intent, ...]:
+    task = next((task for task in situation.tasks if task.id == copy.copy_of), None)
+    return with_its_skip(copy, task, situation.times) if task else (copy,)
 
 
 def _cancel_everything(change: TaskChange, situation: Situation) -> tuple[Intent, ...]:

@@ -45,6 +45,7 @@ _SAME_MEANING = (
     ("news", "headlines"),
     ("spend", "expense"),
     ("email", "inbox"),
+    ("flight", "fare", "airfare"),
 )
 _NAME = re.compile(r"\b[A-Z][a-z]++(?: [A-Z][a-z]++)+")
 _OCCASIONS = word_set("appointment appt session stuff visit")

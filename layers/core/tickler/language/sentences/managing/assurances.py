@@ -34,13 +34,14 @@ _ASSURANCE = f"""
         | {_DONT} wait (for | until) _{{1,3}} | (as a | just a)? one -? off)
     | (once: (carry on | continue | resume | go back | back | pick (it back)? up | keep (it | them) going)
         (as (normal | usual) | to normal)? (after that? | afterwards | from then | next week | the (day | week) after)
-        | (carry on | continue | back) (as | to) (normal | usual) | as (normal | usual) (after that | afterwards)
+        | (carry on | continue | back) (tomorrow | on? ~day | next _)? (as | to) (normal | usual) | as (normal
+        | usual) (after that | afterwards)
         | (just | only) for? that one? (day | week) | the? other (days | weeks | wks) are? (fine
         | perfect) {_AS_IT_IS}?)
     | (single: {_JUST_ONCE})
     | (kept: {_DONT} (delete | cancel | remove) (it | them) (though | for good)? | not (for good | forever
     | permanently)
-        | keep (it | them) (around | though | for later)
+        | keep (it | them) (around | though | for later | on file | saved)
         | (ill | i will) (tell you | say | let you know) when ((?! {BREAK}) _)*)
     ) (please | though | thanks)? (?= {BREAK} | $)
 """
@@ -68,7 +69,8 @@ class Assured(NamedTuple):
         if change.verb in ("skip", "pause"):
             return change if for_some_days or change.phrase or "once" not in kinds else None
         if change.verb == "move":
-            return replace(change, may_be_once=True) if kinds != {"kept"} else change
+            once = replace(change, may_be_once=True, only_once=bool(kinds & {"once", "single"}), day=self.days)
+            return once if kinds != {"kept"} else change
         return None if kinds & {"once", "single"} else change
 
 
@@ -76,7 +78,7 @@ def take_assurances(sentence: Sentence) -> Assured | None:
     kinds: set[str] = set()
     days = ""
     if limit := sentence.match(
-        f"({_ONLY_THEN} | (week: (this | next) week)) (, | : | - | (?= can | could))"
+        f"({_ONLY_THEN} | (week: (this | next) week)) (, | : | - | (?= can | could | move | send | make))"
     ) or sentence.search_gap(f"(, | - | .) {_ONLY_THEN} though? $", 2):
         days = "".join(sentence.group(limit, name) for name in limit.groups)
         kinds.add("once" if days else "single")

@@ -206,7 +206,7 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     (f"give (?! me) {_TARGET} (a | another) (quick | test)? (run | go | spin) now? $", _run),
     (f"({_RESUME}) now? ({_REMINDING})?", _resume),
     (
-        f"""({_RUN}) now? | ({_FETCH}) (?= (the | my | today 's | this _ 's) _+ {_AT_ONCE} (too | as well
+        f"""({_RUN}) now? | ({_FETCH}) (?= (the | my | today 's | this _ 's) _+ {_AT_ONCE} ,? (too | as well
             | {_PURPOSE})? $)
         | do (?= a _{{1,2}} now $)""",
         _run,
@@ -250,7 +250,10 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     ),
     ("(target: _{1,4}) is now (time: _+) $", read_stated_time),
     (f"{_TARGET} (time: on? {_WEEKLY} only | only on {_WEEKLY}) (please? ,? same time)? $", read_stated_time),
-    (f"only (send me? | run | do) (?= the | my | it) {_TARGET} (time: (on | at) _+) $", read_stated_time),
+    (
+        f"(only (send me? | run | do) | i? only (need | want)) (?= the | my | it) {_TARGET} (time: (on | at) _+) $",
+        read_stated_time,
+    ),
     (f"({_FETCH} | get) (?= the | my | it) (target: _+ (earlier | later | sooner)) $", read_instead),
     (
         "(i (want | need) | id like) (target: (the | my) _{1,3} reminder) (time: (at | every) _+ | on ~days _*) $",

@@ -48,7 +48,8 @@ _ANY = f"""
 _WHEN = """
     (remind me)? (when | what time | how often | what day | which days | what days)
     ((am | was) i (supposed | meant) to | do i (need | have) to | did i (set | schedule)
-    | am i | (will | are | do) you (remind | reminding) me | (will | do) you (send me? | run | do)
+    | am i | (will | are | do) you (remind | reminding) me | (will | do) you (send me? | run | do | check)
+    | are you (checking | sending me? | running)
     | is | does | will | do | are) | whens | on? (what | which) date is | (whats the)? next run time? (for | of)
     | how (long | much time | much longer) (is)? (left | remaining)? (on | until | before)
 """

@@ -39,10 +39,10 @@ _PASSING = """
     late | behind | stuck | sick | busy | meeting | today | tonight | tomorrow | ~day
     | this (morning | afternoon | evening | week | weekend)
 """
-# What is left is in the simple present, which says how things stay: "my niece does it".
+# What is left says how things stay, or what is over and done: "my niece does it", "we've booked".
 _NO_HABIT = f"""
-    im | am | is | are | isnt | arent | its | were | was | hes | shes | theyre | 's | ive | have | ill | will | wont
-    | cant | didnt | feel | hurts | aches | ~ing | {PAST} | {_ABSENCE}
+    im | am | is | are | isnt | arent | its | were | was | hes | shes | theyre | 's | (got | have) (a | an) | ill
+    | will | wont | cant | didnt | feel | hurts | aches | ~ing | {_ABSENCE}
 """
 _SHORTEST_HABIT = 4
 Read = Callable[[Sentence], TaskChange | None]
@@ -147,4 +147,5 @@ def may_pass(change: TaskChange, request: Sentence, remarks: Sentence) -> bool:
     for_good = request.search("delete | remove | get rid | kill")
     if remarks.search(f"{_PASSING} | already"):
         return True
-    return not for_good and (remarks.last < _SHORTEST_HABIT or bool(remarks.search(_NO_HABIT)))
+    is_too_short = remarks.last < _SHORTEST_HABIT and not remarks.search(f"(i | ive | we | weve) {PAST}")
+    return not for_good and (is_too_short or bool(remarks.search(_NO_HABIT)))

@@ -41,7 +41,8 @@ _BEFORE_A_REMARK = f"""
     | (?= i | im | ive | ill | its | thats | theyre | we | he | hes | she | shes | they)
 """
 _MORE_THAN_A_REASON = f"""
-    but | instead | only | rather than | id rather | (and | to) ({_CHANGING}) | (one | reminder) _? too $ | i still
+    but | instead | only | rather than | id rather | (and | to) ({_CHANGING}) | (one | reminder) _? too $
+    | i still (want | need | like)
     | joke
 """
 _IMPATIENCE = "(dont | do not | no need to) wait ((for | until) _{1,3})? $"
@@ -57,6 +58,9 @@ THAT_TIME = """
 def read_among_remarks(sentence: Sentence, read: Read) -> TaskChange | None:
     if sentence.length < _LONGEST and (assured := take_assurances(sentence)):
         change = _read_among_statements(assured.request, read)
+        asks_for_it = assured.request.match("(send | do | run) me? (the | my)")
+        if not change and asks_for_it and assured.kinds & {"once", "single"}:
+            change = read(sentence.with_text(f"{assured.request.said(0, assured.request.last)} instead"))
         has_days = change and (change.phrase or change.targets[0].when)
         if change and assured.days and change.verb != "move" and not has_days:
             limited = sentence.with_text(f"{assured.request.said(0, assured.request.last)} for {assured.days}")

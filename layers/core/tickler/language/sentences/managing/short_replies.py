@@ -21,7 +21,8 @@ _ASK_AGAIN = """
 """
 _UNDO = """
     ((no | wait | oops | never mind | nevermind | my (bad | mistake) | (that was | thats) (a mistake | wrong)
-    | wrong one | please | scratch that) (, | . | ! | -)*)* ((undo+ | revert | reverse | restore (?= it | that)
+    | wrong one | please | scratch that | on second (thought | thoughts)) (, | . | ! | -)*)* ((undo+ | revert
+    | reverse | restore (?= it | that)
     | uncancel | undelete | roll back) (it | that | this | what you just? did
     | (the | my | that | this)? last? (change | one | action | thing | edit | cancel | cancellation | delete | move
     | skip | pause))? | (take | put | change | bring | move | set | roll) (it

@@ -50,6 +50,7 @@ _CLOSING = re.compile(
           | (?<!\ say)(?<!\ to) [,.]?\s+(?:please|pls|plz) ) [.!?]*\Z""",
     re.VERBOSE | re.IGNORECASE,
 )
+_THANKS_BETWEEN_SENTENCES = re.compile(r", (?:thanks|thank you|please)(?=[.!] [A-Z])")
 _BARE_THANKS = re.compile(rf"\s{_THANKS}[.!]*\Z", re.IGNORECASE)
 _PASSES_THANKS_ON = re.compile(
     r"""\b(?: say | says | saying | tell | text | send | write | email | message | reply | give | echo )\b(?!\ me\b)
@@ -69,6 +70,7 @@ def without_courtesy(text: str) -> str:
     if plain(text[:1]) == '"' and plain(text).find('"', 1) in (-1, len(text) - 1):
         text = text[1:].removesuffix('"').removesuffix("”")
     text = without_formality(text)
+    text = _THANKS_BETWEEN_SENTENCES.sub("", text, count=1) if not _PASSES_THANKS_ON.search(text) else text
     opening = _OPENING.match(plain(text))
     text = text[opening.end() if opening else 0 :].rstrip()
     text = text.rstrip(" 🙏👍👌🙌🙂😊😀😁😅✅") or text

@@ -11,7 +11,8 @@ _MORE_PAST_FORMS = (
 )
 PAST = f"((?! feed | need | speed | seed | weed | bed | shed | red) ~ed | {' | '.join(sorted(PAST_FORMS))})"
 _FINITE = f"""
-    i am | is | are | isnt | arent | was | wasnt | were | werent | has | hasnt | have | havent | had | does | doesnt
+    (never | always | usually | often | rarely) ~s | i am | is | are | isnt | arent | was | wasnt | were | werent
+    | has | hasnt | have | havent | had | does | doesnt
     | dont | did | didnt | will | wont | cant | cannot | couldnt | wouldnt | im | ive | ill | its | thats | theres | hes
     | shes | theyre | weve | theyve | youre | 's (a | an) | (~s | 's) (~ing _ | back | off | out | over | done | not
     | away | fine | all | too | no | already | still) | comes | keeps | starting | ends | needs | wants | hates | likes
@@ -61,7 +62,7 @@ _HEDGE = """
     | (said | says | told | asked) (me | us | you)? ($ | to | <quote>)
 """
 _DOUBT = """
-    if (?! you (would | could | can | dont mind) | thats ok) | unless | whether | maybe | perhaps | provided | assuming
+    if (?! you (would | could | can | dont mind) | thats ok) | unless | maybe | perhaps | provided | assuming
     | in case | as long as | not sure | (?! am) _ kidding | joking | joke | (i | we) (mean | meant) _
     | (actually | wait) ,? no | never mind | nevermind | second (thought | thoughts) | hypothetically | suppose
     | why would | what (happens | would)

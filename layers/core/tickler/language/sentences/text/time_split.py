@@ -44,6 +44,7 @@ HOUR_ONLY = frozenset({Clocks, DayParts, Zone})
 DAY_KINDS = frozenset({Relative, Weekday, Date, Period})
 _BOUND_KINDS = frozenset({Start, End, Count, ForDuration, Endless, Except, ExceptDates, Window, Zone})
 _LOOSE_ENDS = word_set("after and before but early every except late next not of or other past the unless until")
+_IN_PLACE_OF = "(rather than | instead of | not) (just | only)? on? $"
 _EXCEPTING = ("except", "unless", "but", "not")
 _NEGATING = """
     skip | skipping | not | no | never | without | ignore | ignoring | omit | exclude | avoid | off on | bar
@@ -110,6 +111,8 @@ def _find_vague_words(sentence: Sentence, start: int, end: int, time: Mention, f
     kinds = time.facts.kinds()
     if sentence.words[end - 1] in _LOOSE_ENDS and not sentence.match("(reminded | remind me) of", end - 2):
         return end - 1
+    if replaced := sentence.search(_IN_PLACE_OF, start, end):
+        return replaced.start
     if sentence.match("(days | nights | times) (a | per)", end - 1):
         return max(end - 2, start)  # "5 days a week at 9am" is not in a week
     if kinds <= HOUR_ONLY and (day := find_vague_day(sentence, start, end)) is not None:

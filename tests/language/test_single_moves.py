@@ -1,0 +1,58 @@
+"""Moving one time of a series, from 10:00 on Wednesday 13 January 2027."""
+
+import pytest
+
+from tests.language.test_dialogues import code, say
+
+NOW = "2027-01-13T10:00:00Z"
+
+
+@pytest.fixture
+def world(make_world):
+    return make_world(NOW)
+
+
+def fired(world):
+    return [signal["fired_at"][5:16] for signal in world.api.signals()]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "times"),
+    [
+        ("move tomorrow's pills reminder to 7am", ["01-14T07:00", "01-15T09:00"]),
+        ("just for tomorrow, send the pills reminder at 10:30", ["01-14T10:30", "01-15T09:00"]),
+        ("push the next pills reminder back 2 hours", ["01-14T11:00", "01-15T09:00"]),
+        ("move the pills reminder to 8, just this once", ["01-14T08:00", "01-15T09:00"]),
+        ("move this Friday's pills reminder to 6pm", ["01-14T09:00", "01-15T18:00"]),
+    ],
+)
+def test_only_that_time_moves(world, sentence, times):
+    world.api.create(reminder="Take the pills", when="every day at 9am")
+    assert [result["action"] for result in say(world.api, sentence)["results"]] == ["create", "skip"]
+    world.advance_to("2027-01-16T09:00:00Z")
+    assert fired(world) == [*times, "01-16T09:00"]
+
+
+def test_undo_puts_the_time_back(world):
+    world.api.create(reminder="Take the pills", when="every day at 9am")
+    say(world.api, "move tomorrow's pills reminder to 7am")
+    say(world.api, "undo")
+    world.advance("24h")
+    assert fired(world) == ["01-14T09:00"]
+
+
+def test_nothing_is_skipped_if_the_new_time_is_refused(world):
+    task_id = world.api.create(reminder="Take the pills", when="every day at 5pm")
+    assert code(world.api, "move today's pills reminder to today at 8am") == "in_the_past"
+    assert [(task["id"], task["skips"]) for task in world.api.items("tasks")] == [(task_id, [])]
+
+
+@pytest.mark.parametrize("messages", [["move tomorrow's backup to 4am"], ["run the backup on Friday at 4am", "yes"]])
+def test_a_copy_keeps_the_options_and_needs_the_permission(world, commands, workspace, messages):
+    (workspace / "site").mkdir()
+    options = {"command": "./backup.sh", "cwd": "site", "timeout": "50m", "notify": "failures"}
+    world.api.create(name="backup", when="every day at 3am", **options)
+    limited = world.api.with_key()
+    assert [code(limited, message) for message in messages][-1] == "forbidden"
+    copy = [say(world.api, message) for message in messages][-1]["results"][0]["task"]
+    assert {name: copy[name] for name in (*options, "name", "type")} == options | {"name": None, "type": "once"}
