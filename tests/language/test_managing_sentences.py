@@ -203,3 +203,20 @@ def test_an_excuse_snoozes(world, excuse, until):
 @pytest.mark.parametrize("text", ["the bread is in the oven", "I have to ring Ola", "Ola's present"])
 def test_what_is_no_excuse_makes_a_reminder(world, text):
     assert say(world.api, f"{text}, remind me in 20 minutes")["results"][0]["action"] == "create"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "field", "value"),
+    [
+        ("check the ferry times on Fridays rather than every day", "value", "0 7 * * 5"),
+        ("From now on send the ferry check Sundays at 7pm", "value", "0 19 * * 0"),
+        ("I only need the ferry check on Fridays", "value", "0 7 * * 5"),
+        ("ferry check should be at 6:30am going forward", "value", "30 6 * * *"),
+        ("No ferry check tomorrow, thanks. Carry on Friday as usual.", "next_run_at", "2027-01-15T07:00:00Z"),
+        ("Cancel the ferry check. We've booked.", "status", "cancelled"),
+        ("turn off the ferry check, but keep it on file", "status", "paused"),
+    ],
+)
+def test_a_task_is_changed_and_no_other_is_made(api, sentence, field, value):
+    task = done(api, sentence)
+    assert (task["prompt"], task[field]) == (FERRY, value)

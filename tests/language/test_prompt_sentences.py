@@ -49,6 +49,9 @@ check the kiln, morning and evening every day | check the kiln | 01-13 18:00 / 0
 set up a Friday 4pm report on tin prices | give me a report on tin prices | 01-15 16:00 / 01-22 16:00
 for the next 5 days, at 7pm, send me a sum to work through | send me a sum to work through | 01-13 19:00 / 01-14 19:00
 one riddle a day, 12:30pm | Give me: one riddle | 01-13 12:30 / 01-14 12:30
+Morning! Tomorrow evening, fact-check my essay | fact-check my essay | 01-14 18:00
+see who owns it and send me what you find at 8pm | see who owns it and send me what you find | 01-13 20:00
+Sunday nights, a preview of the week's films | Give me: a preview of the week's films | 01-17 21:00 / 01-24 21:00
 from tomorrow on send me a poem each evening | send me a poem | 01-14 18:00 / 01-15 18:00
 """
 

@@ -82,6 +82,8 @@ def _ends_by_handing_over(sentence: Sentence, time: Mention) -> bool:
     if not time.facts.kinds() & {Clocks, Recurs, FromNow} or time.facts.kinds() == {Recurs, Days}:
         return False
     last = sentence.search("(and | then) (send | email | give | text | show) me (what: _{1,5}) $", 1, time.start)
+    if last and sentence.match("what you (find | found | learn | get) $", last.groups["what"][0], time.start):
+        return True
     return last is not None and (TIMED_THINGS | CLAUSE_WORDS).isdisjoint(sentence.words[last.start : time.start])
 
 

@@ -63,7 +63,7 @@ def _joined(remark: Sentence, sentence: Sentence, job: str) -> str:
     ending = sentence.words[remark.length]
     if ending == "," and remark.match(_A_REASON):
         return f"{remark.text}, {job}"
-    return f"{remark.text}{'?' if ending == '?' else '.'} {job[0].upper()}{job[1:]}"
+    return f"{remark.said(0, remark.last)}{'?' if ending == '?' else '.'} {job[0].upper()}{job[1:]}"
 
 
 def _splits(sentence: Sentence) -> Iterator[tuple[Sentence, Sentence]]:

@@ -198,7 +198,8 @@ def _order_for_each(sentence: Sentence, found: list[Mention], time: Mention | No
     job = f"{asking} {sentence.without(*taken, start=adjective.end)}"
     when = f"{adjective.phrase} {time.phrase if time else ''}".strip()
     split = split_after_time(sentence.with_text(job), when, 0, "order") if rest else Split(when, job)
-    is_a_report = not (REPORTS - {"forecast"}).isdisjoint(sentence.words[adjective.end : adjective.end + 3])
+    named = sentence.words[adjective.end : adjective.end + 3]
+    is_a_report = not (REPORTS - {"forecast"} | {"list"}).isdisjoint(named)
     is_timed = Clocks in adjective.facts or time is not None
     sure = (is_timed or is_a_report) if sentence.words[1] == "me" else (is_timed and names_a_report(sentence, 1))
     return Order(split, "sure" if sure else "unlikely")

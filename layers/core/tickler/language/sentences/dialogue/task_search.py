@@ -195,8 +195,9 @@ def _with_words(target: Target, tasks: list[Task], timezone: str, now: datetime)
     particular = [word for word in target.words if word.removesuffix("s") not in GENERAL_WORDS | _OCCASIONS]
     if exact := [task for task in tasks if set(map(_stem, target.words)) <= _stems(_text_of(task), now)]:
         return exact
+    said = {_stem(word) for word in target.words if word not in _PART_HOURS and word not in _CADENCE_WORDS}
     if alike := [task for task in tasks if all(_describes(word, task, timezone, now) for word in target.words)]:
-        return alike
+        return [task for task in alike if said <= _stems(_text_of(task), now)] or alike
     # Without "report", "the monthly report" would be anything that is monthly.
     named = [task for task in tasks if any(has_word(_text_of(task), word, now) for word in particular)]
     return [task for task in named if all(_describes(word, task, timezone, now) for word in particular)]

@@ -36,7 +36,8 @@ _ASSURANCE = f"""
         (as (normal | usual) | to normal)? (after that? | afterwards | from then | next week | the (day | week) after)
         | (carry on | continue | back) (tomorrow | on? ~day | next _)? (as | to) (normal | usual) | as (normal
         | usual) (after that | afterwards)
-        | (just | only) for? that one? (day | week) | the? other (days | weeks | wks) are? (fine
+        | carry on (tomorrow | on? ~day | next _) | (just | only) for? that one? (day | week) | the? other (days
+        | weeks | wks) are? (fine
         | perfect) {_AS_IT_IS}?)
     | (single: {_JUST_ONCE})
     | (kept: {_DONT} (delete | cancel | remove) (it | them) (though | for good)? | not (for good | forever

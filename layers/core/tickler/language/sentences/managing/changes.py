@@ -239,7 +239,7 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
         f"""{_TARGET} ((should | needs to | has to | ought to | only needs to) only? (be | run | come | fall
             | go (off | out) | fire | arrive)
             | (got | was | has | has been | is)? (moved | rescheduled | changed | pushed) to)
-            (time: _+?) (instead (of _+)? | rather than _+ | now | ,? not _{{1,3}})? $""",
+            (time: _+?) (instead (of _+)? | rather than _+ | now | from now on | going forward | ,? not _{{1,3}})? $""",
         read_stated_time,
     ),
     (f"(target: _{{1,4}} ({_TASK_NOUN})) (to | - >) (time: _+) $", read_stated_time),

@@ -28,6 +28,7 @@ _PLAIN_FORMS = {
     f"""(target: _{{1,5}}?) (: | , | -) (verb: {_TAKES_A_TASK}) (it | that)?
         (rest: ((to | until | for | by) _+)?) $""": "{verb} {target} {rest}",
     f"(verb: {_TAKES_A_TASK}) (it | that) , {_TARGET} i mean $": "{verb} {target}",
+    "(from now on | going forward) ,? (rest: (send | do | run | give | i | id | remind) _+) $": "{rest} from now on",
     f"put {_TARGET} off (rest: (until | to) _+) $": "postpone {target} {rest}",
     f"give (?! me) {_TARGET} a (miss | skip | pass) {_REST}": "skip {target} {rest}",
     f"(leave | sit) {_NAMED} out (rest: _+) $": "skip {target} {rest}",

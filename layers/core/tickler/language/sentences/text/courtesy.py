@@ -9,6 +9,7 @@ _OPENING = re.compile(
     r"""[\s\ufeff\u200b]*+
     (?: (?: hey(?:\s++there)? | hi | hello | yo | ok | okay | oh | so | well | um | also | and | actually | oops | sorry
           | thanks(?=[,.!]) | great(?=[,.!]) | good\s++(?:morning|afternoon|evening)(?=[,.!]) | btw
+          | (?:morning|evening)(?=!)
           | @?tickler | assistant(?=,) | please | pls | plz | kindly | just | go\s++ahead\s++and
           | (?P<asks> can | could | would | will ) \s++ (?:you|u) (?:\s++possibly)?
           | i (?:'?d|\s++would) \s++ (?:like|love) \s++ (?:for\s++)? you \s++ to

@@ -143,7 +143,7 @@ def order_verb(words: Sequence[str]) -> str | None:
     verb, following, after, *_ = *dropwhile(_BEFORE_A_VERB.__contains__, words[2 * asked : 8]), "", "", ""
     if verb == "do" and following not in _AFTER_DO and following not in _VERBS:  # "do cats need it every day?"
         return None
-    if meant := _PHRASAL.get(f"{verb} {following}"):
+    if meant := _PHRASAL.get(f"{verb} {after if following == '-' else following}"):
         return meant
     if verb in ("have", "take") and "look" in words[1:8] and following in ("a", "another"):
         return "look"
