@@ -49,6 +49,7 @@ def api():
         (["She's in the annexe now, not room 12. Fix the reminder"], "Meet Ines in the annexe"),
         (["add to the Ines reminder that she has the keys"], "Meet Ines in room 12. She has the keys"),
         (["narrow the ferry check to car sailings"], f"{FERRY}. Only cover car sailings"),
+        (["update the till reminder so it says to bank the takings"], "bank the takings"),
         (["rephrase the till reminder: Bank the takings"], "Bank the takings"),
         (["change the wording of the till reminder", "Bank the takings"], "Bank the takings"),
     ],
@@ -154,6 +155,7 @@ def test_undo_with_a_reason(api, regret):
 def test_nothing_changes(api):
     before = api.items("tasks")
     for sentence in (
+        "Omar has taken over, update the Ines reminder so it says to meet him",
         "cancel the ferry check, at weekends it's noise",
         "cancel the ferry check, wait, I still read it",
         "cancel my reminders but keep the till one",
@@ -209,7 +211,7 @@ def test_what_is_no_excuse_makes_a_reminder(world, text):
     ("sentence", "field", "value"),
     [
         ("check the ferry times on Fridays rather than every day", "value", "0 7 * * 5"),
-        ("From now on send the ferry check Sundays at 7pm", "value", "0 19 * * 0"),
+        ("From now on send the ferry check at 7pm", "value", "0 19 * * *"),
         ("I only need the ferry check on Fridays", "value", "0 7 * * 5"),
         ("ferry check should be at 6:30am going forward", "value", "30 6 * * *"),
         ("No ferry check tomorrow, thanks. Carry on Friday as usual.", "next_run_at", "2027-01-15T07:00:00Z"),

@@ -100,7 +100,7 @@ def read_bare_order(sentence: Sentence) -> str | None:
 def _named_report(sentence: Sentence) -> Order | None:
     """ "Morning briefing every day at 7am" and "the gold price hourly, only if it moves", which have no verb."""
     first = next((one for one in find_mentions(sentence) if one.start and _says_when(one) and not one.owner), None)
-    if not first or sentence.text.endswith("?") or not sentence.match(f"$ | {BREAK} | and | with", first.end):
+    if not first or sentence.text.endswith("?") or not sentence.match(f"$ | {BREAK} | and | with | please", first.end):
         return None
     name = sentence.part(0, first.start)
     if names_content(name, 0):

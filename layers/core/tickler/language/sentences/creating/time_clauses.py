@@ -87,7 +87,12 @@ def _clause_of(sentence: Sentence, time: Mention) -> _TimeClause | None:
     is_a_sentence = sentence.words[before.start] in (".", "?", "!") and after.end >= sentence.last
     # In "Find me a dentist. Tuesday at 3pm works", the time is the dentist's.
     may_be_its_own = Recurs not in time.facts and (not _is_desk_work(sentence) or sentence.search("meet | invite"))
-    is_plain = "refers" in before.groups or (("fine" in after.groups or is_a_sentence) and not may_be_its_own)
+    is_apart = {Recurs, Clocks} <= time.facts.kinds() and sentence.match("(give | send | tell | teach | find) me")
+    is_plain = (
+        "refers" in before.groups
+        or bool(is_apart and is_at_end(sentence, time))
+        or (("fine" in after.groups or is_a_sentence) and not may_be_its_own)
+    )
     return _TimeClause(before.start, after.end, time, is_plain, sentence.group(before, "checks"))
 
 

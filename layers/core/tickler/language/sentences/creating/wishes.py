@@ -24,6 +24,7 @@ _WOULD_HELP = """
 _TO_BE_TOLD = """
     to (know | receive | find out | see (my | the) | be told) | sent | written | summarised | summarized | what | which
 """
+_A_KIND_OF_TEXT = "(a | an) _{0,2} look (- ahead | at) | (a | an) _{0,2} (sense | idea | picture | read) (of | on)"
 _SOME = "(a | an | some | the | #)"
 
 
@@ -46,6 +47,8 @@ def wishes_for_words(sentence: Sentence) -> bool:
     if sentence.search(_TO_BE_TOLD):
         return True
     ordered = sentence.search(f"(id (like | love) | would (like | love) | (can | could) i get) {_SOME}")
+    if sentence.search(_A_KIND_OF_TEXT):
+        return True
     is_timed = sentence.search("# (am | pm) | at #") and TIMED_THINGS.isdisjoint(sentence.words[:WORDS_IN_A_PHRASE])
     return (
         bool(ordered and is_timed)

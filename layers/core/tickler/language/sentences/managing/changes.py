@@ -178,7 +178,7 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     (f"{_INSTEAD} {_TARGET} {_NO_LONGER} $", read_instead),
     ("no (target: _{2,12}) $", read_do_without),
     (f"only (tell | notify | alert | message) me (if | when) {_TARGET} fails $", read_failures_only),
-    (f"take {_TARGET} off (my | the) (list | schedule | reminders) $", read_cancel),
+    (f"take {_TARGET} off (my | the) (list | schedule | reminders) (permanently | for good)? $", read_cancel),
     ("take off (?= _+ (reminder | task))", read_cancel),
     ("take (target: it | that | (the | my | that) _{0,4} (reminder | one | task)) (off | out) $", read_cancel),
     (
@@ -213,7 +213,7 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     ),
     ("(do | send me? | give me) (?= (the | my) _+ early $)", _run),
     (f"i? need (?! a | an | to) (?= _{{1,3}} ({_TASK_NOUN}) {_AT_ONCE} $)", _run),
-    ("skip | omit (?= _+ (report | reminder)) | (leave | miss) out (?= _ 's | the next)", read_skip),
+    ("skip | omit (?= _+ (report | reminder)) | (leave | miss) out (?= _{1,2} 's | the next)", read_skip),
     ("(leave | miss) out (?= the | my) (target: _+) $", read_do_without),
     (f"add (days: {_WEEKLY}) to {_TARGET} $", _add_days),
     (

@@ -122,6 +122,11 @@ def _closing_remarks(sentence: Sentence, start: int) -> Iterator[tuple[int, Sent
         yield sentence.length, sentence.part(0, 0), True
 
 
+def _points_back(text: Sentence) -> bool:
+    """The "him" of "Sam took over, so make it say call him" would mean nothing in the task."""
+    return bool(text.search("him | her | them | there $ | (?! make | keep | that) _ (it | that) $"))
+
+
 def _read_between(before: Sentence, request: Sentence, after: Sentence, read: Read) -> TaskChange | None:
     remarks = before.with_text(", ".join(filter(None, [before.text, after.text])))
     if (that := request.search("that (day | days | morning | week) 's? (?! only | too) (?= _)")) and len(
@@ -136,6 +141,13 @@ def _read_between(before: Sentence, request: Sentence, after: Sentence, read: Re
     if change and change.verb == "reword":  # what follows may be more of the text
         change = read(whole) if not after.last or request.words[request.last - 1] == "<quote>" else None
         that_time = None
+    if (
+        change
+        and change.verb in ("reword", "append")
+        and before.last
+        and _points_back(request.with_text(change.phrase))
+    ):
+        return None
     if not change or (whole.search("until then $") and not remarks.search(RETURN)):
         return None
     if change.verb in ("append", "substitute") and remarks.search("today | tonight | tomorrow | this (week | time)"):

@@ -156,7 +156,7 @@ def _new_text(sentence: Sentence) -> TaskChange | None:
         if asked and not asked.may_be_chat:
             return asked
     for found in _matches(sentence, _NEW_TEXT):
-        job = sentence.part(found.end)
+        job = sentence.part(found.end + bool(sentence.match(f"{_SAY} to _", found.end - 1)))
         if ending := job.match(f"(text: _+?) ,? (instead | {_FROM_NOW_ON}) $"):
             job = job.part(*ending.groups["text"])
         change = make_change("reword", _target(sentence, found), job.text) if job.last else None

@@ -16,7 +16,8 @@ _LONGEST = 20
 _LONGEST_EXCUSE = 40
 _AFTER_AN_EXCUSE = f"({BREAK} | so)+ | (?= snooze | give me | (try | ask | ping) me? again) _"
 _ASK_AGAIN = """
-    ((remind | ping | ask | nudge | bug | tell) me | try me? | holler | shout | (raise | bring up) (it | this)) (again
+    ((remind | ping | ask | nudge | bug | tell) me | try me? | holler | shout | (raise | bring up) (it | this)
+    | bring (it | this) (back up? | up)) (again
     | about (it | this | that))*
 """
 _UNDO = """
