@@ -52,6 +52,11 @@ one riddle a day, 12:30pm | Give me: one riddle | 01-13 12:30 / 01-14 12:30
 Morning! Tomorrow evening, fact-check my essay | fact-check my essay | 01-14 18:00
 see who owns it and send me what you find at 8pm | see who owns it and send me what you find | 01-13 20:00
 Sunday nights, a preview of the week's films | Give me: a preview of the week's films | 01-17 21:00 / 01-24 21:00
+on Sundays list closures for the coming week | list closures for the coming week | 01-17 09:00 / 01-24 09:00
+on Sundays send me closures for the next week | send me closures for the next week | 01-17 09:00 / 01-24 09:00
+check the dam daily at 9am and 9pm, tell me the level | check the dam, tell me the level | 01-13 21:00 / 01-14 09:00
+daily at 2pm suggest a stretch, different each time | suggest a stretch, different each time | 01-13 14:00 / 01-14 14:00
+Tuesdays at 6am check fares for early April | check fares for early April | 01-19 06:00 / 01-26 06:00
 from tomorrow on send me a poem each evening | send me a poem | 01-14 18:00 / 01-15 18:00
 """
 

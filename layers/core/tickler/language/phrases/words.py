@@ -34,7 +34,7 @@ SPELLINGS = _table(
         "weekdays": "wkdays",
         "weekend": "wknd wkend",
         "weekends": "wknds wkends",
-        "morning": "morn",
+        "morning": "morn mornign mornin moring",
         "night": "nite",
         "every": "each evry evrey eveyr everry",
         "next": "nxt",

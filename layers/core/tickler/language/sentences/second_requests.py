@@ -7,6 +7,7 @@ from tickler.language.sentences.creating.options import take_adjustments
 from tickler.language.sentences.creating.rephrasings import as_plain_order
 from tickler.language.sentences.intents import Intent, NewTask, TaskChange
 from tickler.language.sentences.managing.rephrasings import pauses_and_resumes
+from tickler.language.sentences.text.mentions import find_mentions
 from tickler.language.sentences.text.sentence import Sentence
 from tickler.language.sentences.text.statements import is_statement
 from tickler.language.sentences.text.time_split import two_tasks
@@ -22,10 +23,13 @@ def refuse_second_request(sentence: Sentence, read: Read) -> None:
     if sentence.length > _LONGEST or not sentence.search(_JOINT, 2) or pauses_and_resumes(sentence):
         return
     sentence, at = take_adjustments(as_plain_order(sentence))[0], 2
+    times = find_mentions(sentence)
     for _ in range(_MOST_CUTS):
         if not (joint := sentence.search_gap(_JOINT, at)):
             return
         first, second, at = sentence.part(0, joint.start), sentence.part(joint.end), joint.end
+        if any(time.start < joint.start < time.end for time in times):
+            continue  # "at 9am and 9pm"
         later = _request(second, read)
         if later and (earlier := _request(first, read)) and _are_two(earlier, later) and not is_statement(first):
             raise two_tasks(second.text)

@@ -65,7 +65,8 @@ _A_MESSAGE = """
     | notice | announcement | is | are | hes | shes | im | we | i
 """
 _HANDS_OVER = """
-    (give | get | make | read) me | put together | come up with | (create | make) (a | an) _? (list | summary | report)
+    (give | get | make | read) me | find me (?= _* (~s) (of | on | about)) | put together | come up with | (create
+    | make) (a | an) _? (list | summary | report)
 """
 
 
@@ -162,6 +163,8 @@ def _certainty_of_one_time(sentence: Sentence, verb: str, time: Mention) -> Cert
     if not in_a_clause and last in _TIMED_STATES:  # "a shop open at 11pm"
         return None
     is_set_apart = sentence.words[time.start - 1] in (",", "-") and sentence.words[1] == "me"
+    if names_its_day and sentence.words[time.start - 1] in (",", "-") and verb in _LONG_WORK:
+        return "sure"
     if names_its_day and is_set_apart and (sentence.search(PAST, 2) or not job & TIMED_THINGS):
         return "sure"
     is_dated = names_its_day or (DayParts in time.facts and Weekday in time.facts and verb in MAKING)

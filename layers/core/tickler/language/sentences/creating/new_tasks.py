@@ -24,7 +24,7 @@ from tickler.language.sentences.intents import NewTask, Options, Target
 from tickler.language.sentences.managing.targets import names_a_task, read_target
 from tickler.language.sentences.text.commands import command_in, split_timeouts, unclear_command, unquoted
 from tickler.language.sentences.text.corrections import amend
-from tickler.language.sentences.text.courtesy import without_full_stop
+from tickler.language.sentences.text.courtesy import without_courtesy, without_full_stop
 from tickler.language.sentences.text.sentence import Sentence, parse_phrase
 from tickler.language.sentences.text.statements import BREAK, is_statement
 from tickler.language.sentences.text.time_split import two_tasks
@@ -78,7 +78,9 @@ def _read_request(sentence: Sentence) -> NewTask | None:
 def read_timeless_order(sentence: Sentence) -> NewTask | None:
     """ "Send me a digest of the news", for when no model can do it now, and so a time must follow."""
     vague = sentence.search(f"({SOME_TIME} | later on? | ,? but? not (right? now | yet)) $")
-    job = read_bare_order(sentence.part(0, vague.start) if vague else sentence)
+    order = sentence.part(0, vague.start) if vague else sentence
+    later = order.match("(later on? | at some point) ,?")
+    job = read_bare_order(order.with_text(without_courtesy(order.said(later.end, order.length))) if later else order)
     task = _read_work(sentence.with_text(f"every day at 9am, {job}"), Adjustments()) if job else None
     if not task or task.readings:
         return None

@@ -171,6 +171,7 @@ def _described(sentence: Sentence) -> Target | None:
     skipped = {at for time in times for at in range(time.start, time.end)}
     nouns = [at for at, word in enumerate(words) if word.removesuffix("s") in _NOUNS and at not in skipped]
     nouns = [at for at in nouns if sentence.words[at + 1] not in GENERAL_WORDS]  # "the alerts summary"
+    nouns = [at for at in nouns if not sentence.match("job (?= ~s | ~ing | board | hunt)", at)]  # "the job listings"
     flags = {at: word for at, word in enumerate(words) if at not in skipped and word in ("next", "everything")}
     if happening := sentence.search("(that | which) (runs | fires | comes | goes (off | out))"):
         skipped |= {*range(happening.start, happening.end)}

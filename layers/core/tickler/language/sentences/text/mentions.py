@@ -222,6 +222,8 @@ def _owner(reader: Reader, time: Mention) -> Literal["", "noun", "preposition", 
     if before in _COPULAS or timed_verb or (before == "due" and first != "every"):
         return "verb"
     before_a_noun = reader.kinds[time.end] == "word" and after not in _AFTER_AN_HOUR
+    if before in ("early", "late", "mid") and first in MONTHS and words[at - 2] in _OWNERS:
+        return "preposition"
     if before in _OWNERS and first not in ("every", "at", "on", "in"):
         return "noun" if before_a_noun or before in _DETERMINERS else "preposition"
     return "noun" if before_a_noun and first not in _INTRODUCTIONS and time.end - at <= 2 else ""

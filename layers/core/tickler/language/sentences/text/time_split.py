@@ -14,6 +14,7 @@ from tickler.language.phrases.facts import (
     Date,
     DayParts,
     Days,
+    Duration,
     End,
     Endless,
     Except,
@@ -276,10 +277,18 @@ class _Splitter:
             return True
         if Recurs in facts and (lasting := time.facts.get(ForDuration)):
             # A daily job may take "30 minutes", or be about "the forecast for the next 3 days".
+            if self.form == "order" and self._is_one_period(time, lasting):
+                return False
             return not (lasting.span.seconds and facts.kinds() & {Clocks, DayParts}) and not self._is_about_times(time)
         if not kinds or (self.form == "order" and (words[self.start] in ASKING or Period in kinds)):
             return first == "until" and Recurs in facts
         return not (Recurs in facts and Relative in kinds)  # a daily task's "tomorrow" is the day after each run
+
+    def _is_one_period(self, time: Mention, lasting: ForDuration) -> bool:
+        """ "On Sundays, list the closures for the coming week" would otherwise run once."""
+        days = self.facts.get(Days)
+        is_weekly = days is not None and len(days.weekdays) == 1 and lasting.span == Duration(days=7)
+        return is_weekly or bool(self.sentence.match("for the (coming | following) _ $", time.start, time.end))
 
     def _is_about_times(self, time: Mention) -> bool:
         return self.form == "order" and not TIMED_THINGS.isdisjoint(self.sentence.words[self.start : time.start])
