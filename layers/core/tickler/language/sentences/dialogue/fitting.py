@@ -115,7 +115,11 @@ def _refuse_move_of_some_times(change: TaskChange, task: Task, times: LocalTimes
         detail = f'{title} runs on several days. Skip one of them, or give all its days, as in "every Monday".'
         raise Invalid("not_understood", detail)
     days = parsed.facts.get(Days) if parsed and Clocks in parsed.facts else None
-    if days and days.weekdays and not {"every", "only", "just"} & set(phrase.lower().split()):
+    if (
+        days
+        and days.weekdays
+        and not {"every", "weekly", "only", "just"} & set(phrase.lower().replace(",", " ").split())
+    ):
         old = _weekdays_of(task, times.now)
         if days.weekdays < old and len(old - days.weekdays) > len(days.weekdays):
             detail = f'{title} runs on other days too, and has one time for all. Add "only" to drop the other days.'

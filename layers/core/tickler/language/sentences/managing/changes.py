@@ -254,7 +254,7 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
         f"(only (send me? | run | do) | i? only (need | want)) (?= the | my | it) {_TARGET} (time: (on | at) _+) $",
         read_stated_time,
     ),
-    (f"({_FETCH} | get) (?= the | my | it) (target: _+ (earlier | later | sooner)) $", read_instead),
+    (f"({_FETCH} | get | run) (?= the | my | it) (target: _+ (earlier | later | sooner)) (every day)? $", read_instead),
     (
         "(i (want | need) | id like) (target: (the | my) _{1,3} reminder) (time: (at | every) _+ | on ~days _*) $",
         read_stated_time,
