@@ -222,3 +222,22 @@ def test_what_is_no_excuse_makes_a_reminder(world, text):
 def test_a_task_is_changed_and_no_other_is_made(api, sentence, field, value):
     task = done(api, sentence)
     assert (task["prompt"], task[field]) == (FERRY, value)
+
+
+def test_a_pause_is_corrected_and_the_series_keeps_going(api):
+    say(api, "pause the ferry check until Jan 25")
+    task = done(api, "sorry, I meant until Feb 8")
+    assert (task["paused_until"], task["until"]) == ("2027-02-08T00:00:00Z", None)
+
+
+@pytest.mark.parametrize("question", ["show me the reminders that mention Ines", "list my reminders to do with Ines"])
+def test_a_list_is_not_empty_for_want_of_a_word(api, question):
+    assert [task["reminder"] for task in say(api, question)["results"][0]["tasks"]] == ["Meet Ines in room 12"]
+
+
+def test_two_hours_of_one_day_make_two_tasks_that_are_undone_together(api):
+    before = api.items("tasks")
+    results = say(api, "tomorrow at 9am and again at 3:30pm check the storm")["results"]
+    assert [result["task"]["next_run_at"] for result in results] == ["2027-01-14T09:00:00Z", "2027-01-14T15:30:00Z"]
+    say(api, "undo")
+    assert api.items("tasks") == before

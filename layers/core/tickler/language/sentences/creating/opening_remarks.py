@@ -27,7 +27,7 @@ _PLAINLY_A_REQUEST = f"{_ASKING} | i (want | need) | id (like | love) | (can | c
 # With one of these before it, what reads as a request may be conditional, reported, or material for another order.
 _NOT_ONLY_BACKGROUND = """
     if | unless | provided | assuming | in case | suppose | imagine | pretend | kidding | joking | example | sentence
-    | phrase | (said | says | say | wrote | writes | told | asked | typed) (me | us | you)? ($ | to | <quote>)
+    | phrase | (said | says | say | wrote | writes | told | asked | typed) (me | us | you)? ($ | <quote>)
     | (dont | do not) (schedule | do | set | make) | reminder | reminders | task | tasks | <id> | <code>
 """
 _A_REASON = "for | ahead of | since | because | now that | to help"

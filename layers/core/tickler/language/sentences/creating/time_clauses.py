@@ -106,7 +106,10 @@ def _deadline_link(sentence: Sentence, time: Mention) -> Match | None:
 
 
 def _is_desk_work(request: Sentence) -> bool:
-    return bool(request.match(_DESK_WORK) or (request.match(WISH) and wishes_for_words(request)))
+    verb = request.with_text(order_verb(request.words[:8]) or "")
+    return bool(
+        request.match(_DESK_WORK) or verb.match(_DESK_WORK) or (request.match(WISH) and wishes_for_words(request))
+    )
 
 
 def _as_the_order(request: Sentence, clause: _TimeClause) -> str | None:

@@ -37,9 +37,9 @@ _TIMES_COMPARED = 30
 
 def fit_change(change: TaskChange, task: Task, times: LocalTimes) -> TaskChange:
     """The change for one task. "Cancel tomorrow's digest" is about one time of a series."""
-    step = replace(change, targets=(Target(ids=(task.id,)),))
-    if change.verb == "move" and task.paused_until and change.targets[0].is_pronoun and _is_one_day(change.phrase):
-        return replace(step, verb="pause")  # "pause it until Monday", then "make that Tuesday"
+    step, until = replace(change, targets=(Target(ids=(task.id,)),)), change.phrase.removeprefix("until ")
+    if change.verb == "move" and task.paused_until and change.targets[0].is_pronoun and _is_one_day(until):
+        return replace(step, verb="pause", phrase=until)  # "pause it until Monday", then "make that Tuesday"
     if change.adds_days:
         return replace(step, phrase=_with_days(change.phrase, task, times.now))
     if change.verb == "move" and not change.stops and task.next_time and task.schedule.type != "interval":

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from tickler.errors import Invalid
 from tickler.language.confirmations import task_title
+from tickler.language.phrases.facts import Clocks
 from tickler.language.sentences.dialogue.fired_reminders import (
     snooze,
 )
@@ -25,8 +26,31 @@ from tickler.language.sentences.intents import (
 from tickler.language.sentences.managing.short_replies import read_excuse
 from tickler.language.sentences.text.commands import seeming_command
 from tickler.language.sentences.text.sentence import parse_phrase
+from tickler.language.sentences.text.time_split import DAY_KINDS, without_hour
 from tickler.language.sentences.text.verbs import CHANGING, ERRAND
 from tickler.records.task import Task
+
+_MOST_TIMES = 4
+
+
+def resolve_new_tasks(task: NewTask, situation: Situation) -> tuple[Intent, ...]:
+    """A one-shot has one time, so "tomorrow at 9am and 3pm" makes two."""
+    times = _each_time(task.when) if task.certainty == "sure" and not (task.readings or "name" in task.options) else []
+    if times and not any(isinstance(situation.sentence(when).try_schedule(when), Invalid) for when in times):
+        steps = tuple(resolve_new_task(replace(task, when=when), situation) for when in times)
+        if all(isinstance(step, NewTask) for step in steps):
+            return steps
+    return (resolve_new_task(task, situation),)
+
+
+def _each_time(when: str) -> list[str]:
+    parsed = parse_phrase(when)
+    clocks = parsed.facts.get(Clocks) if parsed and not parsed.recurring and parsed.facts.kinds() & DAY_KINDS else None
+    if not clocks or not 1 < len(clocks.each) <= _MOST_TIMES or not (day := without_hour(when)):
+        return []
+    if any(clock.form == "bare" for clock in clocks.each):
+        return []  # in "at 8 and 9pm", the first hour needs the second's "pm"
+    return [f"{day} at {when[slice(*clock.place)]}" for clock in clocks.each]
 
 
 def resolve_new_task(task: NewTask, situation: Situation) -> Intent:

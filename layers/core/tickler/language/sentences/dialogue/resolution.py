@@ -17,7 +17,7 @@ from tickler.language.sentences.dialogue.fired_reminders import (
 )
 from tickler.language.sentences.dialogue.fitting import fit_change
 from tickler.language.sentences.dialogue.new_jobs import fit_new_job
-from tickler.language.sentences.dialogue.new_tasks import resolve_new_task
+from tickler.language.sentences.dialogue.new_tasks import resolve_new_task, resolve_new_tasks
 from tickler.language.sentences.dialogue.questions import (
     ask_for_new_time,
     ask_to_cancel,
@@ -27,6 +27,7 @@ from tickler.language.sentences.dialogue.single_moves import single_move, with_i
 from tickler.language.sentences.dialogue.situation import Situation
 from tickler.language.sentences.dialogue.skips import skip_each, skip_of_hours
 from tickler.language.sentences.dialogue.task_search import (
+    similar_tasks,
     soonest_first,
     times_in,
 )
@@ -54,7 +55,7 @@ def resolve(intent: Intent, situation: Situation) -> tuple[Intent, ...]:
         case NewTask(replaces=datetime()):
             return _with_skip(intent, situation)
         case NewTask():
-            return (resolve_new_task(intent, situation),)
+            return resolve_new_tasks(intent, situation)
         case TaskChange(otherwise=NewTask() as task) if not find_meant(intent.targets[0], situation):
             return (resolve_new_task(task, situation),)
         case TaskChange():
@@ -71,6 +72,8 @@ def _resolve_query(query: TaskQuery, situation: Situation) -> Intent:
     found = list(situation.tasks) if target.is_everything else find_meant(target, situation)
     if situation.interactive and target.is_everything and target.noun == "reminder":
         found = [task for task in found if task.job.kind == "reminder"] or found
+    if not found and target.several and len(target.words) > 1 and not (target.when or query.may_be_chat):
+        found = similar_tasks(target, situation.tasks, situation.timezone, situation.now)  # "none" could be false
     if not found and query.may_be_chat and situation.has_model:
         return ChatMessage(situation.message)
     if not found and (target.ids or (target.words and not target.several and not signals_named(target, situation))):

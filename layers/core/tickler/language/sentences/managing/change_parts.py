@@ -34,6 +34,8 @@ def make_change(verb: Verb, words: Sentence, phrase: str = "", options: Options 
     # A second verb, a condition or a time that could not be read would be passed over.
     if words.search(_MORE_THAN_A_NAME):
         return None
+    if words.match("it (ready | done | sent | waiting)"):
+        return None  # "have it ready on Friday"
     if words.match("(a | an) _{0,3} (timer | countdown)") or (verb == "cancel" and not words.last):
         return None  # "run a timer" asks for one, and "stop" alone could mean anything
     if not (targets := read_targets(words)):

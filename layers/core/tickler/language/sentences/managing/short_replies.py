@@ -40,7 +40,7 @@ _SECOND_THOUGHTS = f"""
 """
 _APOLOGY = """
     (oh | ok | hmm | wait | ,)* ((sorry | oops | whoops | actually | my bad | correction) (, | . | ! | :)?)+
-    (remind me)?
+    (remind me | i (mean | meant))?
 """
 _FINISHED = "(done | complete | completed | finished)"
 _DONE = f"""

@@ -22,18 +22,18 @@ _NOUNS: dict[str, Noun] = {
 }
 GENERAL_WORDS = word_set(
     """
-    analysis breakdown brief briefing check comparison digest email lookup message monitor monitoring overview ping
-    preview recap report research roundup run rundown scan script search summary thing thingy tracker update watch
-    watcher
+    analysis breakdown brief briefing check comparison digest email idea lookup message monitor monitoring overview ping
+    preview recap report research roundup run rundown scan script search suggestion summary thing thingy tracker update
+    watch watcher
     """
 )
 """What people call a task. They show that one is meant, but its text need not have them."""
 STOP_WORDS = word_set(
     """
-    a about active again all already an and any are as at be called coming created current currently do every existing
-    for from had has have her him i in is it its ive just live made me my named now of on one ones our please pending re
-    regarding s say says scheduled set that thats the their them these this those titled to up ups us was we which with
-    you your
+    a about active again all already an and any are as at be called coming concerning containing created current
+    currently do every existing for from had has have her him i in involving is it its ive just live made me mention
+    mentioning mentions my named now of on one ones our pending please re regarding related relating s say says
+    scheduled set that thats the their them these this those titled to up ups us was we which with you your
     """
 )
 _NAMES_AFTER_AN_ARTICLE = ("it", "ups", "us")  # "the UPS reminder"
