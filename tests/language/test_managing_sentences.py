@@ -241,3 +241,15 @@ def test_two_hours_of_one_day_make_two_tasks_that_are_undone_together(api):
     assert [result["task"]["next_run_at"] for result in results] == ["2027-01-14T09:00:00Z", "2027-01-14T15:30:00Z"]
     say(api, "undo")
     assert api.items("tasks") == before
+
+
+def test_a_name_that_ends_in_a_preposition_gives_it_to_no_time(api):
+    api.create(reminder="Check in for the flight", when="tomorrow at 2pm")
+    assert done(api, "make the flight check in an hour later")["next_run_at"] == "2027-01-14T15:00:00Z"
+
+
+def test_a_new_task_is_not_taken_for_a_remark_about_the_last_one(api):
+    ferry = done(api, "move the ferry check to 8am")
+    new = done(api, "on the 16th of every month list what came in, evening is best")
+    assert (new["prompt"], new["value"]) == ("list what came in", "0 18 16 * *")
+    assert api.task(ferry["id"]) == ferry

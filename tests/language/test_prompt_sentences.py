@@ -57,6 +57,7 @@ on Sundays send me closures for the next week | send me closures for the next we
 check the dam daily at 9am and 9pm, tell me the level | check the dam, tell me the level | 01-13 21:00 / 01-14 09:00
 daily at 2pm suggest a stretch, different each time | suggest a stretch, different each time | 01-13 14:00 / 01-14 14:00
 Tuesdays at 6am check fares for early April | check fares for early April | 01-19 06:00 / 01-26 06:00
+for the next 3 days at 7pm find me a film starting tomorrow | find me a film | 01-14 19:00 / 01-15 19:00
 from tomorrow on send me a poem each evening | send me a poem | 01-14 18:00 / 01-15 18:00
 """
 
@@ -87,6 +88,12 @@ def test_a_time_that_may_be_the_jobs_own_schedules_nothing():
         "The course opens on Feb 1. Send me a tip daily at 7am from then until Feb 28",
         "send me a tip every Monday at 9am, but take next week off",
         "send me a tip on weekdays at 9am, leaving out this Friday",
+        "Ana sends the sales numbers every Monday and nobody reads them",
+        "head office posts a report every Friday at 4pm",
+        "Ana emails status updates every Friday",
+        "prices go up every year",
+        "sales numbers due every Monday at 9am",
+        "timesheet review with Ana every Friday at 4pm",
         "check the traffic for 5pm",
         "summarise the tickets that were due by 5pm",
         "I need the van by 5pm",

@@ -16,7 +16,6 @@ from tickler.language.sentences.creating.deliverables import (
 )
 from tickler.language.sentences.creating.options import interval_of
 from tickler.language.sentences.creating.reminder_openings import TO_BE_LOOKED_UP
-from tickler.language.sentences.creating.reminder_times import is_daily_for_a_while
 from tickler.language.sentences.creating.small_talk import owns_the_time
 from tickler.language.sentences.intents import Certainty
 from tickler.language.sentences.text.mentions import (
@@ -27,6 +26,7 @@ from tickler.language.sentences.text.statements import BREAK, PAST, is_statement
 from tickler.language.sentences.text.time_split import (
     DAY_KINDS,
     is_at_end,
+    is_daily_for_a_while,
 )
 from tickler.language.sentences.text.verbs import (
     ARRANGING,

@@ -5,10 +5,9 @@ import re
 from msgspec.structs import replace
 
 from tickler.language.phrases.facts import Cadence, Clocks, DayParts, Days, End, Months, Start, Within
-from tickler.language.sentences.creating.reminder_times import is_daily_for_a_while
 from tickler.language.sentences.intents import NewTask
 from tickler.language.sentences.text.sentence import parse_phrase
-from tickler.language.sentences.text.time_split import HOUR_ONLY
+from tickler.language.sentences.text.time_split import HOUR_ONLY, is_daily_for_a_while
 
 _DAY_OF_THE_MONTH = re.compile(r"(?:\w|business |working )day of the month\b", re.IGNORECASE)
 _OF_THE_MONTH = re.compile(r"\bof (?:the )?month\b", re.IGNORECASE)

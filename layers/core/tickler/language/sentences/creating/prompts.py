@@ -22,7 +22,6 @@ from tickler.language.sentences.creating.deliverables import (
     names_content,
 )
 from tickler.language.sentences.creating.leading_times import is_a_lead, names_no_moment, split_leading_time
-from tickler.language.sentences.creating.reminder_times import is_daily_for_a_while
 from tickler.language.sentences.creating.small_talk import needs_the_conversation
 from tickler.language.sentences.creating.wishes import as_an_order, wishes_for_words
 from tickler.language.sentences.intents import Certainty
@@ -40,6 +39,7 @@ from tickler.language.sentences.text.time_split import (
     Split,
     first_clause,
     is_at_end,
+    is_daily_for_a_while,
     split_after_time,
     split_around_time,
 )

@@ -5,7 +5,6 @@ from tickler.language.phrases.facts import (
     Clocks,
     Date,
     DayParts,
-    Facts,
     ForDuration,
     FromNow,
     Holiday,
@@ -31,6 +30,7 @@ from tickler.language.sentences.text.time_split import (
     Split,
     first_clause,
     is_at_end,
+    is_daily_for_a_while,
     split_after_time,
     split_around_time,
     two_tasks,
@@ -220,12 +220,6 @@ def with_vague_hour(sentence: Sentence, start: int, split: Split) -> Split:
 def is_an_interval(when: str) -> bool:
     cadence = parsed.facts.get(Cadence) if (parsed := parse_phrase(when)) else None
     return cadence is not None and cadence.unit == "second"
-
-
-def is_daily_for_a_while(facts: Facts) -> bool:
-    """As in "at 7am for the next 3 days"."""
-    lasting = facts.get(ForDuration)
-    return facts.kinds() == {Clocks, ForDuration} and lasting is not None and not lasting.span.seconds
 
 
 def with_cadence(split: Split, cadence: str) -> Split:

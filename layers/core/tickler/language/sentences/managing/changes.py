@@ -251,7 +251,8 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     ("(target: _{1,4}) is now (time: _+) $", read_stated_time),
     (f"{_TARGET} (time: on? {_WEEKLY} only | only on {_WEEKLY}) (please? ,? same time)? $", read_stated_time),
     (
-        f"(only (send me? | run | do) | i? only (need | want)) (?= the | my | it) {_TARGET} (time: (on | at) _+) $",
+        f"""((only (send me? | run | do) | i? only (need | want)) (?= the | my | it)
+            | only check (?= _+ on ~days)) {_TARGET} (time: (on | at) _+) $""",
         read_stated_time,
     ),
     (f"({_FETCH} | get | run) (?= the | my | it) (target: _+ (earlier | later | sooner)) (every day)? $", read_instead),

@@ -30,7 +30,7 @@ _AFTER_A_NEW_TIME = """
     | from now on | going forward) $
 """
 _ASKS_FOR_IT = """
-    (run | do | send me? | give me | get | have | i (want | need) | id (like | prefer | rather _?)) (the | my | it)
+    (run | do | send me? | give me | get | have | i? (want | need) | id (like | prefer | rather _?)) (the | my | it)
     | remind | wake | ping
 """
 _TIMING = "(time | timing | schedule | date | day | days | frequency | interval)"
@@ -46,7 +46,7 @@ def read_edit(sentence: Sentence, found: Match) -> TaskChange | None:
         words = words.with_text(words.without((0, field.end), *([ending[:2]] if ending else [])))
     elif field := words.search("(time | timing) (?= to | $)", 1):
         words = words.with_text(words.without(field[:2]))
-    shift = _shift(verb, words) if words.search(f"(earlier | later) ({_EACH_TIME}) $") else None
+    shift = _shift(verb, words) if words.search(f"(earlier | later) ({_EACH_TIME}) $ | in _{{1,3}} later $") else None
     change = shift or _new_options(words) or _new_time(verb, words) or _shift(verb, words) or _unread_time(verb, words)
     if not change and (field or verb in ("move", "reschedule", "postpone", "delay", "push")):
         return _move_with_no_time(words, verb)

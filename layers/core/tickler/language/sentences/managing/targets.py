@@ -33,7 +33,7 @@ STOP_WORDS = word_set(
     a about active again all already an and any are as at be called coming concerning containing created current
     currently do every existing for from had has have her him i in involving is it its ive just live made me mention
     mentioning mentions my named now of on one ones our pending please re regarding related relating s say says
-    scheduled set that thats the their them these this those titled to up ups us was we which with you your
+    scheduled set that thats the their them these this those titled to up ups us w was we which with you your
     """
 )
 _NAMES_AFTER_AN_ARTICLE = ("it", "ups", "us")  # "the UPS reminder"

@@ -1,7 +1,7 @@
 """Tells a statement ("I've already called", "too noisy") from an order, a condition or one more name in a list."""
 
 from tickler.language.phrases.tokens import plain
-from tickler.language.sentences.text.mentions import speaks_of_time
+from tickler.language.sentences.text.mentions import speaks_of_time, time_at
 from tickler.language.sentences.text.sentence import Sentence
 from tickler.language.sentences.text.verbs import PAST_FORMS, order_verb
 
@@ -124,6 +124,9 @@ def _is_one_statement(clause: Sentence) -> bool:
         return False
     if clause.match("but | and | or | except | only | not (the | my) | dont | do not"):
         return False
+    lead = time_at(clause, 0)
+    if lead and lead.end > 1 and order_verb(clause.words[lead.end : lead.end + 8]):
+        return False  # "on Friday list what came in"
     if clause.match(f"{_SUBJECT} | {_ELLIPSIS}"):
         return True
     verb = clause.search(_FINITE)

@@ -75,6 +75,12 @@ def is_at_end(sentence: Sentence, time: Mention) -> bool:
     return time.end >= sentence.last or bool(sentence.match(_TRAILING, time.end))
 
 
+def is_daily_for_a_while(facts: Facts) -> bool:
+    """As in "at 7am for the next 3 days"."""
+    lasting = facts.get(ForDuration)
+    return facts.kinds() == {Clocks, ForDuration} and lasting is not None and not lasting.span.seconds
+
+
 def first_clause(sentence: Sentence, start: int) -> int:
     """Where the first "that", "if" or the like is. A time after it is likely to be the clause's."""
     return next((at for at in range(start, sentence.length) if sentence.words[at] in CLAUSE_WORDS), sentence.length)
@@ -82,6 +88,8 @@ def first_clause(sentence: Sentence, start: int) -> int:
 
 def split_after_time(sentence: Sentence, when: str, start: int, form: JobForm) -> Split:
     """For a time that was said first, and a job from the word `start` to the end."""
+    if form == "order" and (parsed := parse_phrase(when)) and is_daily_for_a_while(parsed.facts):
+        when = f"daily {when}"
     return _Splitter(sentence, start, form, when, None).split(find_mentions(sentence, start))
 
 
@@ -147,6 +155,12 @@ class _Splitter:
     def facts(self) -> Facts:
         parsed = parse_phrase(self.when)
         return parsed.facts if parsed else Facts()
+
+    @property
+    def _is_a_series(self) -> bool:
+        """ "At 7pm for three days" is one, though it does not say "every"."""
+        kinds = self.facts.kinds()
+        return Recurs in kinds or Days in kinds or (Clocks in kinds and bool(kinds & {ForDuration, Count, End}))
 
     def split(self, others: list[Mention]) -> Split:
         half = _MOST_WEIGHED // 2
@@ -216,7 +230,7 @@ class _Splitter:
         facts, kinds = self.facts, time.facts.kinds()
         is_a_bound = kinds & {Except, ExceptDates} or (self._is_last(time) and kinds & (_BOUND_KINDS - {ForDuration}))
         is_left_out = self.sentence.search(f"({_NEGATING}) $", max(time.start - 2, self.start), time.start)
-        if Recurs in facts and (is_a_bound or is_left_out):
+        if self._is_a_series and (is_a_bound or is_left_out):
             raise unclear_time(self.sentence, time.start)
         if Recurs in kinds and Recurs not in facts and (earlier or self._is_last(time)):
             raise unclear_time(self.sentence, time.start)
@@ -266,7 +280,7 @@ class _Splitter:
             return Recurs in facts
         if Recurs in kinds or first == "every":
             return (last and Recurs not in facts) if time.start > self.clause else True
-        if Recurs in facts and last and kinds & {End, Start, Count, Window} and first != "from":
+        if self._is_a_series and last and kinds & {End, Start, Count, Window} and first != "from":
             return not self.sentence.search("(days | weeks | long | left | time) $", self.start, time.start)
         if time.start > self.clause:
             bounds_a_watch = (
@@ -311,7 +325,7 @@ class _Splitter:
             return True  # "from Monday, check it every hour for news"
         if not (last or self.sentence.match(_NEXT_STEP, time.end)):
             return False
-        if words[time.start - 1] in (",", ";", "(") or (Recurs in facts and kinds <= _BOUND_KINDS):
+        if words[time.start - 1] in (",", ";", "(") or (self._is_a_series and kinds <= _BOUND_KINDS):
             return True
         if time.start > self.clause:
             return False
