@@ -94,6 +94,7 @@ def test_a_time_that_may_be_the_jobs_own_schedules_nothing():
         "prices go up every year",
         "sales numbers due every Monday at 9am",
         "timesheet review with Ana every Friday at 4pm",
+        "send 50 dollars to Ana tonight",
         "check the traffic for 5pm",
         "summarise the tickets that were due by 5pm",
         "I need the van by 5pm",

@@ -226,6 +226,7 @@ def sentence(text):
         (sentence, limits.JOB_CHARACTERS, "Remind me tomorrow to add", " Monday and the 1st and"),
         (sentence, limits.JOB_CHARACTERS, "Check", ' "a `b'),
         (sentence, limits.JOB_CHARACTERS, "Pause it", " for a while,"),
+        (sentence, limits.JOB_CHARACTERS // 4, "Remind me to say", " every"),
     ],
 )
 def test_work_is_linear_in_length(read_text, limit, opening, more):

@@ -31,16 +31,20 @@ MOMENT: tuple[Rule[ClauseFacts], ...] = (
 
 _BETWEEN_CLAUSES = (",", "(", "[", ";")
 _AFTER_A_CLAUSE = (")", "]")
+_MOST_CLAUSES = 16
 
 
 def clauses(reader: Reader, rules: tuple[Rule[ClauseFacts], ...]) -> Facts:
     """Reads clauses until none fits or one repeats a fact, and leaves the cursor after the last.
 
-    There are only so many kinds of fact, so there are only so many clauses, and the work is linear.
+    There are only so many kinds of fact, so a phrase has only so many clauses. A word such as "every" may repeat its
+    fact, so their number is also limited outright, and the work is linear.
     """
     facts = Facts()
     end = reader.at
-    while not reader.done:
+    for _ in range(_MOST_CLAUSES):
+        if reader.done:
+            break
         if facts:
             _skip_punctuation(reader)
         found = reader.first_of(rules)

@@ -192,7 +192,9 @@ def _certainty_of_one_time(sentence: Sentence, verb: str, time: Mention) -> Cert
 
 def _may_be_in_the_message(order: Sentence, time: Mention) -> bool:
     """As in "text Sam see you at 5pm", "email Bob to meet at 3pm" and "draft a notice for the sale on Friday"."""
-    if not order.match("draft | _ (me | the | my | a | an | out | up | some | # | two | three | five | ten | <url>)"):
+    if not order.match(
+        "draft | write (some | # | two | three | five | ten) | _ (me | the | my | a | an | out | up | <url>)"
+    ):
         return True
     if Clocks not in time.facts and order.search(_A_MESSAGE, 1, time.start):
         return True

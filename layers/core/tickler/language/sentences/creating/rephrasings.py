@@ -107,7 +107,7 @@ def _with_day_for_a_report(sentence: Sentence, found: Match) -> str | None:
     time = None if found.start else time_at(sentence, found.end)
     if not time or time.facts.kinds() - {DayParts, Clocks} != {Weekday} or not names_a_report(sentence, time.end):
         return None
-    weekly = sentence.search(", (every week | weekly) (going forward)?", time.end)
+    weekly = sentence.search(", (every week | recurring? weekly) (going forward)?", time.end)
     if not weekly and (sentence.search("once | this | next") or not sentence.match("set up | setup | start")):
         return None
     report = sentence.without(*([(weekly.start, weekly.end)] if weekly else []), start=time.end)

@@ -34,7 +34,8 @@ _ASSURANCE = f"""
         | {_DONT} wait (for | until) _{{1,3}} | (as a | just a)? one -? off)
     | (once: (carry on | continue | resume | go back | back | pick (it back)? up | keep (it | them) going)
         (as (normal | usual) | to normal)? (after that? | afterwards | from then | next week | the (day | week) after)
-        | (carry on | continue | back) (tomorrow | on? ~day | next _)? (as | to) (normal | usual) | as (normal
+        | (carry on | continue | back) (tomorrow | on? ~day | next _)? (as | to) (normal | usual)
+          (tomorrow | on? ~day | next _)? | as (normal
         | usual) (after that | afterwards)
         | carry on (tomorrow | on? ~day | next _) | (just | only) for? that one? (day | week) | the? other (days
         | weeks | wks) are? (fine

@@ -68,7 +68,7 @@ _PAUSED = """
 """
 _HAPPENS = """
     (next? (run | running | fire | firing | (go | going) (off | out) | come | coming | ring | due (to _)? | set for
-    | scheduled (for | to _)? | happen | supposed to _)? (next | again)?) $
+    | scheduled (for | to _)? | (get | be) (sent | delivered) | happen | supposed to _)? (next | again)?) $
 """
 _IDLE_ENDING = ",? (or (not | (did | do | am | have | was) (i | it) _*) | at the moment | right now | so far | again) $"
 _OF_TASKS = (
