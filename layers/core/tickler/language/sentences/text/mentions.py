@@ -17,7 +17,7 @@ from tickler.language.phrases.facts import (
     Within,
     Year,
 )
-from tickler.language.phrases.grammar import Parsed, longest_phrase, series_clauses
+from tickler.language.phrases.grammar import Parsed, longest_phrase
 from tickler.language.phrases.reader import Reader
 from tickler.language.phrases.rules.cadences import ADVERBS
 from tickler.language.phrases.rules.durations import duration
@@ -36,7 +36,7 @@ from tickler.language.phrases.words import (
     WEEKDAYS,
     word_set,
 )
-from tickler.language.sentences.text.sentence import POSSESSIVE, Sentence, parse_phrase
+from tickler.language.sentences.text.sentence import POSSESSIVE, Sentence, longest_phrase_or_part, parse_phrase
 from tickler.language.sentences.text.verbs import CLAUSE_WORDS
 
 _DAYS = frozenset(
@@ -129,11 +129,11 @@ def find_mentions(sentence: Sentence, start: int = 0) -> list[Mention]:
 
 def time_at(sentence: Sentence, at: int, *, bare_hour: bool = False) -> Mention | None:
     """The time that begins at `at`, where one is expected. With `bare_hour`, "7" is a time too."""
-    parsed = _longest(sentence.reader, at)
+    parsed = sentence.phrase_at(at)
     found = Mention(at, parsed.end, parsed.facts, sentence.said(at, parsed.end), _is_whole(parsed))
     if bare_hour and _may_be_an_amount_at(sentence.reader, at):
         window = sentence.reader.tokens[at : at + WORDS_IN_A_PHRASE]
-        hour = _longest(Reader([window[0]._replace(word="at", kind="word"), *window]), 0)
+        hour = longest_phrase_or_part(Reader([window[0]._replace(word="at", kind="word"), *window]), 0)
         if (end := at + hour.end - 1) > found.end and (hour.end > 2 or sentence.words[end] in _AFTER_AN_HOUR):
             found = Mention(at, end, hour.facts, f"at {sentence.said(at, end)}", _is_whole(hour))
     return _extended(sentence, found, ("for", "from", *_LINKS)) if found.facts else None
@@ -142,12 +142,6 @@ def time_at(sentence: Sentence, at: int, *, bare_hour: bool = False) -> Mention 
 def _may_be_an_amount_at(reader: Reader, at: int) -> bool:
     reader.at = at
     return may_be_an_amount(reader)
-
-
-def _longest(reader: Reader, at: int) -> Parsed:
-    phrase = longest_phrase(reader, at)
-    fragment = series_clauses(reader, at) if phrase.end < len(reader.tokens) else phrase
-    return fragment if fragment.end > phrase.end else phrase
 
 
 def _is_whole(parsed: Parsed) -> bool:
@@ -196,11 +190,13 @@ def _may_open(reader: Reader, at: int) -> bool:
 
 def _readable(sentence: Sentence, at: int) -> Mention | None:
     reader = sentence.reader
-    if not _may_open(reader, at) or not is_a_time(reader, at, found := _longest(reader, at)):
+    if not _may_open(reader, at) or not is_a_time(reader, at, found := sentence.phrase_at(at)):
         return None
     mention = Mention(at, found.end, found.facts, sentence.said(at, found.end), _is_whole(found))
     if at and sentence.match("in _ every", at) and reader.words[at + 1] in MONTHS:  # "fares in April every day"
-        return Mention(at, at + 2, _longest(Reader(reader.tokens[at : at + 2]), 0).facts, sentence.said(at, at + 2))
+        return Mention(
+            at, at + 2, longest_phrase_or_part(Reader(reader.tokens[at : at + 2]), 0).facts, sentence.said(at, at + 2)
+        )
     if not (owner := _owner(reader, mention)):
         return _extended(sentence, mention, _LINKS)
     # In "for Christmas tomorrow", only Christmas is owned.

@@ -85,7 +85,10 @@ class Match(NamedTuple):
 
 
 class Sentence:
-    def __init__(self, text: str, timezone: str, now: datetime) -> None:
+    def __init__(self, text: str, timezone: str, now: datetime, made: "dict[str, Sentence] | None" = None) -> None:
+        """`made` is shared by the parts and rewordings of one message, since each reader asks for the same few."""
+        self._made = {} if made is None else made
+        self._phrases: dict[int, Parsed] = {}
         self.text = text
         self.timezone = timezone
         self.now = now
@@ -110,7 +113,15 @@ class Sentence:
         return self.said(*match.groups.get(name, (0, 0)))
 
     def with_text(self, text: str) -> "Sentence":
-        return Sentence(text, self.timezone, self.now)
+        if text != self.text and text not in self._made:
+            self._made[text] = Sentence(text, self.timezone, self.now, self._made)
+        return self._made.get(text, self)
+
+    def phrase_at(self, at: int) -> Parsed:
+        """The longest phrase, or part of one, that begins there. Its facts are shared, so copy them to take any."""
+        if at not in self._phrases:
+            self._phrases[at] = longest_phrase_or_part(self.reader, at)
+        return self._phrases[at]
 
     def with_apostrophes(self) -> "Sentence":
         """So that a part of it, which lacks the words around, keeps its possessives."""
@@ -153,19 +164,20 @@ class Sentence:
         return at
 
     def match(self, pattern: str, start: int = 0, end: int | None = None) -> Match | None:
-        return self._found(compile_pattern(pattern).match(self._line, *self._range(start, end)))
+        found = compile_pattern(pattern).match(self._line, *self._range(start, end))
+        return found and self._in_words(found)
 
     def search(self, pattern: str, start: int = 0, end: int | None = None) -> Match | None:
-        return self._found(compile_pattern(pattern).search(self._line, *self._range(start, end)))
+        found = compile_pattern(pattern).search(self._line, *self._range(start, end))
+        return found and self._in_words(found)
 
     def _range(self, start: int, end: int | None) -> tuple[int, int]:
+        if not start and end is None:
+            return 0, self._offsets[self.last]
         first = min(max(start, 0), self.length)
         return self._offsets[first], self._offsets[min(max(self.last if end is None else end, first), self.length)]
 
-    def _found(self, match: re.Match[str] | None) -> Match | None:
-        if not match:
-            return None
-
+    def _in_words(self, match: re.Match[str]) -> Match:
         def span(group: int | str) -> tuple[int, int]:
             return bisect_left(self._offsets, match.start(group)), bisect_left(self._offsets, match.end(group))
 
@@ -179,6 +191,12 @@ class Sentence:
             return self.schedule(when)
         except Invalid as refusal:
             return refusal
+
+
+def longest_phrase_or_part(reader: Reader, at: int) -> Parsed:
+    phrase = longest_phrase(reader, at)
+    part = series_clauses(reader, at) if phrase.end < len(reader.tokens) else phrase
+    return part if part.end > phrase.end else phrase
 
 
 def parse_phrase(text: str) -> Parsed | None:
