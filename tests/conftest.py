@@ -13,6 +13,10 @@ pytest_plugins = ["tests.engine_choice", "tests.deployed.roles"]
 gc.set_threshold(100_000)  # with so many libraries loaded, the default spends a seventh of the time collecting
 
 
+def pytest_xdist_auto_num_workers():
+    return (os.cpu_count() or 1) + 1  # many tests wait for a server, a browser or a command
+
+
 def pytest_collection_finish():
     gc.freeze()  # what is loaded by now lives to the end, so no collection need look at it
 
