@@ -56,3 +56,39 @@ def test_a_copy_keeps_the_options_and_needs_the_permission(world, commands, work
     assert [code(limited, message) for message in messages][-1] == "forbidden"
     copy = [say(world.api, message) for message in messages][-1]["results"][0]["task"]
     assert {name: copy[name] for name in (*options, "name", "type")} == options | {"name": None, "type": "once"}
+
+
+@pytest.mark.parametrize(
+    ("messages", "times"),
+    [
+        (["move the pills reminder to 7am tomorrow", "just this once"], ["01-14T07:00", "01-15T09:00"]),
+        (["move the pills reminder to 7am tomorrow", "the second one"], ["01-14T07:00", "01-15T09:00"]),
+        (["move the pills reminder to 7am on the 15th", "once"], ["01-14T09:00", "01-15T07:00"]),
+        (["move the pills reminder to Friday at 7am, just this once"], ["01-14T09:00", "01-15T07:00"]),
+        (["reschedule the next pills reminder", "7am"], ["01-14T07:00", "01-15T09:00"]),
+        (["move tomorrow's pills reminder", "7am"], ["01-14T07:00", "01-15T09:00"]),
+    ],
+)
+def test_the_series_outlives_a_question(world, messages, times):
+    world.api.create(reminder="Take the pills", when="every day at 9am")
+    for message in messages:
+        say(world.api, message)
+    world.advance_to("2027-01-16T09:00:00Z")
+    assert fired(world) == [*times, "01-16T09:00"]
+
+
+def test_the_answer_says_which_time_is_replaced(world):
+    world.api.create(reminder="Take the pills", when="every day at 9am")
+    text = say(world.api, "move tomorrow's pills reminder to 7am")["text"]
+    assert "That is instead of the one tomorrow at 09:00." in text
+    assert "skip" not in text
+
+
+@pytest.mark.parametrize(
+    "messages", [["move tomorrow's pills reminder to 7am"], ["move the pills reminder to 7am tomorrow", "once"]]
+)
+def test_a_counted_series_gains_no_run(world, messages):
+    world.api.create(reminder="Take the pills", when="every day at 9am", max_runs=2)
+    assert [code(world.api, message) for message in messages][-1] == "not_understood"
+    world.advance("5d")
+    assert fired(world) == ["01-14T09:00", "01-15T09:00"]

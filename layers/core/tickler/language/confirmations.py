@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from tickler.errors import quoted
 from tickler.language.description.english import every_elapsed
@@ -61,6 +61,11 @@ def skipped(task: Task, times: LocalTimes) -> str:
             what = f" {times.moment(span.start)}"
     following = f"The next is {times.moment(task.next_run_at)}." if task.next_run_at else "It has no other time."
     return _with_id(f"I'll skip {task_title(task)}{what}. {following}", task)
+
+
+def replaced(task: Task, due: datetime, times: LocalTimes) -> str:
+    """Follows the promise of a copy, which runs in place of the skipped time `due`."""
+    return _with_id(f"That is instead of the one {times.moment(due)}. The other times stay as they are.", task)
 
 
 def paused(task: Task, times: LocalTimes) -> str:

@@ -1,7 +1,7 @@
 """Carries out what a sentence was found to mean, and words the answer."""
 
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from tickler.actions.caller import Caller
@@ -55,6 +55,8 @@ def carry_out(caller: Caller, steps: tuple[Intent, ...], plan: Plan, context: Co
             results.append(Result.refused(_action(step), refusal))
             if isinstance(step, NewTask):
                 break
+    if isinstance(copy := steps[0], NewTask) and copy.replaces:
+        results = [_as_replaced(caller, result, copy.replaces) for result in results]
     return _outcome(caller, results, replace(context, last_change=_last_change(caller, results, plan, context)))
 
 
@@ -82,6 +84,13 @@ def _take_step(caller: Caller, step: Intent, plan: Plan, *, repeated: bool) -> R
         addition = step.phrase[0].upper() + step.phrase[1:]
         return execute_request(caller, Reword(task_id, f"{task.job.text.rstrip('. ')}. {addition}"))
     return execute_request(caller, change_request(step, task_id))
+
+
+def _as_replaced(caller: Caller, result: Result, due: datetime) -> Result:
+    """After "I'll do this tomorrow", "I'll skip it tomorrow" would seem to take that back."""
+    if result.action != "skip" or result.error or not result.task:
+        return result
+    return replace(result, text=confirmations.replaced(result.task, due, local_times(caller)))
 
 
 def _action(step: Intent) -> str:

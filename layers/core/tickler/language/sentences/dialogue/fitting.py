@@ -71,8 +71,17 @@ def _for_some_times(change: TaskChange, step: TaskChange, task: Task, times: Loc
             return replace(step, verb="move", phrase=days)
         if not parsed.recurring and not parsed.facts.kinds() <= HOUR_ONLY:
             return replace(step, verb="skip", phrase=day)
+    if change.verb == "move":
+        raise _which_time_moves(task)
     detail = f"{task_title(task)} runs at other times too, and I can't {change.verb} only some of them."
     raise Invalid("not_understood", f"{detail} Leave out {quoted(day)} to {change.verb} them all, or skip a day.")
+
+
+def _which_time_moves(task: Task) -> Invalid:
+    detail = (
+        f"{task_title(task)} runs at other times too. I can move all of them, the next one, or the only one of a day,"
+    )
+    return Invalid("not_understood", f'{detail} as in "move this Friday\'s {task.job.kind} to 8am".')
 
 
 def _is_one_day(phrase: str) -> bool:
@@ -95,6 +104,8 @@ def _refuse_move_of_some_times(change: TaskChange, task: Task, times: LocalTimes
     """A move changes the whole series, so one that seems to be about a part of it would do more than was meant."""
     title, phrase = task_title(task), change.phrase.removeprefix("until ")
     parsed = parse_phrase(phrase)
+    if change.only_once:
+        raise _which_time_moves(task)
     if (
         change.may_be_once
         or change.targets[0].upcoming

@@ -8,13 +8,19 @@ from tickler import limits
 from tickler.errors import Invalid
 from tickler.language.phrases.facts import FromNow
 from tickler.language.phrases.words import ORDINALS, SMALL_NUMBERS
-from tickler.language.sentences.dialogue.questions import NO, Choice, OpenQuestion, ask_which_time, with_time
+from tickler.language.sentences.dialogue.questions import (
+    NO,
+    Choice,
+    OpenQuestion,
+    ask_which_time,
+    with_tasks,
+    with_time,
+)
 from tickler.language.sentences.intents import (
     ChatMessage,
     Intent,
     NewTask,
     SignalAnswer,
-    Target,
     TaskChange,
     ZoneChange,
 )
@@ -132,9 +138,7 @@ def _apply(question: OpenQuestion, choice: Choice) -> Intent:
     if isinstance(intent, ZoneChange):
         return replace(intent, move_tasks=True)
     assert isinstance(intent, TaskChange)
-    return replace(
-        intent, targets=(Target(ids=choice.task_ids),), confirmed=question.about == "consent", may_be_chat=False
-    )
+    return replace(with_tasks(intent, choice.task_ids), confirmed=question.about == "consent", may_be_chat=False)
 
 
 def _choice(question: OpenQuestion, sentence: Sentence) -> Choice | None:
@@ -208,4 +212,5 @@ def _answer_task(question: OpenQuestion, sentence: Sentence) -> Intent | None:
     target, intent = read_target(sentence), question.intent
     if not target or target.is_pronoun or not isinstance(intent, TaskChange):
         return None
-    return replace(intent, targets=(replace(target, among=question.task_ids),), may_be_chat=False)
+    target = replace(target, among=question.task_ids, upcoming=target.upcoming or intent.targets[0].upcoming)
+    return replace(intent, targets=(target,), may_be_chat=False)

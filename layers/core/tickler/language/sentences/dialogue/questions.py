@@ -89,9 +89,17 @@ def with_time(intent: Intent, when: str) -> Intent:
         moved_to_the_time = intent.readings and not intent.needs_time and intent.doubt.lower() in when.lower()
         job = (intent.job.removesuffix(f" {intent.doubt}").rstrip(",") if moved_to_the_time else "") or intent.job
         return replace(intent, job=job, when=when, needs_time=False, readings=(), doubt="")
+    if isinstance(intent, TaskChange) and intent.verb == "move" and when.startswith("once "):
+        # As it stands, that answer would make the series a one-shot. It means "just this once".
+        return replace(intent, phrase=when.removeprefix("once "), only_once=True, may_be_once=True)
     if isinstance(intent, TaskChange):
         return replace(intent, phrase=when)
     return replace(intent, when=when) if isinstance(intent, SignalAnswer) else intent
+
+
+def with_tasks(change: TaskChange, task_ids: tuple[str, ...]) -> TaskChange:
+    """Once its task is known, "the next digest" is still about one time."""
+    return replace(change, targets=(Target(ids=task_ids, upcoming=change.targets[0].upcoming),))
 
 
 def ask_which_time(intent: Intent, candidates: list[str], reason: str = "", **extra: Any) -> Question:
@@ -115,11 +123,11 @@ def ask_which_task(change: TaskChange, tasks: list[Task], times: LocalTimes) -> 
 
 def ask_for_new_time(change: TaskChange, task: Task) -> Question:
     detail = f'When should {task_title(task)} be instead? Say something like "6pm" or "Friday".'
-    return Question("needs_time", detail, OpenQuestion("time", replace(change, targets=(Target(ids=(task.id,)),))))
+    return Question("needs_time", detail, OpenQuestion("time", with_tasks(change, (task.id,))))
 
 
 def ask_for_new_text(change: TaskChange, task: Task) -> Question:
-    question = OpenQuestion("text", replace(change, targets=(Target(ids=(task.id,)),)), (NO,))
+    question = OpenQuestion("text", with_tasks(change, (task.id,)), (NO,))
     return Question("needs_confirmation", f"What should {task_title(task)} say instead?", question)
 
 

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from tickler.language.phrases.facts import Count, End, Endless, ForDuration, FromNow
+from tickler.language.phrases.tokens import plain
 from tickler.language.sentences.creating.options import NAG, NOTIFY, take_adjustments
 from tickler.language.sentences.intents import Options, TaskChange
 from tickler.language.sentences.managing.change_parts import (
@@ -66,7 +67,9 @@ def _move_with_no_time(words: Sentence, verb: str) -> TaskChange | None:
         words = words.part(0, other.start)
     change = None if not words.last or words.search("to | by | on $ | up $ | back $") else make_change("move", words)
     named = change and (not change.may_be_chat or verb == "reschedule" or words.match("the | my | it $ | that $"))
-    return change if change and named and not change.targets[0].when else None
+    when = change.targets[0].when.lower() if change else ""
+    # In "move the digest tomorrow", unlike "move tomorrow's digest", the day may be the new one.
+    return change if named and (not when or f"{when}'s" in plain(words.text).lower()) else None
 
 
 def _new_time(verb: str, words: Sentence) -> TaskChange | None:
