@@ -253,3 +253,39 @@ def test_a_new_task_is_not_taken_for_a_remark_about_the_last_one(api):
     new = done(api, "on the 16th of every month list what came in, evening is best")
     assert (new["prompt"], new["value"]) == ("list what came in", "0 18 16 * *")
     assert api.task(ferry["id"]) == ferry
+
+
+def test_a_setback_leaves_the_reminder_open():
+    world = World("2027-01-13T09:59:00Z")
+    world.api.create(reminder="Call the garage", when="10am")
+    world.advance("1m")
+    setbacks = ("garage is closed", "the garage called", "messed it up", "left it at home", "rang them, engaged")
+    for news in (*setbacks, "to be done"):
+        assert code(world.api, news) == "not_understood", news
+    assert say(world.api, "phoned the garage")["results"][0]["action"] == "done"
+
+
+@pytest.mark.parametrize(
+    ("correction", "text", "hour"),
+    [
+        ("4, not 2", "buy 4 loaves", "18"),
+        ("make it 5 instead of 2", "buy 5 loaves", "18"),
+        ("7, not 6", "buy 2 loaves", "19"),
+    ],
+)
+def test_a_number_of_the_text_is_no_hour(api, correction, text, hour):
+    say(api, "remind me at 6pm to buy 2 loaves")
+    task = say(api, correction)["results"][0]["task"]
+    assert (task["reminder"], task["next_run_at"]) == (text, f"2027-01-13T{hour}:00:00Z")
+
+
+@pytest.mark.parametrize("thing", ["a nag", "a note", "another one"])
+def test_what_is_no_text_is_not_added(api, thing):
+    say(api, f"add {thing} to the till reminder")
+    assert "Count the till" in [task.get("reminder") for task in api.items("tasks")]
+
+
+@pytest.mark.parametrize(("day", "refusal"), [("Wednesday", "not_understood"), ("today", "in_the_past")])
+def test_two_hours_of_a_day_stay_on_one_day(api, day, refusal):
+    assert code(api, f"remind me {day} at 8am and 6pm to air the loft") == refusal
+    assert len(api.items("tasks")) == len(TASKS)

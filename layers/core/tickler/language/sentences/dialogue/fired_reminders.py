@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
+from tickler.language.phrases.words import word_set
 from tickler.language.sentences.dialogue.references import find_meant
 from tickler.language.sentences.dialogue.situation import Situation
 from tickler.language.sentences.dialogue.task_search import (
@@ -29,6 +30,14 @@ _SHORT_SNOOZE = timedelta(hours=1)
 # Of a reminder that comes more rarely than this, "move" too is about the time that has just come.
 _RARELY = timedelta(weeks=1)
 _PUTTING_OFF = "push | bump | postpone | delay | defer | put _{0,4} off"
+# Deeds that carry out a reminder which is worded in another way: "rang Mum" for "call Mum".
+_COMPLETING = word_set(
+    """
+    ate booked bought brought called checked cleaned collected confirmed delivered drank eaten emailed emptied fed
+    fetched filed fixed gave given grabbed made mailed messaged ordered paid phoned picked posted put rang renewed
+    replied returned sent signed spoke submitted swallowed taken talked texted took walked washed watered written wrote
+    """
+)
 _FOR_GOOD = "from now on | going forward | always | permanently | in the? future"
 
 
@@ -95,6 +104,8 @@ def signal_reported(report: SignalAnswer, situation: Situation) -> Signal | None
         named = [has_word(signal.text, word, now) for word in words]
         same_deed = bool(deed) and has_word(signal.text, deed, now)
         points_at_it = signal is fired and (not deed or report.target.said)
+        if not (same_deed or report.deed in _COMPLETING or not deed):
+            continue  # "the bank is closed", "left it at home"
         if (all(named) and (named or same_deed or points_at_it)) or (same_deed and 2 * sum(named) > len(named)):
             return signal
     return None

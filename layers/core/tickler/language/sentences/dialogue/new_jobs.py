@@ -12,6 +12,7 @@ from tickler.language.sentences.dialogue.situation import Situation
 from tickler.language.sentences.intents import TaskChange
 from tickler.language.sentences.text.commands import command_in
 from tickler.records.task import Task
+from tickler.schedules import to_wall
 
 _ARTICLE = re.compile(r"(?:the|a|an|my|our) ", re.IGNORECASE)
 _OVERLAP = 3  # the most words beside the old ones that the new ones may repeat
@@ -36,6 +37,17 @@ def fit_new_job(change: TaskChange, task: Task, situation: Situation) -> TaskCha
     if in_doubt and situation.interactive:
         raise ask_to_replace_job(change, task)
     return change
+
+
+def as_new_number(change: TaskChange, task: Task, situation: Situation) -> TaskChange:
+    """ "3, not 2" is a move if the task is at two. Otherwise it may be about "take 2 pills"."""
+    said = situation.sentence(situation.message)
+    found = said.search("(new: #) ,? (not | instead of | rather than) (old: #) $") if change.verb == "move" else None
+    new, old = (said.group(found, name) if found else "" for name in ("new", "old"))
+    if not (new.isdecimal() and old.isdecimal() and task.next_time and has_words(task, old)):
+        return change
+    is_its_hour = to_wall(task.next_time, task.schedule.timezone).hour % 12 == int(old) % 12
+    return change if is_its_hour else replace(change, verb="substitute", phrase=new, old=old)
 
 
 def _can_reword(change: TaskChange, task: Task) -> bool:

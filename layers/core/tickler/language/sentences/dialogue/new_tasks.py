@@ -1,5 +1,7 @@
 """What must be settled before a new task is made."""
 
+from datetime import timedelta
+
 from msgspec.structs import replace
 
 from tickler.errors import Invalid
@@ -36,11 +38,26 @@ _MOST_TIMES = 4
 def resolve_new_tasks(task: NewTask, situation: Situation) -> tuple[Intent, ...]:
     """A one-shot has one time, so "tomorrow at 9am and 3pm" makes two."""
     times = _each_time(task.when) if task.certainty == "sure" and not (task.readings or "name" in task.options) else []
-    if times and not any(isinstance(situation.sentence(when).try_schedule(when), Invalid) for when in times):
+    if times and _share_a_day(times, situation):
         steps = tuple(resolve_new_task(replace(task, when=when), situation) for when in times)
         if all(isinstance(step, NewTask) for step in steps):
             return steps
     return (resolve_new_task(task, situation),)
+
+
+def _share_a_day(times: list[str], situation: Situation) -> bool:
+    """At noon on a Friday, "Friday at 9am" and "Friday at 6pm" are a week apart."""
+    dues = []
+    for when in times:
+        schedule = situation.sentence(when).try_schedule(when)
+        if isinstance(schedule, Invalid):
+            if schedule.code == "in_the_past":
+                raise schedule
+            return False
+        dues.append(schedule.anchor)
+    if max(dues) - min(dues) > timedelta(days=1):
+        raise Invalid("not_understood", "One of those hours has passed today. Give the date, or leave that hour out.")
+    return True
 
 
 def _each_time(when: str) -> list[str]:

@@ -16,7 +16,7 @@ from tickler.language.sentences.dialogue.fired_reminders import (
     snooze,
 )
 from tickler.language.sentences.dialogue.fitting import fit_change
-from tickler.language.sentences.dialogue.new_jobs import fit_new_job
+from tickler.language.sentences.dialogue.new_jobs import as_new_number, fit_new_job
 from tickler.language.sentences.dialogue.new_tasks import resolve_new_task, resolve_new_tasks
 from tickler.language.sentences.dialogue.questions import (
     ask_for_new_time,
@@ -104,6 +104,8 @@ def _resolve_change(change: TaskChange, situation: Situation) -> tuple[Intent, .
         if not all(picked):
             return (ChatMessage(situation.message),)
         chosen = list({task.id: task for tasks in picked for task in tasks}.values())
+    if len(chosen) == 1:
+        change = as_new_number(change, chosen[0], situation)
     if change.verb in ("reword", "append", "substitute"):
         jobs = [(fit_new_job(change, task, situation), task) for task in chosen]
         fitted = tuple(fit_change(job, task, situation.times) for job, task in jobs if job)

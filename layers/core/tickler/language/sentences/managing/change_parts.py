@@ -10,6 +10,7 @@ from tickler.language.sentences.managing.targets import names_a_task, read_targe
 from tickler.language.sentences.text.sentence import Match, Sentence, parse_phrase
 
 LONGEST_TARGET = 16
+TARGET = f"(target: _{{1,{LONGEST_TARGET}}}?)"
 LONGEST_TIME = 24
 _MORE_THAN_A_NAME = """
     if | unless | until | instead | then | after | before | while | starting | not (?! to) | but keep

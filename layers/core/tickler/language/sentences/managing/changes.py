@@ -5,7 +5,13 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from tickler.language.sentences.intents import TaskChange
-from tickler.language.sentences.managing.change_parts import LENGTH, LONGEST_TARGET, make_change, split_at, target_words
+from tickler.language.sentences.managing.change_parts import (
+    LENGTH,
+    TARGET,
+    make_change,
+    split_at,
+    target_words,
+)
 from tickler.language.sentences.managing.edits import (
     read_added_time,
     read_bare_shift,
@@ -96,7 +102,6 @@ _IS_BETTER = """
     (would | might)? (be | is | are | work | works | suit | suits) me? (a (bit | lot) | much)? (better | best) (for me)?
     actually?
 """
-_TARGET = f"(target: _{{1,{LONGEST_TARGET}}}?)"
 
 
 def read_change(sentence: Sentence) -> TaskChange | None:
@@ -175,35 +180,35 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     (f"(take | {_CANCEL}) (days: ~day | ~days | weekends) (from | off | out of) of?", read_dropped_days),
     (f"{NOT_WANTED} | ({_CANCEL}) now?", read_cancel),
     (f"({_RUN} | {_FETCH}) (?= (the | my | it | this) _* now instead)", _run),
-    (f"{_INSTEAD} {_TARGET} {_NO_LONGER} $", read_instead),
+    (f"{_INSTEAD} {TARGET} {_NO_LONGER} $", read_instead),
     ("no (target: _{2,12}) $", read_do_without),
-    (f"only (tell | notify | alert | message) me (if | when) {_TARGET} fails $", read_failures_only),
-    (f"take {_TARGET} off (my | the) (list | schedule | reminders) (permanently | for good)? $", read_cancel),
+    (f"only (tell | notify | alert | message) me (if | when) {TARGET} fails $", read_failures_only),
+    (f"take {TARGET} off (my | the) (list | schedule | reminders) (permanently | for good)? $", read_cancel),
     ("take off (?= _+ (reminder | task))", read_cancel),
     ("take (target: it | that | (the | my | that) _{0,4} (reminder | one | task)) (off | out) $", read_cancel),
     (
-        f"""{_TARGET} (can go | can be (deleted | removed | cancelled | canceled) | (is no longer | isnt
+        f"""{TARGET} (can go | can be (deleted | removed | cancelled | canceled) | (is no longer | isnt
         | is not) (needed | necessary | required) anymore?) $""",
         read_cancel,
     ),
-    (f"give (?! me) {_TARGET} a (rest | break)", read_pause),
+    (f"give (?! me) {TARGET} a (rest | break)", read_pause),
     (f"temporarily (stop | {_PAUSE}) ({_REMINDING})?", read_pause),
-    (f"take {_TARGET} off (pause | hold) $", _resume),
-    (f"(i (want | need) | id like | have | get) (?= the | my) {_TARGET} back $", _resume),
-    (f"(turn | switch | put) {_TARGET} (off | on (hold | pause))", read_pause),
+    (f"take {TARGET} off (pause | hold) $", _resume),
+    (f"(i (want | need) | id like | have | get) (?= the | my) {TARGET} back $", _resume),
+    (f"(turn | switch | put) {TARGET} (off | on (hold | pause))", read_pause),
     (f"({_PAUSE}) now? ({_REMINDING})?", read_pause),
-    (f"(turn | switch | put (?= _+ back on)) {_TARGET} back? on again? $", _resume),
-    (f"(get | start | set) {_TARGET} (going | running | started | back up | up) again $", _resume),
-    (f"(bring | start | wake) {_TARGET} back up? $", _resume),
-    (f"{_TARGET} can (come back on? | come off (pause | hold) | go back on | start again | resume) now? $", _resume),
+    (f"(turn | switch | put (?= _+ back on)) {TARGET} back? on again? $", _resume),
+    (f"(get | start | set) {TARGET} (going | running | started | back up | up) again $", _resume),
+    (f"(bring | start | wake) {TARGET} back up? $", _resume),
+    (f"{TARGET} can (come back on? | come off (pause | hold) | go back on | start again | resume) now? $", _resume),
     (f"(?! start a | start an) start (?= _+ again $) ({_REMINDING})?", _resume),
-    (f"(i (want | need) | id like) (?= the | my) {_TARGET} back? again $", _resume),
-    (f"({_FETCH}) (?= the | my | _{{1,2}} 's) {_TARGET} (again | one more time) now? $", _run),
+    (f"(i (want | need) | id like) (?= the | my) {TARGET} back? again $", _resume),
+    (f"({_FETCH}) (?= the | my | _{{1,2}} 's) {TARGET} (again | one more time) now? $", _run),
     (
         f"({_RUN} | do | start) (a | an | one | another) (extra | more | quick | manual | one -? off | test)? run of",
         _run,
     ),
-    (f"give (?! me) {_TARGET} (a | another) (quick | test)? (run | go | spin) now? $", _run),
+    (f"give (?! me) {TARGET} (a | another) (quick | test)? (run | go | spin) now? $", _run),
     (f"({_RESUME}) now? ({_REMINDING})?", _resume),
     (
         f"""({_RUN}) now? | ({_FETCH}) (?= (the | my | today 's | this _ 's) _+ {_AT_ONCE} ,? (too | as well
@@ -215,20 +220,20 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     (f"i? need (?! a | an | to) (?= _{{1,3}} ({_TASK_NOUN}) {_AT_ONCE} $)", _run),
     ("skip | omit (?= _+ (report | reminder)) | (leave | miss) out (?= _{1,2} 's | the next)", read_skip),
     ("(leave | miss) out (?= the | my) (target: _+) $", read_do_without),
-    (f"add (days: {_WEEKLY}) to {_TARGET} $", _add_days),
+    (f"add (days: {_WEEKLY}) to {TARGET} $", _add_days),
     (
-        f"""({_RUN} | {_FETCH} | make | remind me (about | to)) {_TARGET} (run | go out
+        f"""({_RUN} | {_FETCH} | make | remind me (about | to)) {TARGET} (run | go out
         | come)? on? (days: {_WEEKLY}) (too | as well) $""",
         _add_days,
     ),
-    (f"(set | change) the? (field: model? timeout) (of | for | on) {_TARGET} to", read_timeouts_edit),
+    (f"(set | change) the? (field: model? timeout) (of | for | on) {TARGET} to", read_timeouts_edit),
     ("give", read_timeouts_edit),
-    (f"rename {_TARGET} (to | as)", read_rename),
+    (f"rename {TARGET} (to | as)", read_rename),
     (f"add {LENGTH} to", read_added_time),
-    (f"keep {_TARGET} (going | running)", read_new_end),
+    (f"keep {TARGET} (going | running)", read_new_end),
     (_MOVE, read_edit),
     ("change | update | edit | modify", read_new_job),
-    (f"(can | could) (?= the | my | it) {_TARGET} (come | run | be | go (off | out)? | arrive | happen)", read_wish),
+    (f"(can | could) (?= the | my | it) {TARGET} (come | run | be | go (off | out)? | arrive | happen)", read_wish),
     ("(time: _{1,5}?) ,? not (old: _{1,4}) $", read_second_thought),
     (f"(i think)? (time: _{{1,6}}?) {_IS_BETTER} $", read_second_thought),
     (
@@ -236,7 +241,7 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
         read_second_thought,
     ),
     (
-        f"""{_TARGET} ((should | needs to | has to | ought to | only needs to) only? (be | run | come | fall
+        f"""{TARGET} ((should | needs to | has to | ought to | only needs to) only? (be | run | come | fall
             | go (off | out) | fire | arrive)
             | (got | was | has | has been | is)? (moved | rescheduled | changed | pushed) to)
             (time: _+?) (instead (of _+)? | rather than _+ | now | from now on | going forward | ,? not _{{1,3}})? $""",
@@ -245,14 +250,14 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
     (f"(target: _{{1,4}} ({_TASK_NOUN})) (to | - >) (time: _+) $", read_stated_time),
     ("put (target: (the | my) _{1,3} reminder) (time: (at | on) _+) $", read_stated_time),
     (
-        f"_{{1,3}}? (has | have)? (moved | rescheduled | pushed) (?= the | my | our) {_TARGET} to (time: _+) $",
+        f"_{{1,3}}? (has | have)? (moved | rescheduled | pushed) (?= the | my | our) {TARGET} to (time: _+) $",
         read_news_of_move,
     ),
     ("(target: _{1,4}) is now (time: _+) $", read_stated_time),
-    (f"{_TARGET} (time: on? {_WEEKLY} only | only on {_WEEKLY}) (please? ,? same time)? $", read_stated_time),
+    (f"{TARGET} (time: on? {_WEEKLY} only | only on {_WEEKLY}) (please? ,? same time)? $", read_stated_time),
     (
         f"""((only (send me? | run | do) | i? only (need | want)) (?= the | my | it)
-            | only check (?= _+ on ~days)) {_TARGET} (time: (on | at) _+) $""",
+            | only check (?= _+ on ~days)) {TARGET} (time: (on | at) _+) $""",
         read_stated_time,
     ),
     (f"({_FETCH} | get | run) (?= the | my | it) (target: _+ (earlier | later | sooner)) (every day)? $", read_instead),
@@ -260,7 +265,7 @@ _FORMS: tuple[tuple[str, Callable[[Sentence, Match], TaskChange | None]], ...] =
         "(i (want | need) | id like) (target: (the | my) _{1,3} reminder) (time: (at | every) _+ | on ~days _*) $",
         read_stated_time,
     ),
-    (f"id (rather | prefer) (get | have)? (?= the | my | it) {_TARGET} $", read_instead),
-    (f"(?! i | im | we | you | lets) {_TARGET} {_NO_LONGER} $", read_instead),
+    (f"id (rather | prefer) (get | have)? (?= the | my | it) {TARGET} $", read_instead),
+    (f"(?! i | im | we | you | lets) {TARGET} {_NO_LONGER} $", read_instead),
     ("(?! i | im | we | you | lets) _{3,9} (earlier | later) $", read_bare_shift),
 )

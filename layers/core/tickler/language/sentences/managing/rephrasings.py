@@ -1,11 +1,10 @@
 """Puts a change in its plainest words: "give the digest a miss" is "skip the digest"."""
 
-from tickler.language.sentences.managing.change_parts import LONGEST_TARGET
+from tickler.language.sentences.managing.change_parts import TARGET
 from tickler.language.sentences.text.corrections import as_time
 from tickler.language.sentences.text.sentence import Sentence
 from tickler.language.sentences.text.verbs import plain_verb
 
-_TARGET = f"(target: _{{1,{LONGEST_TARGET}}}?)"
 _NAMED = "(target: it | that | (the | my | that) _{1,6}?)"
 _REST = "(rest: _*) $"
 _TAKES_A_TASK = "cancel | change | delete | make | move | pause | push | remove | reschedule | resume | skip"
@@ -19,7 +18,7 @@ _COMING_BACK = """
     | again)) (it | them)? again? (on | from)?
 """
 _PAUSE_AND_RESUME = f"""
-    (pause | suspend | stop | hold) {_TARGET} (for now)? (, | . | ; | - | and | then)+ ({_COMING_BACK} | back on?)
+    (pause | suspend | stop | hold) {TARGET} (for now)? (, | . | ; | - | and | then)+ ({_COMING_BACK} | back on?)
     (time: _{{1,6}}) $
 """
 _PLAIN_FORMS = {
@@ -27,22 +26,22 @@ _PLAIN_FORMS = {
     f"keep {_NAMED} ,? (but | just)+ (verb: pause | skip | move | make | change) it {_REST}": "{verb} {target} {rest}",
     f"""(target: _{{1,5}}?) (: | , | -) (verb: {_TAKES_A_TASK}) (it | that)?
         (rest: ((to | until | for | by) _+)?) $""": "{verb} {target} {rest}",
-    f"(verb: {_TAKES_A_TASK}) (it | that) , {_TARGET} i mean $": "{verb} {target}",
+    f"(verb: {_TAKES_A_TASK}) (it | that) , {TARGET} i mean $": "{verb} {target}",
     "(from now on | going forward) ,? (rest: (send | do | run | give | i | id | remind) _+) $": "{rest} from now on",
-    f"put {_TARGET} off (rest: (until | to) _+) $": "postpone {target} {rest}",
-    f"give (?! me) {_TARGET} a (miss | skip | pass) {_REST}": "skip {target} {rest}",
+    f"put {TARGET} off (rest: (until | to) _+) $": "postpone {target} {rest}",
+    f"give (?! me) {TARGET} a (miss | skip | pass) {_REST}": "skip {target} {rest}",
     f"(leave | sit) {_NAMED} out (rest: _+) $": "skip {target} {rest}",
     "pass on (target: _{1,2} 's _+) $": "skip {target}",
-    f"(put | keep) {_TARGET} on (ice | the back burner) {_REST}": "pause {target} {rest}",
-    f"take (time: _{{2,4}}) off from {_TARGET} $": "pause {target} for {time}",
-    f"(i (dont | do not) think (i | we) (need | want) | no point in | no use for) {_TARGET} $": "I don't need {target}",
+    f"(put | keep) {TARGET} on (ice | the back burner) {_REST}": "pause {target} {rest}",
+    f"take (time: _{{2,4}}) off from {TARGET} $": "pause {target} for {time}",
+    f"(i (dont | do not) think (i | we) (need | want) | no point in | no use for) {TARGET} $": "I don't need {target}",
     f"""(make | get | have | send me? | move | i? (want | need) | id like) {_NAMED} (earlier | later | sooner)
         (, | . | - | \\?)+ (like | say | maybe | around)? (time: _{{1,5}}) $""": "move {target} to {time}",
     f"""(you? (dont | do not) (have | need) to | no need to | (dont | do not) bother) (keep? (rest: ~ing _+)
-        | (check | send me? | watch | track | monitor) {_TARGET} (anymore | any more)) $""": "stop {rest} {target}",
+        | (check | send me? | watch | track | monitor) {TARGET} (anymore | any more)) $""": "stop {rest} {target}",
     "(no need to | you (dont | do not) (have | need) to) remind me (anymore | any more)? $": "cancel that reminder",
     f"(leave | keep) {_NAMED} (off | paused) (rest: (for | until) _+) $": "pause {target} {rest}",
-    f"no {_TARGET} (needed | necessary | required) (rest: _+) $": "no {target} {rest}",
+    f"no {TARGET} (needed | necessary | required) (rest: _+) $": "no {target} {rest}",
     "(i (need | want) | id like) it (at | by) (time: _{1,3}) $": "move it to {time}",
     "(do | try) (time: # (am | pm)?) $": "move it to {time}",
     f"{_IS_TO_BE} (deleted | cancelled | canceled | removed) $": "cancel {target}",

@@ -29,6 +29,7 @@ _UNFINISHED = """
     | arent | cant | couldnt | wont | almost | nearly | half | some | most | partly | yet | still | later | again | if
     | voicemail | wrong | yesterday | last | need | try | remind | rest
 """
+_IN_VAIN = "closed | shut | engaged | busy | unavailable | cut off | hung up | on hold | sold out | declined | bounced"
 _NO_ACHIEVEMENT = word_set(
     """
     annoyed asked began bored broke cancelled canceled confused crashed delayed died dropped exhausted expired failed
@@ -38,6 +39,7 @@ _NO_ACHIEVEMENT = word_set(
     """
 )
 _FINISHING = word_set("booked called emailed filed messaged paid posted rang replied sent submitted taken texted")
+_CONTACTED = "called | rang | phoned | texted | messaged | replied | wrote"
 _NO_THING = word_set("her him it thats theyre they them everything everyone")
 
 
@@ -50,19 +52,25 @@ def read_report(sentence: Sentence) -> SignalAnswer | None:
     gap = sentence.search_gap(f"({BREAK} | and (?= i | he | she | they | its | all | {PAST} | gone))+", start)
     report, rest = sentence.part(start, gap.start if gap else None), sentence.part(gap.end if gap else sentence.length)
     found = next(filter(None, map(report.match, _REPORTS)), None)
-    if not is_harmless(rest):
+    if not is_harmless(rest) or rest.search(_IN_VAIN):
         return None
     if found and rest.match("all (set | done | sorted) $ | (done | sorted) $"):
         return SignalAnswer("done", may_be_chat=True)
     if not found:
         return None
     deed, thing = report.group(found, "deed").lower(), report.with_text(report.group(found, "object"))
-    if deed in _NO_ACHIEVEMENT or find_mentions(thing) or thing.match("(he | she | you | who | what | well | get) $"):
+    if (
+        deed in _NO_ACHIEVEMENT
+        or find_mentions(thing)
+        or thing.match("(he | she | you | who | what | well | get | to be) $")
+    ):
         return None
     if deed in _FINISHING and not thing.last:
         deed = ""
     if deed and thing.last and found.groups["object"] < found.groups["deed"] and report.match("it (?! is | was | has)"):
         return None  # "it rained"
+    if thing.last and report.search(f"({_CONTACTED}) $") and not report.search("is | are | was | were | been | all"):
+        return None  # "Mum called"
     words = tuple(word for word in content_words(thing) if word not in _NO_THING and not _is_a_particle(thing, word))
     return SignalAnswer("done", target=Target(words=words, said=thing.text), may_be_chat=True, deed=deed)
 

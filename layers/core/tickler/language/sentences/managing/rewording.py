@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from tickler.errors import Invalid
 from tickler.language.phrases.facts import Except, Recurs, Start
 from tickler.language.sentences.intents import TaskChange
-from tickler.language.sentences.managing.change_parts import LONGEST_TARGET, make_change, split_at
+from tickler.language.sentences.managing.change_parts import LONGEST_TARGET, TARGET, make_change, split_at
 from tickler.language.sentences.text.commands import unquoted
 from tickler.language.sentences.text.corrections import as_time
 from tickler.language.sentences.text.mentions import find_mentions, only_of_time, speaks_of_time
@@ -26,24 +26,23 @@ _SHOULD = "(should | needs to | ought to | has to | must)"
 _TEXT = "(text | wording | words | message | prompt | command | instructions)"
 _SAY = "(say | says | read | reads)"
 _SO_IT = "(to | so that? it)"
-_TARGET = f"(target: _{{1,{LONGEST_TARGET}}}?)"
 _NAMED = "(target: it | that | this | <id> | (the | my | that | this) _{1,8}?)"
 _TO_SAY = f"{_SO_IT} (just | now)? {_SAY} (: | ,)?"
 _NEW_TEXT = (
-    f"({_EDIT} | {_REWORD}) (the {_TEXT} (of | for | on | in))? {_TARGET} {_TEXT}? ,? {_TO_SAY}",
-    f"({_EDIT} | {_REWORD} | set | replace) the {_TEXT} (of | for | on | in) {_TARGET} (to | with | :) :?",
-    f"({_EDIT} | set | replace) {_TARGET} (text | wording) (to | with | :) :?",
-    f"{_REWORD} {_TARGET} (to | as | :) :?",
-    f"{_EDIT} what {_TARGET} says to :?",
+    f"({_EDIT} | {_REWORD}) (the {_TEXT} (of | for | on | in))? {TARGET} {_TEXT}? ,? {_TO_SAY}",
+    f"({_EDIT} | {_REWORD} | set | replace) the {_TEXT} (of | for | on | in) {TARGET} (to | with | :) :?",
+    f"({_EDIT} | set | replace) {TARGET} (text | wording) (to | with | :) :?",
+    f"{_REWORD} {TARGET} (to | as | :) :?",
+    f"{_EDIT} what {TARGET} says to :?",
     f"replace {_NAMED} with (?= <quote> $)",
     f"{_CAUSE} {_NAMED} to? just? (say | read (?= : | <quote>)) :?",
-    f"(the {_TEXT} (of | for | on))? {_TARGET} (text | wording)? {_SHOULD} (just | now | actually)? (say | read) :?",
-    f"new {_TEXT} for {_TARGET} (: | is)",
+    f"(the {_TEXT} (of | for | on))? {TARGET} (text | wording)? {_SHOULD} (just | now | actually)? (say | read) :?",
+    f"new {_TEXT} for {TARGET} (: | is)",
 )
 _NO_TEXT_YET = (
-    f"({_EDIT} | {_REWORD}) the (text | wording | words) (of | for | on | in) {_TARGET} $",
-    f"{_REWORD} {_TARGET} $",
-    f"{_EDIT} what {_TARGET} says $",
+    f"({_EDIT} | {_REWORD}) the (text | wording | words) (of | for | on | in) {TARGET} $",
+    f"{_REWORD} {TARGET} $",
+    f"{_EDIT} what {TARGET} says $",
 )
 _ADDS = """
     (include | add | exclude | mention | leave out | omit | use | cover | focus | ignore | highlight | flag | show
@@ -71,7 +70,7 @@ _ADDED_THINGS = (
 )
 _ADDED_ORDERS = (
     f"{_CAUSE} {_NAMED} to? (more: (also | {_ADDS} | stop ~ing) _+) $",
-    f"({_EDIT} {_NAMED} so that? it | {_TARGET.replace('target', 'subject')} {_SHOULD}) (more: (also | {_ADDS}) _+) $",
+    f"({_EDIT} {_NAMED} so that? it | {TARGET.replace('target', 'subject')} {_SHOULD}) (more: (also | {_ADDS}) _+) $",
     f"""(for | in | on | (when | whenever) you _) {_NAMED} (, | : | -)? ((can | could) you | please)* (more: (also
     | {_ADDS}) _+) $""",
 )
@@ -80,7 +79,7 @@ _ADDED_WISHES = {
     f"keep {_NAMED} (more: {_HOW} (and {_HOW})?) $": "keep it",
     f"{_CAUSE} {_NAMED} (to? be)? (more: {_HOW} (and {_HOW})?) $": "make it",
     f"{_EDIT} {_NAMED} so that? (its | it is) (more: {_HOW} (and {_HOW})?) $": "make it",
-    f"{_TARGET} {_SHOULD} be (more: {_HOW} (and {_HOW})?) $": "make it",
+    f"{TARGET} {_SHOULD} be (more: {_HOW} (and {_HOW})?) $": "make it",
     f"{_EDIT} {_NAMED} so that? it {_OUTCOME}": "make sure that it",
     f"""make sure that? {_NAMED} (?= also | always | includes | covers | mentions | avoids | lists | shows | uses)
         {_OUTCOME}""": "make sure that it",
@@ -90,6 +89,10 @@ _ADDED_WISHES = {
 }
 """With the order that each adds to the job."""
 _KEPT_BY_HAND = "list | calendar | cart | basket | order | playlist | agenda | diary | notes | spreadsheet | doc"
+_NO_WORDS_OF_A_JOB = """
+    reminder | task | alarm | timeout | nag | nagging | snooze | it $
+    | (a | another | more | second) (note | line | one | time | day | repeat | name | limit) $
+"""
 _NOT = "(,? (instead of | rather than | in place of) | ,? and? not)"
 _USE = (
     f"({_SAY} | use | uses | be (about | for) | (look | looks) at | check | checks | track | tracks | cover | covers)"
@@ -100,14 +103,14 @@ _SUBSTITUTIONS = (
     f"""(for | in | on) {_NAMED} (, | : | -)? ((can | could) you | please)* ({_USE} | its
     | make it) {_NEW} {_NOT} {_OLD} $""",
     f"(for | in | on) {_NAMED} (, | : | -)? (change | replace | swap | switch) {_OLD} (to | with | for) {_NEW} $",
-    f"({_EDIT} | {_CAUSE}) {_TARGET} ({_SO_IT}? {_USE} | to) {_NEW} {_NOT} {_OLD} $",
-    f"{_TARGET} {_SHOULD} ({_USE} | be) {_NEW} {_NOT} {_OLD} $",
+    f"({_EDIT} | {_CAUSE}) {TARGET} ({_SO_IT}? {_USE} | to) {_NEW} {_NOT} {_OLD} $",
+    f"{TARGET} {_SHOULD} ({_USE} | be) {_NEW} {_NOT} {_OLD} $",
     f"{_USE} {_NEW} {_NOT} {_OLD} (in | for | on) {_NAMED} $",
     f"(change | replace | swap | switch) out? {_OLD} (to | with | for) {_NEW} (in | on) {_NAMED} $",
     f"{_CAUSE} {_NAMED} to? (do | show | send me? | give me | ~ise | ~ize) {_NEW} {_NOT} {_OLD} $",
     f"(for | in | on) {_NAMED} ,? (strike | delete) {_OLD} and (substitute | put | insert) {_NEW} $",
     f"make (target: it | that) {_NEW} {_NOT} {_OLD} $",
-    f"{_EDIT} {_TARGET} from {_OLD} to {_NEW} $",
+    f"{_EDIT} {TARGET} from {_OLD} to {_NEW} $",
 )
 _NEWS_THEN_EDIT = f"""
     (new: _{{2,14}}?) now? {_NOT} {_OLD} (now | anymore)? (. | , | ; | - | ! | so | please | (can | could) you)+
@@ -199,7 +202,7 @@ def _addition(sentence: Sentence) -> TaskChange | None:
         words = words.with_text(f"{words.said(0, says.start)} also {words.said(says.start, words.last)}")
     for found in _matches(words, _ADDED_THINGS):
         more, target = words.part(*found.groups["more"]), _target(words, found)
-        if not (target.search(f"({_KEPT_BY_HAND}) $") or more.search("reminder | task | alarm | timeout | it $")):
+        if not (target.search(f"({_KEPT_BY_HAND}) $") or more.search(_NO_WORDS_OF_A_JOB)):
             change = _append(target, more, f"include {more.text}")
             return change and replace(change, addition=_for_a_reminder(more))
     for found in _matches(words, _ADDED_ORDERS):
@@ -222,7 +225,7 @@ def _for_a_reminder(more: Sentence) -> str:
 
 def _any_order(words: Sentence, *, too: bool) -> TaskChange | None:
     """ "Have the digest compare prices too", in which only the verb shows where the task's name ends."""
-    if found := words.match(f"{_TARGET} {_SHOULD} (?! be | come | go | have | start | stop | end)") or words.match(
+    if found := words.match(f"{TARGET} {_SHOULD} (?! be | come | go | have | start | stop | end)") or words.match(
         f"(for | in) {_NAMED} (, | : | -) ((can | could) you | please)*"
     ):
         splits = [(_target(words, found), words.part(found.end))]
