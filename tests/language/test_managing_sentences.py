@@ -289,3 +289,19 @@ def test_what_is_no_text_is_not_added(api, thing):
 def test_two_hours_of_a_day_stay_on_one_day(api, day, refusal):
     assert code(api, f"remind me {day} at 8am and 6pm to air the loft") == refusal
     assert len(api.items("tasks")) == len(TASKS)
+
+
+@pytest.mark.parametrize(
+    ("reminder", "report", "is_done"),
+    [
+        ("Take the tablets", "ordered the tablets", False),
+        ("Take the tablets", "tablets are out", False),
+        ("Get stamps", "bought the stamps", True),
+        ("Put the bins out", "bins are out", True),
+    ],
+)
+def test_a_report_must_be_of_what_was_asked(reminder, report, is_done):
+    world = World("2027-01-13T09:59:00Z")
+    world.api.create(reminder=reminder, when="10am")
+    world.advance("1m")
+    assert (say(world.api, report)["results"][0]["action"] == "done") == is_done

@@ -92,3 +92,27 @@ def test_a_counted_series_gains_no_run(world, messages):
     assert [code(world.api, message) for message in messages][-1] == "not_understood"
     world.advance("5d")
     assert fired(world) == ["01-14T09:00", "01-15T09:00"]
+
+
+def test_undo_does_not_repeat_a_time_that_has_come(world):
+    world.api.create(reminder="Take the pills", when="every day at 9am")
+    say(world.api, "move tomorrow's pills reminder to 7am")
+    world.advance_to("2027-01-14T08:00:00Z")
+    assert code(world.api, "undo") == "task_ended"
+    world.advance("2h")
+    assert fired(world) == ["01-14T07:00"]
+
+
+@pytest.mark.parametrize(
+    ("messages", "times"),
+    [
+        (["move the pills reminder to 7am tomorrow", "starting"], ["01-14T07:00", "01-15T07:00"]),
+        (["reschedule the pills reminder", "once a week"], ["01-14T09:00"]),
+    ],
+)
+def test_other_answers_move_the_series(world, messages, times):
+    world.api.create(reminder="Take the pills", when="every day at 9am")
+    for message in messages:
+        say(world.api, message)
+    world.advance_to("2027-01-15T12:00:00Z")
+    assert fired(world) == times

@@ -48,6 +48,7 @@ def undo_change(caller: Caller, change: LastChange | None) -> list[Result]:
     if change.timezone:
         edit_session(caller, SessionFields(timezone=change.timezone, move_tasks=change.tasks_moved))
         return [Result("undo", f"Undone. Your time zone is {change.timezone} again.")]
+    _require_copy_unfired(caller, change)
     reopened = [reopen_signal(caller, signal_id) for signal_id in change.signal_ids]
     results = [Result("undo", f"Undone. {quoted(one.text, 80)} is open again.", signals=[one]) for one in reopened]
     for before in change.tasks[:: -1 if change.by_model else 1]:
@@ -56,6 +57,17 @@ def undo_change(caller: Caller, change: LastChange | None) -> list[Result]:
         except Refusal as refusal:
             results.append(Result.refused("undo", refusal))
     return results
+
+
+def _require_copy_unfired(caller: Caller, change: LastChange) -> None:
+    """Once a moved time has come, putting back the skipped one would make it come twice."""
+    if change.by_model or [one.change for one in change.tasks] != ["state", "create"]:
+        return
+    copy = lookup.find_task(caller, change.tasks[1].task_id)
+    if copy.fired_at:
+        raise Conflict(
+            "task_ended", f"{confirmations.task_title(copy)} has already come at its new time, so I left it."
+        )
 
 
 def _undo_one(caller: Caller, before: TaskBefore) -> Result:

@@ -33,11 +33,13 @@ _PUTTING_OFF = "push | bump | postpone | delay | defer | put _{0,4} off"
 # Deeds that carry out a reminder which is worded in another way: "rang Mum" for "call Mum".
 _COMPLETING = word_set(
     """
-    ate booked bought brought called checked cleaned collected confirmed delivered drank eaten emailed emptied fed
-    fetched filed fixed gave given grabbed made mailed messaged ordered paid phoned picked posted put rang renewed
+    ate booked brought called checked cleaned confirmed delivered drank eaten emailed emptied fed
+    filed fixed gave given made mailed messaged paid phoned posted put rang renewed
     replied returned sent signed spoke submitted swallowed taken talked texted took walked washed watered written wrote
     """
 )
+_OBTAINING = word_set("bought collected fetched grabbed ordered picked")
+_USING = ("take ", "eat ", "drink ", "give ")
 _FOR_GOOD = "from now on | going forward | always | permanently | in the? future"
 
 
@@ -104,11 +106,16 @@ def signal_reported(report: SignalAnswer, situation: Situation) -> Signal | None
         named = [has_word(signal.text, word, now) for word in words]
         same_deed = bool(deed) and has_word(signal.text, deed, now)
         points_at_it = signal is fired and (not deed or report.target.said)
-        if not (same_deed or report.deed in _COMPLETING or not deed):
+        if deed and not (same_deed or _completes(report.deed, signal)):
             continue  # "the bank is closed", "left it at home"
         if (all(named) and (named or same_deed or points_at_it)) or (same_deed and 2 * sum(named) > len(named)):
             return signal
     return None
+
+
+def _completes(deed: str, signal: Signal) -> bool:
+    """Pills that have been bought have not been taken."""
+    return deed in _COMPLETING or (deed in _OBTAINING and not signal.text.lower().startswith(_USING))
 
 
 def is_waiting(signal: Signal) -> bool:

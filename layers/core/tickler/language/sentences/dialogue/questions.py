@@ -89,12 +89,17 @@ def with_time(intent: Intent, when: str) -> Intent:
         moved_to_the_time = intent.readings and not intent.needs_time and intent.doubt.lower() in when.lower()
         job = (intent.job.removesuffix(f" {intent.doubt}").rstrip(",") if moved_to_the_time else "") or intent.job
         return replace(intent, job=job, when=when, needs_time=False, readings=(), doubt="")
-    if isinstance(intent, TaskChange) and intent.verb == "move" and when.startswith("once "):
+    if isinstance(intent, TaskChange) and intent.verb == "move" and _is_once(when):
         # As it stands, that answer would make the series a one-shot. It means "just this once".
         return replace(intent, phrase=when.removeprefix("once "), only_once=True, may_be_once=True)
     if isinstance(intent, TaskChange):
         return replace(intent, phrase=when)
     return replace(intent, when=when) if isinstance(intent, SignalAnswer) else intent
+
+
+def _is_once(when: str) -> bool:
+    parsed = parse_phrase(when)
+    return when.startswith("once ") and not (parsed and parsed.recurring)
 
 
 def with_tasks(change: TaskChange, task_ids: tuple[str, ...]) -> TaskChange:

@@ -22,7 +22,7 @@ _REPORTS = (
     "(i | ive)? (just had (object: it | them) | already had (it | them) | had (it | them) already) $",
     f"(i | ive | i have | we | weve)? {_JUST} {_DID} (object: _{{0,6}}?) {_ENDING}",
     f"all (set | good) $ | (object: _{{1,4}}?) (is | are | has | have | was | were)? {_JUST} {_DID} {_ENDING}",
-    "(object: _{1,3}?) (is | are) all? (out | clear | clean | empty | ready) now? $",
+    "(object: _{1,3}?) (is | are) all? ((deed: out) | clear | clean | empty | ready) now? $",
 )
 _UNFINISHED = """
     not | no (?! worries | problem | problems | issues) | never | nobody | nothing | but | didnt | havent | hasnt | isnt
