@@ -37,6 +37,7 @@ def move(old, phrase, now=NOW):
         (FRIDAY, "weekly", "every Friday at 09:00"),
         ("Friday at 11pm", "midnight", "on Saturday 16 January 2027 at 00:00"),
         ("daily at 9am", "8am", "every day at 08:00"),
+        ("daily at 9am", "starting 7am Friday", "every day at 07:00, starting Friday 15 January 2027"),
         ("daily at 9am", "8am and 5:30pm", "every day at 08:00 and 17:30"),
         ("daily at 9am", "once on Friday", "on Friday 15 January 2027 at 09:00"),
         ("daily at 7am", "every weekday", "every weekday at 07:00"),

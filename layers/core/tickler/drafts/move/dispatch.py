@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from tickler.drafts.move.bounds import with_bounds, with_end_of
 from tickler.drafts.move.one_shot import move_once
 from tickler.drafts.move.parsing import Move, parse_move
-from tickler.drafts.move.recurring import move_parts, one_date
+from tickler.drafts.move.recurring import move_parts, one_date, with_hour_of_start
 from tickler.drafts.move.replacement import future_start, replace_series
 from tickler.drafts.phrase import read_phrase, take_zone
 from tickler.drafts.schedule import check_schedule, read_when_field
@@ -60,7 +60,7 @@ def _apply(old: Schedule, move: Move, next_time: datetime | None, now: datetime,
         return move_once(old, move, current, present)
     if move.kind == "moment" and not move.facts.kinds() <= {Clocks, DayParts}:
         raise one_date(move)
-    facts = move.facts.copy()
+    facts = with_hour_of_start(old, move.facts)
     kept = Bounds(start_at=None if facts.kinds() & {Start, Endless} else future_start(old, now))
     named = take_bounds(facts, present, kept, interval=False)
     return with_bounds(move_parts(old, move, facts, current, present), move.facts, named, now)

@@ -16,7 +16,7 @@ from tickler.drafts.move.timetable import (
     with_timetable,
 )
 from tickler.errors import Invalid
-from tickler.language.phrases.facts import DayParts, Days, Duration, Facts, Window
+from tickler.language.phrases.facts import Clocks, DayParts, Days, Duration, Facts, Start, Window
 from tickler.language.phrases.meaning.calendars import take_calendar
 from tickler.language.phrases.meaning.errors import Ambiguity, NotUnderstood
 from tickler.language.phrases.meaning.hours import DAY, resolve_times, take_times
@@ -52,6 +52,20 @@ def move_parts(old: Schedule, move: Move, facts: Facts, current: datetime, prese
             table = shift_timetable(table, DAY)
     _check_nothing_left(facts)
     return old if table == timetable_of(old) else with_timetable(old, table)
+
+
+def with_hour_of_start(old: Schedule, said: Facts) -> Facts:
+    """For a task with one time a day, "starting 7am tomorrow" gives its new hour, and not only a bound."""
+    facts, start = said.copy(), said.get(Start)
+    table = timetable_of(old) if start and old.type != "interval" else None
+    if not (start and table) or len(table.times) > 1 or Clocks in facts or Clocks not in start.moment:
+        return facts
+    day = start.moment.copy()
+    hour = [fact for fact in (day.take(Clocks), day.take(DayParts)) if fact]
+    if day:
+        facts.take(Start)
+        facts.add([*hour, Start(day)])
+    return facts
 
 
 def one_date(move: Move) -> Ambiguity:

@@ -27,7 +27,7 @@ from tickler.language.sentences.dialogue.task_search import fits_pattern, times_
 from tickler.language.sentences.intents import Target, TaskChange
 from tickler.language.sentences.text.corrections import with_hour_near
 from tickler.language.sentences.text.sentence import parse_phrase
-from tickler.language.sentences.text.time_split import DAY_KINDS, HOUR_ONLY, without_hour
+from tickler.language.sentences.text.time_split import HOUR_ONLY
 from tickler.records.task import Task
 from tickler.schedules import next_after, to_wall, upcoming
 
@@ -57,8 +57,6 @@ def fit_change(change: TaskChange, task: Task, times: LocalTimes) -> TaskChange:
         return replace(step, verb="skip")
     if change.verb == "move":
         _refuse_move_of_some_times(change, task, times)
-    if change.verb == "move" and not change.day and (phrase := _hour_from_a_day(step.phrase, task, times.now)):
-        return replace(step, phrase=phrase)
     if change.verb == "move" and (days := _days_left(change.phrase, task, times.now)):
         return replace(step, phrase=days)
     if change.verb in ("cancel", "pause", "move") and _names_part_of(change.day, task, times):
@@ -142,19 +140,6 @@ def _refuse_move_of_some_times(change: TaskChange, task: Task, times: LocalTimes
 def _is_for_a_while(facts: Facts) -> bool:
     """ "To 7pm this week" would end the task on Sunday, and not put it back."""
     return Clocks in facts and bool(facts.kinds() & {Period, During, ForDuration}) and Recurs not in facts
-
-
-def _hour_from_a_day(phrase: str, task: Task, now: datetime) -> str:
-    """For a task with one time a day, "starting 7am tomorrow" gives its new hour, and not only a bound."""
-    start = phrase.removeprefix("starting ")
-    parsed = parse_phrase(start) if start != phrase and task.schedule.type != "interval" else None
-    clocks = parsed.facts.get(Clocks) if parsed and not parsed.facts.kinds() - {Clocks} - DAY_KINDS else None
-    hours = (
-        {to_wall(due, task.schedule.timezone).time() for due in upcoming(task.schedule, now, _WEEK)} if clocks else ()
-    )
-    if not clocks or len(clocks.each) > 1 or len(hours) != 1 or not (day := without_hour(start)):
-        return ""
-    return f"at {start[slice(*clocks.each[0].place)]} starting {day}"
 
 
 def _days_left(phrase: str, task: Task, now: datetime) -> str:
