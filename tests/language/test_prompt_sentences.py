@@ -58,6 +58,8 @@ check the dam daily at 9am and 9pm, tell me the level | check the dam, tell me t
 daily at 2pm suggest a stretch, different each time | suggest a stretch, different each time | 01-13 14:00 / 01-14 14:00
 Tuesdays at 6am check fares for early April | check fares for early April | 01-19 06:00 / 01-26 06:00
 for the next 3 days at 7pm find me a film starting tomorrow | find me a film | 01-14 19:00 / 01-15 19:00
+list the gigs this week, every Friday at noon | list the gigs this week | 01-15 12:00 / 01-22 12:00
+list the gigs this weekend every Friday at noon | list the gigs this weekend | 01-15 12:00 / 01-22 12:00
 from tomorrow on send me a poem each evening | send me a poem | 01-14 18:00 / 01-15 18:00
 """
 

@@ -197,6 +197,11 @@ def _readable(sentence: Sentence, at: int) -> Mention | None:
         return Mention(
             at, at + 2, longest_phrase_or_part(Reader(reader.tokens[at : at + 2]), 0).facts, sentence.said(at, at + 2)
         )
+    if at and sentence.match(
+        "(this | next) (week | weekend) ,? every (?! weekday | workday) (~day | week) (?! and | ,)", at
+    ):
+        # In "the events this week, every Friday", the week is each run's. As a bound, it would leave one run.
+        return Mention(at, at + 2, Facts(), owner="preposition")
     if not (owner := _owner(reader, mention)):
         return _extended(sentence, mention, _LINKS)
     # In "for Christmas tomorrow", only Christmas is owned.
