@@ -136,3 +136,20 @@ def test_a_time_that_may_be_the_jobs_own_schedules_nothing():
 )
 def test_a_wish_for_silence_is_found_however_it_is_put(clause, notify):
     assert intent(f"Every day at 8am look for recalls. {clause}").options.get("notify") == notify
+
+
+@pytest.mark.parametrize(
+    ("sentence", "job"),
+    [
+        (
+            'I\'m busy. Tomorrow at 8am write "Closed Monday. Back at 9am. Sorry"',
+            'I\'m busy. Write "Closed Monday. Back at 9am. Sorry"',
+        ),
+        (
+            "I moved on Sunday. I'm new here. Send me a local tip every day at 8am",
+            "I moved on Sunday. I'm new here. Send me a local tip",
+        ),
+    ],
+)
+def test_the_full_stops_around_a_remark_are_kept_as_typed(sentence, job):
+    assert intent(sentence).job == job

@@ -43,7 +43,6 @@ def read_after_remark(sentence: Sentence, read: Callable[[Sentence], NewTask | N
     """The remark stays in a prompt, which is run with no history."""
     if sentence.length > _LONGEST:
         return None
-    sentence = sentence.with_text(_HIDDEN_FULL_STOP.sub(r"\1 . ", sentence.text))
     for remark, request in _splits(sentence):
         if request.match(f"({CHANGING} | make | set | reset | put) (the | my | that | it)"):
             return None  # it is about a task that exists
@@ -60,14 +59,16 @@ def read_after_remark(sentence: Sentence, read: Callable[[Sentence], NewTask | N
 
 
 def _joined(remark: Sentence, sentence: Sentence, job: str) -> str:
-    ending = sentence.words[remark.length]
+    ending = sentence.text.partition(remark.text)[2].lstrip()[:1]
     if ending == "," and remark.match(_A_REASON):
         return f"{remark.text}, {job}"
     return f"{remark.said(0, remark.last)}{'?' if ending == '?' else '.'} {job[0].upper()}{job[1:]}"
 
 
-def _splits(sentence: Sentence) -> Iterator[tuple[Sentence, Sentence]]:
+def _splits(original: Sentence) -> Iterator[tuple[Sentence, Sentence]]:
     """After a comma alone, the order must be for the listener: not "I get up at 6, run every day at 7"."""
+    # The marked copy has the same length, so a cut that is found in it can be made in the user's own text.
+    sentence = original.with_text(_HIDDEN_FULL_STOP.sub(r"\1! ", original.text))
     at, end = 2, min(sentence.last, _LONGEST_REMARK)
     for _ in range(_MOST_CUTS):
         if not (gap := sentence.search_gap(f"({BREAK} | and? so)+ | (?= {_ASKING}) _", at, end)):
@@ -78,7 +79,9 @@ def _splits(sentence: Sentence) -> Iterator[tuple[Sentence, Sentence]]:
         stands_alone = stands_alone or remark.match(_A_REASON)
         for_the_listener = stands_alone or rest.search("me | my | our | please", 0, _WORDS_FOR_WHOM)
         if for_the_listener and (is_statement(remark) or (stands_alone and _is_background(remark))):
-            yield remark, rest.with_text(without_courtesy(rest.text))
+            request = without_courtesy(original.text[sentence.text.rindex(rest.text) :])
+            remark_end = sentence.reader.tokens[gap.start - 1].end
+            yield original.with_text(original.text[:remark_end]), original.with_text(request)
 
 
 def _is_background(remark: Sentence) -> bool:
