@@ -5,6 +5,7 @@ import pytest
 from tests.harness import World
 from tests.language.saying import NOW
 from tests.language.test_dialogues import code, done, say
+from tests.language.test_new_task_sentences import intent
 from tickler.language.sentences.intents import SignalAnswer, Undo
 from tickler.language.sentences.reading import read_intent
 
@@ -110,3 +111,9 @@ def test_the_rest_is_a_chat_turn(world, model, commands, sentence):
     assert world.api.post("messages", text=sentence, interactive=True).status == 202
     world.settle()
     assert sentence in model.requests[0].text
+
+
+@pytest.mark.parametrize("quotes", ['""', "“”", "''"])
+def test_please_inside_quotes_is_part_of_the_text(quotes):
+    task = intent(f"remind me at 5pm to {quotes[0]}Lock up, please. Then leave{quotes[1]}")
+    assert task.job == "Lock up, please. Then leave"

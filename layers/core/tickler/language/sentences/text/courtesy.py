@@ -18,13 +18,12 @@ _OPENING = re.compile(
               | i(?:'?d|\s++would)\s++(?:really\s++)?(?:love|like|appreciate)\s++it )
             \s++ if (?: \s++ you \s++ (?:could|would) | (?=,?\s++(?:every|each)\b) )
           | (?:is\s++it\s++possible\s++for\s++you|are\s++you\s++able|be\s++able)\s++to
-    | i\s++was\s++(?:just\s++)?(?:thinking|wondering|hoping) (?:\s++(?:if\s++)?you\s++could)?
-    | would\s++it\s++be\s++ok\s++to
+          | i\s++was\s++(?:just\s++)?(?:thinking|wondering|hoping) (?:\s++(?:if\s++)?you\s++could)?
+          | would\s++it\s++be\s++ok\s++to
           | (?:is\s++there\s++any\s++way|any\s++chance|do\s++you\s++think) \s++ (?:you|u) \s++ (?:can|could|would)
           | (?:one\s++more|another|last)\s++thing | quick\s++one | while\s++you'?re\s++at\s++it | yeah(?=,?\s++so)
-    | right(?=,)
-          | alright | hmm | ugh | whoops | uh | umm+
-    | hiya | like(?=\s++(?:tell|send|give|check)\b) | let'?s\s++see | be\s++a\s++dear\s++and
+          | right(?=,) | alright | hmm | ugh | whoops | uh | umm+ | hiya
+          | like(?=\s++(?:tell|send|give|check)\b) | let'?s\s++see | be\s++a\s++dear\s++and
           | (?:have|get|ask|tell) \s++ (?:the|an|my) \s++ (?:ai\s++)? (?:agent|assistant|ai|bot) (?:\s++to)?
         ) [\s,:!.]++ (?<![.])){0,8}""",
     re.VERBOSE | re.IGNORECASE,
@@ -42,7 +41,7 @@ _CLOSING = re.compile(
                     | noon | hours? | minutes | mins? | weeks? | months? | daily | hourly | now | done | reminders? ) )
             ,? \s+ (?: {_THANKS} | lol | okay | that'?s\ all | you\ know
                      | (?:is|would\ be)\ (?:fine|good|great|lovely|perfect) | ok(?:ay)?(?=\?)
-    | if\ (?:you\ (?:can|could|would|don'?t\ mind)|possible|that'?s\ ok)
+                     | if\ (?:you\ (?:can|could|would|don'?t\ mind)|possible|that'?s\ ok)
                      | [🙏👍🙂😊]+ )
           | ,\s+(?:ok|okay|will\ you|would\ you|can\ you|tickler)
           | [,.!]?\s+(?: (?:that|it)(?:\ would|'?d)\ be\ (?:great|nice|awesome|helpful|amazing|perfect)
@@ -52,6 +51,7 @@ _CLOSING = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _THANKS_BETWEEN_SENTENCES = re.compile(r", (?:thanks|thank you|please)(?=[.!] [A-Z])")
+_OPENING_QUOTE = re.compile(r"""(?<!\w)["']""")
 _BARE_THANKS = re.compile(rf"\s{_THANKS}[.!]*\Z", re.IGNORECASE)
 _PASSES_THANKS_ON = re.compile(
     r"""\b(?: say | says | saying | tell | text | send | write | email | message | reply | give | echo )\b(?!\ me\b)
@@ -71,7 +71,9 @@ def without_courtesy(text: str) -> str:
     if plain(text[:1]) == '"' and plain(text).find('"', 1) in (-1, len(text) - 1):
         text = text[1:].removesuffix('"').removesuffix("”")
     text = without_formality(text)
-    text = _THANKS_BETWEEN_SENTENCES.sub("", text, count=1) if not _PASSES_THANKS_ON.search(text) else text
+    between = _THANKS_BETWEEN_SENTENCES.search(text)
+    if between and not _PASSES_THANKS_ON.search(text) and not _OPENING_QUOTE.search(plain(text), 0, between.start()):
+        text = text[: between.start()] + text[between.end() :]
     opening = _OPENING.match(plain(text))
     text = text[opening.end() if opening else 0 :].rstrip()
     text = text.rstrip(" 🙏👍👌🙌🙂😊😀😁😅✅") or text
