@@ -60,10 +60,10 @@ def _read_request(sentence: Sentence) -> Intent | None:
         if not change or change.verb != "move":
             raise
         return change
+    task = task and _with_task_named(task, sentence)
     if not (change and task):
-        return change or (task and _with_task_named(task, sentence))
+        return change or task
     # "Make the backup hourly" is about the backup task, if there is one.
-    task = _with_task_named(task, sentence)
     if task.certainty == "sure" and not (
         change.verb == "move" and (sentence.match(_RETIMING) or sentence.search(_INSTEAD))
     ):

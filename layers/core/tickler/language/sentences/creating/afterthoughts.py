@@ -41,8 +41,8 @@ _ANOTHER_TASK = """
 _A_ZONE = """
     (, | . | ; | - | <open>) (and | but)? ((im | i am | i live) in _{1,3} (. | $) | my (timezone | time zone)
     | ((im | i am | were | we are) on the _ coast | eastern | pacific | central | mountain) <close>? $)
-    | (, | in (the | my)) _{0,2} (timezone | time zone) $ | (his | her | their | coast | , (?! _? (every | this
-    | next)) _{1,2}) time $
+    | (, | in (the | my)) _{0,2} (timezone | time zone) $
+    | (his | her | their | coast | , (?! _? (every | this | next)) _{1,2}) time $
 """
 _AN_END = """
     (, | . | ; | ! | - | <open>) (and | but)? (stop | end) (after | on | in | at)

@@ -18,9 +18,7 @@ from tickler.language.sentences.creating.options import interval_of
 from tickler.language.sentences.creating.reminder_openings import TO_BE_LOOKED_UP
 from tickler.language.sentences.creating.small_talk import owns_the_time
 from tickler.language.sentences.intents import Certainty
-from tickler.language.sentences.text.mentions import (
-    Mention,
-)
+from tickler.language.sentences.text.mentions import Mention
 from tickler.language.sentences.text.sentence import Sentence
 from tickler.language.sentences.text.statements import BREAK, PAST, is_statement
 from tickler.language.sentences.text.time_split import (
@@ -162,10 +160,10 @@ def _certainty_of_one_time(sentence: Sentence, verb: str, time: Mention) -> Cert
         return "sure" if is_apart and verb != "convert" else None
     if not in_a_clause and last in _TIMED_STATES:  # "a shop open at 11pm"
         return None
-    is_set_apart = sentence.words[time.start - 1] in (",", "-") and sentence.words[1] == "me"
-    if names_its_day and sentence.words[time.start - 1] in (",", "-") and verb in _LONG_WORK:
+    is_set_apart = names_its_day and last in (",", "-")
+    if is_set_apart and verb in _LONG_WORK:
         return "sure"
-    if names_its_day and is_set_apart and (sentence.search(PAST, 2) or not job & TIMED_THINGS):
+    if is_set_apart and sentence.words[1] == "me" and (sentence.search(PAST, 2) or not job & TIMED_THINGS):
         return "sure"
     is_dated = names_its_day or (DayParts in time.facts and Weekday in time.facts and verb in MAKING)
     if is_dated and not (in_a_clause or job & TIMED_THINGS) and sentence.match(_HANDS_OVER):

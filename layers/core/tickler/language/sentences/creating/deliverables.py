@@ -19,7 +19,7 @@ _CONTENT = REPORTS | word_set(
     count deal delay depth draft earnings email example exercise explainer explanation fact figure finding futures
     gossip haiku headline highlight horoscope idea insight inventories joke lesson level list listing meme mention
     message metric news number odds opening outline pager paper phrase pick plan poem post prediction preview price
-    problem prompt puzzle question quote ranking rate recap recipe recommendation release result riddle roster route
+    problem prompt puzzle question quote ranking rate recipe recommendation release result riddle roster route
     rumor rumour sales score shortlist speed standing stat statistic status stock stories story suggestion table tally
     tidbit tip total trade traffic trend triage trivia verse warning weather word workout wrap yield
     """
@@ -28,16 +28,15 @@ _A_STATEMENT = """
     i (?! -) | im | id | ive | we | you | he | she | they | it | its | is | are | was | were | has | have | had | does
     | did | do | not | no | isnt | wasnt | doesnt | didnt | will | would | should | stop | cancel | skip | pause | comes
     | (?! what | whats) _ ~s (the | a | an | my | our | me | us | his | her | their) | nobody | everyone | someone
-    | sends
-    | gets | gives | wants | needs | reads | writes | likes | makes | takes | brings | publishes | asks | keeps | says
-    | goes | airs | arrives | starting | runs | looks | (?! speed | feed) ~ed (at # | every | on ~day | $)
+    | sends | gets | gives | wants | needs | reads | writes | likes | makes | takes | brings | publishes | asks | keeps
+    | says | goes | airs | arrives | starting | runs | looks | (?! speed | feed) ~ed (at # | every | on ~day | $)
 """
 # What follows one of these describes the thing, and may have verbs of its own: "a list of what is due".
 _DESCRIBING = f"{BREAK} | what | whats | who | which | how | whether | if | that | where"
 _LINKS = "of | on | about | for | from | in | at | by | with | near | nearby | around | across | over | under | vs"
 _LOOKED_UP = f"""
-    the? (best | cheapest | latest | newest | top | trending | upcoming) _{{1,4}} ({_LINKS}) | _{{1,2}} of the (day
-    | week)
+    the? (best | cheapest | latest | newest | top | trending | upcoming) _{{1,4}} ({_LINKS})
+    | _{{1,2}} of the (day | week)
 """
 _TWO_WORDS = "(write | wrap | round) -? up | run - down | deep dive | one -? pager"
 _A_TOPIC = "of | on | about | for"

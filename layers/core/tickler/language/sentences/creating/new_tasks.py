@@ -47,7 +47,7 @@ _NEEDS_MEMORY = """
 
 def read_new_task(sentence: Sentence) -> NewTask | None:
     task = _read_request(sentence) or read_after_remark(sentence, _read_request)
-    return _with_implied_options(task, sentence.with_text(task.job)) if task and task.kind == "prompt" else task
+    return task and _with_implied_options(task, sentence)
 
 
 def _read_request(sentence: Sentence) -> NewTask | None:
@@ -84,8 +84,7 @@ def read_timeless_order(sentence: Sentence) -> NewTask | None:
     task = _read_work(sentence.with_text(f"every day at 9am, {job}"), Adjustments()) if job else None
     if not task or task.readings:
         return None
-    task = _with_implied_options(task, sentence.with_text(task.job)) if task.kind == "prompt" else task
-    return replace(task, when="", needs_time=True)
+    return replace(_with_implied_options(task, sentence), when="", needs_time=True)
 
 
 def _task_named_in(job: Sentence) -> Target | None:
@@ -123,12 +122,12 @@ def _read_work(sentence: Sentence, adjustments: Adjustments) -> NewTask | None:
     return replace(task, job=unquoted(without_full_stop(job)), options=options | {"context": "isolated"})
 
 
-def _with_implied_options(task: NewTask, job: Sentence) -> NewTask:
+def _with_implied_options(task: NewTask, sentence: Sentence) -> NewTask:
     """What a prompt's own words ask for: silence, memory, or a page's difference."""
-    parsed, options = parse_phrase(task.when), dict(task.options)
-    repeats = bool(parsed and parsed.recurring)
-    if "watch" in options:
+    if task.kind != "prompt" or "watch" in task.options:
         return task
+    job, parsed, options = sentence.with_text(task.job), parse_phrase(task.when), dict(task.options)
+    repeats = bool(parsed and parsed.recurring)
     if "notify" not in options and speaks_only_if(job, repeats=repeats):
         options["notify"] = "output"
     if repeats and job.search(_NEEDS_MEMORY):

@@ -1,13 +1,9 @@
 """A remark before a request, which may give its text or its day: "I must pay tonight, remind me at 7"."""
 
-from tickler.language.phrases.facts import (
-    Clocks,
-)
+from tickler.language.phrases.facts import Clocks
 from tickler.language.sentences.creating.reminder_openings import Opening
 from tickler.language.sentences.creating.reminder_times import find_time
-from tickler.language.sentences.text.mentions import (
-    find_mentions,
-)
+from tickler.language.sentences.text.mentions import find_mentions
 from tickler.language.sentences.text.sentence import Sentence, parse_phrase
 from tickler.language.sentences.text.time_split import (
     HOUR_ONLY,

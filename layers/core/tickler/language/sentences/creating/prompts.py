@@ -112,11 +112,13 @@ def _named_report(sentence: Sentence) -> Order | None:
     found = find_mentions(wished)
     if not (time := _main_time(wished, found)):
         return None
-    if not time.facts.kinds() & {Recurs, Days}:
-        is_dated = Clocks in time.facts and time.facts.kinds() & DAY_KINDS and names_a_report(name, 0)
-        return Order(split_around_time(wished, 0, found, time, "order"), "unlikely") if is_dated else None
-    is_a_schedule = Clocks in time.facts or wished.match("every | hourly | daily | nightly | weekly", time.start)
-    return Order(split_around_time(wished, 0, found, time, "order")) if is_a_schedule else None
+    if repeats := time.facts.kinds() & {Recurs, Days}:
+        is_timed = Clocks in time.facts or bool(wished.match("every | hourly | daily | nightly | weekly", time.start))
+    else:
+        is_timed = Clocks in time.facts and bool(time.facts.kinds() & DAY_KINDS) and names_a_report(name, 0)
+    if not is_timed:
+        return None
+    return Order(split_around_time(wished, 0, found, time, "order"), "sure" if repeats else "unlikely")
 
 
 def _framed_order(sentence: Sentence, at: int, when: str) -> Order | None:

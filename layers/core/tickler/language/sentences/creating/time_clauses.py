@@ -31,7 +31,7 @@ _REFERS_BACK = f"""
 """
 _BEFORE_THE_TIME = f"""
     (({BREAK}+ and? | and (?! ideally | preferably | maybe | say) | (?= (do | i (want | need) | id like) {_IT}))
-     (refers: {_REFERS_BACK}) | (apart: {BREAK}+) (ideally | preferably | say | lets say)?) (by | for)? $
+     (refers: {_REFERS_BACK}) | {BREAK}+ (ideally | preferably | say | lets say)?) (by | for)? $
 """
 _AFTER_THE_TIME = f"""
     (fine: {IS_FINE})? please?

@@ -44,11 +44,9 @@ def as_an_order(sentence: Sentence, at: int) -> str | None:
 
 def wishes_for_words(sentence: Sentence) -> bool:
     """ "I want a joke every day" asks for something that can be sent. "I need coffee every day" does not."""
-    if sentence.search(_TO_BE_TOLD):
+    if sentence.search(_TO_BE_TOLD) or sentence.search(_A_KIND_OF_TEXT):
         return True
     ordered = sentence.search(f"(id (like | love) | would (like | love) | (can | could) i get) {_SOME}")
-    if sentence.search(_A_KIND_OF_TEXT):
-        return True
     is_timed = sentence.search("# (am | pm) | at #") and TIMED_THINGS.isdisjoint(sentence.words[:WORDS_IN_A_PHRASE])
     return (
         bool(ordered and is_timed)

@@ -7,9 +7,7 @@ from msgspec.structs import replace
 from tickler.errors import Invalid
 from tickler.language.confirmations import task_title
 from tickler.language.phrases.facts import Clocks
-from tickler.language.sentences.dialogue.fired_reminders import (
-    snooze,
-)
+from tickler.language.sentences.dialogue.fired_reminders import snooze
 from tickler.language.sentences.dialogue.questions import (
     ask_for_text,
     ask_to_repeat_task,

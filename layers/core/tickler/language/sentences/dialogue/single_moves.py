@@ -30,9 +30,13 @@ def single_move(change: TaskChange, task: Task, times: LocalTimes) -> NewTask | 
 
 def with_its_skip(copy: NewTask, task: Task, times: LocalTimes) -> tuple[NewTask, TaskChange]:
     assert copy.replaces
-    day = to_wall(copy.replaces, times.timezone).date().isoformat()
-    is_alone = times_in(task, day, times.timezone, times.now) == [copy.replaces]
-    return copy, TaskChange("skip", (Target(ids=(task.id,)),), day if is_alone else "")
+    return copy, TaskChange("skip", (Target(ids=(task.id,)),), _day_if_only_time(task, copy.replaces, times))
+
+
+def _day_if_only_time(task: Task, due: datetime, times: LocalTimes) -> str:
+    """The date of `due`, or "" if the task has other times on that day."""
+    day = to_wall(due, times.timezone).date().isoformat()
+    return day if times_in(task, day, times.timezone, times.now) == [due] else ""
 
 
 def _require_movable(task: Task) -> None:
@@ -63,8 +67,7 @@ def _time_named(change: TaskChange, task: Task, times: LocalTimes) -> datetime |
         return task.next_run_at
     if len(dues) != 1:
         return None
-    that_day = times_in(task, to_wall(dues[0], times.timezone).date().isoformat(), times.timezone, times.now)
-    return dues[0] if dues[0] == task.next_run_at or that_day == dues else None
+    return dues[0] if dues[0] == task.next_run_at or _day_if_only_time(task, dues[0], times) else None
 
 
 def _times_on_new_day(change: TaskChange, task: Task, times: LocalTimes) -> list[datetime]:

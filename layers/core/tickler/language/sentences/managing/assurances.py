@@ -18,16 +18,16 @@ _ONLY_THEN = (
     f"((just | only | for)+ (days: {_DAYS}) only? | (alone: {_DAYS}) only | for once | one time only | {_JUST_ONCE})"
 )
 _ASSURANCE = f"""
-    (({BREAK} | but | and | then)+ | (?= {_JUST_ONCE} | (at the)? same time | on the same days | ill (tell you | say
-    | let you know) when)) (just | please | still)* (
+    (({BREAK} | but | and | then)+ | (?= {_JUST_ONCE} | (at the)? same time | on the same days
+        | ill (tell you | say | let you know) when)) (just | please | still)* (
     (others: (keep | leave | {_DONT} (touch | change)) (the (rest | others | other ones) | everything else) {_AS_IT_IS}?
         | (the rest | everything else | the others) (stays | stay | can stay | is fine | are fine) {_AS_IT_IS}?
         | the? (days | time) (to remain | stay | stays) {_AS_IT_IS}
-        | not just (this | today | tomorrow) _? | (at the | on the)? same (time | days | day) (as (before | now
-        | usual))?
+        | not just (this | today | tomorrow) _?
+        | (at the | on the)? same (time | days | day) (as (before | now | usual))?
         | (keep | leave) the (same (time | days) | (time | days) {_AS_IT_IS}?))
-    | (another: (keep | leave) (the | my) ((?! {_USUAL} | next | other | ~day | weekend | weekday) _){{1,3}} (one
-    | reminder | task) ({_AS_IT_IS} | though)?)
+    | (another: (keep | leave) (the | my) ((?! {_USUAL} | next | other | ~day | weekend | weekday) _){{1,3}}
+        (one | reminder | task) ({_AS_IT_IS} | though)?)
     | (schedule: (keep | leave) (the | its | my) {_USUAL}? schedule {_AS_IT_IS}?
         | (keep | leave) (the {_USUAL} _{{1,2}} | _ 's _? | tomorrows | tonights) ({_AS_IT_IS} | too | as well)?
         | ({_DONT} (change | touch | move) | without (changing | touching)) (the | its | my) {_USUAL}? (schedule | time)
@@ -35,14 +35,13 @@ _ASSURANCE = f"""
     | (once: (carry on | continue | resume | go back | back | pick (it back)? up | keep (it | them) going)
         (as (normal | usual) | to normal)? (after that? | afterwards | from then | next week | the (day | week) after)
         | (carry on | continue | back) (tomorrow | on? ~day | next _)? (as | to) (normal | usual)
-          (tomorrow | on? ~day | next _)? | as (normal
-        | usual) (after that | afterwards)
-        | carry on (tomorrow | on? ~day | next _) | (just | only) for? that one? (day | week) | the? other (days
-        | weeks | wks) are? (fine
-        | perfect) {_AS_IT_IS}?)
+          (tomorrow | on? ~day | next _)?
+        | as (normal | usual) (after that | afterwards)
+        | carry on (tomorrow | on? ~day | next _) | (just | only) for? that one? (day | week)
+        | the? other (days | weeks | wks) are? (fine | perfect) {_AS_IT_IS}?)
     | (single: {_JUST_ONCE})
-    | (kept: {_DONT} (delete | cancel | remove) (it | them) (though | for good)? | not (for good | forever
-    | permanently)
+    | (kept: {_DONT} (delete | cancel | remove) (it | them) (though | for good)?
+        | not (for good | forever | permanently)
         | keep (it | them) (around | though | for later | on file | saved)
         | (ill | i will) (tell you | say | let you know) when ((?! {BREAK}) _)*)
     ) (please | though | thanks)? (?= {BREAK} | $)

@@ -42,8 +42,7 @@ _BEFORE_A_REMARK = f"""
 """
 _MORE_THAN_A_REASON = f"""
     but | instead | only | rather than | id rather | (and | to) ({_CHANGING}) | (one | reminder) _? too $
-    | i still (want | need | like)
-    | joke
+    | i still (want | need | like) | joke
 """
 _IMPATIENCE = "(dont | do not | no need to) wait ((for | until) _{1,3})? $"
 _A_WISH = f"""
