@@ -40,6 +40,14 @@ def done(api, text, **fields):
     return result.get("task")
 
 
+def assert_refused(api, *sentences):
+    """Each is answered with an error, and changes no task."""
+    before = api.items("tasks")
+    for sentence in sentences:
+        assert "error" in say(api, sentence)["results"][0], sentence
+        assert api.items("tasks") == before, sentence
+
+
 def code(api, text, **fields):
     return say(api, text, **fields)["results"][0]["error"]["code"]
 

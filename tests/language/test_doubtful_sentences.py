@@ -4,7 +4,7 @@ import pytest
 
 from tests.harness import World
 from tests.language.saying import NOW
-from tests.language.test_dialogues import code, done, say
+from tests.language.test_dialogues import assert_refused, code, done, say
 from tickler.errors import Invalid
 from tickler.language.sentences import read_sentence
 
@@ -22,8 +22,8 @@ def api():
 
 
 def test_nothing_changes(api):
-    before = api.items("tasks")
-    for sentence in (
+    assert_refused(
+        api,
         "run the digest on Saturday at 5am",
         "drop the football from my digest",
         "cancel the train to Leeds",
@@ -48,9 +48,7 @@ def test_nothing_changes(api):
         "change the digest to show more tables",
         "add weekends to the digest",
         "make the piano reminder Monday too",
-    ):
-        assert "error" in say(api, sentence)["results"][0], sentence
-        assert api.items("tasks") == before, sentence
+    )
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.harness import World
-from tests.language.test_dialogues import code, done, say
+from tests.language.test_dialogues import assert_refused, code, done, say
 
 FERRY = "Check the ferry times from Oban"
 REPORT = "Write a research and development report"
@@ -153,8 +153,8 @@ def test_undo_with_a_reason(api, regret):
 
 
 def test_nothing_changes(api):
-    before = api.items("tasks")
-    for sentence in (
+    assert_refused(
+        api,
         "Omar has taken over, update the Ines reminder so it says to meet him",
         "cancel the ferry check, at weekends it's noise",
         "cancel the ferry check, wait, I still read it",
@@ -172,9 +172,7 @@ def test_nothing_changes(api):
         "Cancel the ferry check? Why would I do that!",
         "Don't do this yet. Cancel the ferry check.",
         "Move the Ines reminder to Monday. Say 3ish.",
-    ):
-        assert "error" in say(api, sentence)["results"][0], sentence
-        assert api.items("tasks") == before, sentence
+    )
 
 
 @pytest.mark.parametrize("report", ["fed them", "yep, hens are fed", "all fed, they were starving", "dealt with it"])

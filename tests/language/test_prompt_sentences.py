@@ -3,7 +3,7 @@
 import pytest
 
 from tests.harness import World
-from tests.language.test_dialogues import say
+from tests.language.test_dialogues import assert_refused
 from tests.language.test_new_task_sentences import intent, reading, table
 
 JOBS = """
@@ -71,7 +71,8 @@ def test_the_job_and_its_times(sentence, job, first_times):
 
 def test_a_time_that_may_be_the_jobs_own_schedules_nothing():
     api = World("2027-01-13T10:00:00Z").api
-    for sentence in (
+    assert_refused(
+        api,
         "Find me a plumber. Tuesday at 3pm works best",
         "Book a court. 7pm tomorrow would be great",
         "Draft a note asking Ana to meet. Friday at 2pm works for me",
@@ -106,9 +107,8 @@ def test_a_time_that_may_be_the_jobs_own_schedules_nothing():
         "I'm away from Monday, so send me a poem every day at 8am",
         "send me a word of the day at 8am",
         "on the last day of the month total my expenses",
-    ):
-        assert "error" in say(api, sentence)["results"][0], sentence
-        assert api.items("tasks") == [], sentence
+    )
+    assert api.items("tasks") == []
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from tests.harness import World
 from tests.language.saying import NOW
-from tests.language.test_dialogues import code, done, say
+from tests.language.test_dialogues import assert_refused, code, done, say
 from tests.language.test_new_task_sentences import intent, reading, table
 from tickler.drafts.days import read_day
 from tickler.errors import Invalid
@@ -147,8 +147,8 @@ def api():
 
 
 def test_a_doubtful_change_changes_nothing(api):
-    before = api.items("tasks")
-    for sentence in (
+    assert_refused(
+        api,
         "skip fridays",
         "pause them",
         "pause the rosie reminder",
@@ -159,9 +159,7 @@ def test_a_doubtful_change_changes_nothing(api):
         "push the vet to whenever suits at 5pm",
         "remind me at 6pm",
         "at 5pm run python3 tidy.py --all",
-    ):
-        assert "error" in say(api, sentence)["results"][0], sentence
-        assert api.items("tasks") == before, sentence
+    )
 
 
 def test_a_conversation_about_tasks(api):
@@ -178,16 +176,22 @@ def test_a_conversation_about_tasks(api):
     assert done(api, "to feed the cat")["reminder"] == "feed the cat"
 
 
-def test_a_snooze_is_corrected_and_its_series_is_left_alone():
+def assert_snoozes(*steps):
+    """Snoozes a daily reminder by each sentence, to the time beside it, and checks that its series stays."""
     world = World("2027-01-13T10:00:00Z")
     task_id = done(world.api, "remind me every day at 10:05am to take the bins out")["id"]
     world.advance("5m")
-    for sentence, until in (("snooze till 3", "15:00"), ("actually make it an hour", "11:05")):
+    for sentence, until in steps:
         say(world.api, sentence)
         assert world.api.items("signals")[0]["snoozed_until"] == f"2027-01-13T{until}:00Z"
     assert world.api.task(task_id)["next_run_at"] == "2027-01-14T10:05:00Z"
-    assert code(world.api, "I forgot the bins") == "not_understood"
-    assert say(world.api, "took the bins out")["results"][0]["action"] == "done"
+    return world.api
+
+
+def test_a_snooze_is_corrected_and_its_series_is_left_alone():
+    api = assert_snoozes(("snooze till 3", "15:00"), ("actually make it an hour", "11:05"))
+    assert code(api, "I forgot the bins") == "not_understood"
+    assert say(api, "took the bins out")["results"][0]["action"] == "done"
 
 
 @pytest.mark.parametrize(
@@ -227,10 +231,4 @@ def test_a_question_about_how_a_page_changed_watches_it(sentence, kind):
 
 
 def test_putting_off_the_reminder_that_just_fired_is_a_snooze():
-    world = World("2027-01-13T10:00:00Z")
-    task_id = done(world.api, "remind me every day at 10:05am to take the bins out")["id"]
-    world.advance("5m")
-    for sentence, until in (("push the bins reminder to 10:20", "10:20"), ("make it 5", "10:10")):
-        say(world.api, sentence)
-        assert world.api.items("signals")[0]["snoozed_until"] == f"2027-01-13T{until}:00Z"
-    assert world.api.task(task_id)["next_run_at"] == "2027-01-14T10:05:00Z"
+    assert_snoozes(("push the bins reminder to 10:20", "10:20"), ("make it 5", "10:10"))
